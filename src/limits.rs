@@ -1,0 +1,82 @@
+//! The limits on input. Anything past one is an [`Error`].
+
+use crate::error::Error;
+
+/// The greatest size of a coordinate, length, margin or motion.
+pub const MAX_COORDINATE: f32 = 1e10;
+/// The least size of a scale factor, or length of a matrix's column.
+pub const MIN_SCALE: f32 = 1e-9;
+/// The greatest size of a scale factor, or length of a matrix's column.
+pub const MAX_SCALE: f32 = 1e9;
+/// The greatest angle, in radians, that one [`Motion`](crate::Motion) turns through.
+pub const MAX_SWEEP_ANGLE: f32 = 256.0;
+/// The most vertices or parts in a mesh or a polytope, triangles in a height field, or parts in
+/// a compound once its meshes and compounds are expanded.
+pub const MAX_PARTS: usize = 1 << 26;
+/// The most leaves in a compound, counting those of the compounds inside it.
+pub const MAX_COMPOUND_LEAVES: usize = 1 << 18;
+/// How deep compounds nest. A compound that holds no other has depth 1.
+pub const MAX_COMPOUND_DEPTH: usize = 16;
+
+/// Passes a number in `min..=max`, which NaN never is.
+#[inline]
+pub(crate) fn within(name: &'static str, value: f32, min: f32, max: f32) -> Result<f32, Error> {
+    if value >= min && value <= max { Ok(value) } else { Err(out_of_range(name, value, min, max)) }
+}
+
+#[cold]
+fn out_of_range(name: &'static str, value: f32, min: f32, max: f32) -> Error {
+    // Widening 0.1 directly would print as 0.10000000149011612.
+    let widen = |number: f32| alloc::format!("{number:e}").parse().unwrap_or(f64::from(number));
+    Error::OutOfRange { name, value: widen(value), min: widen(min), max: widen(max) }
+}
+
+#[inline]
+pub(crate) fn finite(name: &'static str, value: f32) -> Result<f32, Error> {
+    within(name, value, f32::MIN, f32::MAX)
+}
+
+#[inline]
+pub(crate) fn length(name: &'static str, value: f32) -> Result<f32, Error> {
+    within(name, value, 0.0, MAX_COORDINATE).map(f32::abs)
+}
+
+#[inline]
+pub(crate) fn coordinates(name: &'static str, values: [f32; 3]) -> Result<[f32; 3], Error> {
+    for value in values {
+        within(name, value, -MAX_COORDINATE, MAX_COORDINATE)?;
+    }
+    Ok(values)
+}
+
+/// Checks the numbers of element `index` of a list.
+#[inline]
+pub(crate) fn element(name: &'static str, index: usize, values: &[f32]) -> Result<(), Error> {
+    match values.iter().find(|value| !(0.0..=MAX_COORDINATE).contains(&value.abs())) {
+        None => Ok(()),
+        Some(&value) => Err(Error::BadElement { name, index, value, max: MAX_COORDINATE }),
+    }
+}
+
+#[inline]
+pub(crate) fn count(name: &'static str, count: usize, limit: usize) -> Result<usize, Error> {
+    if count <= limit { Ok(count) } else { Err(Error::TooMany { name, count, limit }) }
+}
+
+#[inline]
+pub(crate) fn index(name: &'static str, index: usize, count: usize) -> Result<usize, Error> {
+    if index < count { Ok(index) } else { Err(Error::IndexOutOfRange { name, index, count }) }
+}
+
+/// Collects and checks vertices. An endless iterator ends in an error.
+pub(crate) fn vertices(
+    points: &mut dyn Iterator<Item = nalgebra::Point3<f32>>,
+) -> Result<alloc::vec::Vec<nalgebra::Point3<f32>>, Error> {
+    let mut vertices = alloc::vec::Vec::with_capacity(points.size_hint().0.min(MAX_PARTS));
+    for point in points {
+        element("vertex", vertices.len(), point.coords.as_slice())?;
+        count("the number of vertices", vertices.len() + 1, MAX_PARTS)?;
+        vertices.push(point);
+    }
+    Ok(vertices)
+}

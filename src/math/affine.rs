@@ -1,0 +1,156 @@
+//! Linear and affine maps.
+
+use core::ops::Mul;
+
+use super::{Vec3, sqrt};
+
+/// A 3x3 matrix, by columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mat3 {
+    pub(crate) x: Vec3,
+    pub(crate) y: Vec3,
+    pub(crate) z: Vec3,
+}
+
+impl Mat3 {
+    pub(crate) const IDENTITY: Self = Self::new(Vec3::X, Vec3::Y, Vec3::Z);
+
+    #[inline(always)]
+    pub(crate) const fn new(x: Vec3, y: Vec3, z: Vec3) -> Self {
+        Self { x, y, z }
+    }
+
+    /// The rotation of a quaternion (x, y, z, w) of any length but zero.
+    #[inline]
+    pub(crate) fn from_quaternion([x, y, z, w]: [f64; 4]) -> Self {
+        let twice = 2.0 / (x * x + y * y + z * z + w * w);
+        let column = |a: f64, b: f64, c: f64| Vec3::new(a, b, c) * twice;
+        Self::new(
+            Vec3::X + column(-(y * y + z * z), x * y + z * w, x * z - y * w),
+            Vec3::Y + column(x * y - z * w, -(x * x + z * z), y * z + x * w),
+            Vec3::Z + column(x * z + y * w, y * z - x * w, -(x * x + y * y)),
+        )
+    }
+
+    /// The rotation about `turn` by its length.
+    pub(crate) fn from_turn(turn: Vec3) -> Self {
+        let (sine, cosine) = libm::sincos(turn.length() / 2.0);
+        let axis = turn.unit_or_up() * sine;
+        Self::from_quaternion([axis.x, axis.y, axis.z, cosine])
+    }
+
+    /// The unit quaternion (x, y, z, w) of a rotation.
+    pub(crate) fn to_quaternion(self) -> [f64; 4] {
+        let Self { x, y, z } = self;
+        // Each row is the quaternion times one of its components; the largest is the safest.
+        let rows = [
+            [1.0 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y],
+            [x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z],
+            [z.x + x.z, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x],
+            [y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z],
+        ];
+        let best = (0..3).fold(3, |best, i| if rows[i][i] > rows[best][best] { i } else { best });
+        let length = sqrt(rows[best].iter().map(|value| value * value).sum());
+        rows[best].map(|value| value / length)
+    }
+
+    #[inline(always)]
+    pub(crate) fn columns(&self) -> [Vec3; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    /// The transpose times `vector`: takes a direction to the local frame of a support mapping.
+    #[inline(always)]
+    pub(crate) fn project(&self, vector: Vec3) -> Vec3 {
+        Vec3::new(self.x.dot(vector), self.y.dot(vector), self.z.dot(vector))
+    }
+
+    #[inline(always)]
+    pub(crate) fn transpose(&self) -> Self {
+        let Self { x, y, z } = self;
+        Self::new(Vec3::new(x.x, y.x, z.x), Vec3::new(x.y, y.y, z.y), Vec3::new(x.z, y.z, z.z))
+    }
+
+    /// Each column times the matching factor.
+    #[inline(always)]
+    pub(crate) fn scaled(&self, factors: Vec3) -> Self {
+        Self::new(self.x * factors.x, self.y * factors.y, self.z * factors.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(&self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline(always)]
+    pub(crate) fn column_lengths(&self) -> Vec3 {
+        Vec3::new(self.x.length(), self.y.length(), self.z.length())
+    }
+
+    #[inline(always)]
+    pub(crate) fn determinant(&self) -> f64 {
+        self.x.dot(self.y.cross(self.z))
+    }
+
+    /// The transpose of the inverse: it carries normals, and [`Self::project`] inverts with it.
+    #[inline]
+    pub(crate) fn dual(&self) -> Self {
+        let cofactors = Self::new(self.y.cross(self.z), self.z.cross(self.x), self.x.cross(self.y));
+        let determinant = self.x.dot(cofactors.x);
+        // A compound's leaf multiplies two valid matrices, and that can round to a singular one.
+        let factor = if determinant == 0.0 { 0.0 } else { determinant.recip() };
+        cofactors.scaled(Vec3::splat(factor))
+    }
+
+    /// At least the most that any length grows; exactly that when the columns are orthogonal.
+    pub(crate) fn stretch(&self) -> f64 {
+        // Gershgorin's bound on the largest eigenvalue of the Gram matrix.
+        let row_sums =
+            self.project(self.x).abs() + self.project(self.y).abs() + self.project(self.z).abs();
+        sqrt(row_sums.largest())
+    }
+}
+
+impl Mul<Vec3> for Mat3 {
+    type Output = Vec3;
+    #[inline(always)]
+    fn mul(self, vector: Vec3) -> Vec3 {
+        self.x * vector.x + self.y * vector.y + self.z * vector.z
+    }
+}
+
+impl Mul for Mat3 {
+    type Output = Self;
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self::new(self * other.x, self * other.y, self * other.z)
+    }
+}
+
+/// A linear map followed by a translation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Affine {
+    pub(crate) linear: Mat3,
+    pub(crate) translation: Vec3,
+}
+
+impl Affine {
+    pub(crate) const IDENTITY: Self = Self { linear: Mat3::IDENTITY, translation: Vec3::ZERO };
+
+    #[inline(always)]
+    pub(crate) fn apply(&self, point: Vec3) -> Vec3 {
+        self.linear * point + self.translation
+    }
+
+    /// The map that applies `inner` first.
+    #[inline]
+    pub(crate) fn after(&self, inner: &Self) -> Self {
+        Self { linear: self.linear * inner.linear, translation: self.apply(inner.translation) }
+    }
+
+    /// The point that [`Self::apply`] takes to `point`.
+    #[inline]
+    pub(crate) fn invert(&self, point: Vec3) -> Vec3 {
+        self.linear.dual().project(point - self.translation)
+    }
+}
