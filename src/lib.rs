@@ -10,6 +10,7 @@ extern crate std;
 pub mod bounds;
 pub mod convert;
 mod error;
+mod hull;
 pub mod limits;
 mod math;
 mod ray;

@@ -1,0 +1,246 @@
+//! Grows a closed convex surface of triangles, one point at a time.
+//!
+//! As in quickhull, each point outside waits on one triangle that it sees. But points are added in
+//! a shuffled order, not furthest first, which makes the expected time `n log n` for every input
+//! (Clarkson and Shor's analysis).
+
+use alloc::vec::Vec;
+
+use nalgebra::Point3;
+
+use super::predicates::Plane;
+
+const NONE: u32 = u32::MAX;
+
+/// Up to this many new triangles, trying each is quicker than [`Surface::search`].
+const SMALL_FAN: usize = 12;
+
+/// Edge `k` runs from corner `k` to the next, and `neighbors[k]` lies across it.
+#[derive(Clone, Copy)]
+pub(super) struct Triangle {
+    pub(super) corners: [u32; 3],
+    pub(super) neighbors: [u32; 3],
+    /// The head of the list of points that wait on this triangle.
+    first_waiting: u32,
+    /// The last point whose search came here.
+    visitor: u32,
+    /// False once a new point has covered it.
+    pub(super) alive: bool,
+}
+
+impl Triangle {
+    fn new(corners: [u32; 3], neighbors: [u32; 3]) -> Self {
+        Self { corners, neighbors, first_waiting: NONE, visitor: NONE, alive: true }
+    }
+
+    /// The edge that starts at `corner`.
+    #[inline]
+    pub(super) fn edge_from(&self, corner: u32) -> usize {
+        usize::from(self.corners[1] == corner) + 2 * usize::from(self.corners[2] == corner)
+    }
+}
+
+/// A point and its links, together so that walking a list costs one cache miss a point.
+#[derive(Clone, Copy)]
+struct Site {
+    position: Point3<f32>,
+    next_waiting: u32,
+    /// The triangle that it waits on, or `NONE` when it is inside. For a point on the horizon, the
+    /// new triangle whose base starts there.
+    triangle: u32,
+}
+
+struct Surface {
+    sites: Vec<Site>,
+    triangles: Vec<Triangle>,
+    /// Slots of dead triangles.
+    free: Vec<u32>,
+    /// The triangles that the point being added sees.
+    covered: Vec<u32>,
+    /// The triangles that replace them.
+    fan: Vec<(u32, Plane)>,
+    pending: Vec<u32>,
+}
+
+/// The hull's triangles, among dead ones. None is collapsed, but neighbours may be coplanar.
+///
+/// The last point of `tetrahedron` must be below the plane of the first three.
+pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Triangle> {
+    let mut surface = Surface::new(points, tetrahedron);
+    let mut outside = Vec::with_capacity(points.len());
+    for point in (0..points.len() as u32).filter(|point| !tetrahedron.contains(point)) {
+        let seen = surface.scan_fan(point);
+        if seen != NONE {
+            surface.wait_on(seen, point);
+            outside.push(point);
+        }
+    }
+    shuffle(&mut outside);
+    for apex in outside {
+        let seen = surface.sites[apex as usize].triangle;
+        if seen != NONE {
+            surface.cover(seen, apex);
+            surface.raise_fan(apex);
+            surface.rehouse(apex);
+        }
+    }
+    surface.triangles
+}
+
+/// The same order every time, from a linear congruential generator.
+fn shuffle(items: &mut [u32]) {
+    let mut state = 1u64;
+    for last in 1..items.len() {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        items.swap(last, (((state >> 32) * (last as u64 + 1)) >> 32) as usize);
+    }
+}
+
+impl Surface {
+    fn new(points: &[Point3<f32>], [first, second, third, apex]: [u32; 4]) -> Self {
+        let site = |&position| Site { position, next_waiting: NONE, triangle: NONE };
+        let mut surface = Self {
+            sites: points.iter().map(site).collect(),
+            triangles: Vec::with_capacity(64),
+            free: Vec::with_capacity(SMALL_FAN),
+            covered: Vec::with_capacity(SMALL_FAN),
+            fan: Vec::with_capacity(SMALL_FAN),
+            pending: Vec::new(),
+        };
+        for triangle in [
+            Triangle::new([first, second, third], [1, 2, 3]),
+            Triangle::new([second, first, apex], [0, 3, 2]),
+            Triangle::new([third, second, apex], [0, 1, 3]),
+            Triangle::new([first, third, apex], [0, 2, 1]),
+        ] {
+            surface.add_to_fan(triangle);
+        }
+        surface
+    }
+
+    #[inline]
+    fn plane(&self, triangle: u32) -> Plane {
+        let corners = self.triangles[triangle as usize].corners;
+        Plane::through(corners.map(|corner| self.sites[corner as usize].position))
+    }
+
+    #[inline]
+    fn sees(&self, point: u32, triangle: u32) -> bool {
+        self.plane(triangle).side(self.sites[point as usize].position).is_gt()
+    }
+
+    /// True the first time that the search for `point` comes to `dead`.
+    fn visit(&mut self, point: u32, dead: u32) -> bool {
+        core::mem::replace(&mut self.triangles[dead as usize].visitor, point) != point
+    }
+
+    #[inline]
+    fn wait_on(&mut self, triangle: u32, point: u32) {
+        let head = &mut self.triangles[triangle as usize].first_waiting;
+        let site = &mut self.sites[point as usize];
+        site.next_waiting = core::mem::replace(head, point);
+        site.triangle = triangle;
+    }
+
+    #[inline]
+    fn add_to_fan(&mut self, triangle: Triangle) -> u32 {
+        let slot = self.free.pop().unwrap_or(self.triangles.len() as u32);
+        match self.triangles.get_mut(slot as usize) {
+            Some(dead) => *dead = triangle,
+            None => self.triangles.push(triangle),
+        }
+        self.fan.push((slot, self.plane(slot)));
+        slot
+    }
+
+    /// Kills every triangle that `apex` sees. They form one patch around `seen`.
+    fn cover(&mut self, seen: u32, apex: u32) {
+        self.covered.push(seen);
+        self.triangles[seen as usize].alive = false;
+        let mut done = 0;
+        while let Some(&triangle) = self.covered.get(done) {
+            done += 1;
+            for neighbor in self.triangles[triangle as usize].neighbors {
+                if self.triangles[neighbor as usize].alive && self.sees(apex, neighbor) {
+                    self.triangles[neighbor as usize].alive = false;
+                    self.covered.push(neighbor);
+                }
+            }
+        }
+    }
+
+    /// Joins `apex` to each edge of the horizon, the rim of the covered patch.
+    fn raise_fan(&mut self, apex: u32) {
+        self.fan.clear();
+        for index in 0..self.covered.len() {
+            let dead = self.covered[index] as usize;
+            let Triangle { corners, neighbors, .. } = self.triangles[dead];
+            for (edge, beyond) in neighbors.into_iter().enumerate() {
+                if !self.triangles[beyond as usize].alive {
+                    continue;
+                }
+                let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+                let new = self.add_to_fan(Triangle::new([from, to, apex], [beyond, NONE, NONE]));
+                let beyond = &mut self.triangles[beyond as usize];
+                beyond.neighbors[beyond.edge_from(to)] = new;
+                // This leads a search out of the patch and onto the fan.
+                self.triangles[dead].neighbors[edge] = new;
+                self.sites[from as usize].triangle = new;
+            }
+        }
+        for &(new, _) in &self.fan {
+            let next = self.sites[self.triangles[new as usize].corners[1] as usize].triangle;
+            self.triangles[new as usize].neighbors[1] = next;
+            self.triangles[next as usize].neighbors[2] = new;
+        }
+    }
+
+    /// Moves the points that waited on covered triangles to the fan, or drops them as inside.
+    fn rehouse(&mut self, apex: u32) {
+        for index in 0..self.covered.len() {
+            let dead = self.covered[index];
+            let mut next = self.triangles[dead as usize].first_waiting;
+            while next != NONE {
+                let point = next;
+                next = self.sites[point as usize].next_waiting;
+                if point == apex {
+                    continue;
+                }
+                let small = self.fan.len() <= SMALL_FAN;
+                match if small { self.scan_fan(point) } else { self.search(dead, point) } {
+                    NONE => self.sites[point as usize].triangle = NONE,
+                    seen => self.wait_on(seen, point),
+                }
+            }
+        }
+        self.free.append(&mut self.covered);
+    }
+
+    #[inline]
+    fn scan_fan(&self, point: u32) -> u32 {
+        let position = self.sites[point as usize].position;
+        self.fan.iter().find(|(_, plane)| plane.side(position).is_gt()).map_or(NONE, |seen| seen.0)
+    }
+
+    /// Finds a fan triangle that `point` sees by spreading from `start` over the covered ones that
+    /// it sees. The cost does not depend on the fan, which at a cone's tip can be half the hull.
+    ///
+    /// What a point sees is connected, so if it is still outside, the spread reaches an edge of the
+    /// horizon whose new triangle it sees.
+    fn search(&mut self, start: u32, point: u32) -> u32 {
+        self.pending.clear();
+        self.pending.push(start);
+        while let Some(dead) = self.pending.pop() {
+            for neighbor in self.triangles[dead as usize].neighbors {
+                if self.triangles[neighbor as usize].alive {
+                    if self.sees(point, neighbor) {
+                        return neighbor;
+                    }
+                } else if self.visit(point, neighbor) && self.sees(point, neighbor) {
+                    self.pending.push(neighbor);
+                }
+            }
+        }
+        NONE
+    }
+}
