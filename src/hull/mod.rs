@@ -2,6 +2,7 @@
 
 mod faces;
 mod flat;
+mod order;
 mod predicates;
 mod surface;
 #[cfg(test)]

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 
 use nalgebra::Point3;
 
+use super::order;
 use super::predicates::Plane;
 
 const NONE: u32 = u32::MAX;
@@ -66,6 +67,18 @@ struct Surface {
 ///
 /// The last point of `tetrahedron` must be below the plane of the first three.
 pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Triangle> {
+    let Some(mut originals) = order::by_place(points) else { return grow(points, tetrahedron) };
+    originals.retain(|point| !tetrahedron.contains(point));
+    originals.splice(..0, tetrahedron);
+    let sorted: Vec<_> = originals.iter().map(|&point| points[point as usize]).collect();
+    let mut triangles = grow(&sorted, [0, 1, 2, 3]);
+    for triangle in &mut triangles {
+        triangle.corners = triangle.corners.map(|corner| originals[corner as usize]);
+    }
+    triangles
+}
+
+fn grow(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Triangle> {
     let mut surface = Surface::new(points, tetrahedron);
     let mut outside = Vec::with_capacity(points.len());
     for point in (0..points.len() as u32).filter(|point| !tetrahedron.contains(point)) {
@@ -75,7 +88,7 @@ pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Tr
             outside.push(point);
         }
     }
-    shuffle(&mut outside);
+    order::shuffle_in_rounds(&mut outside);
     for apex in outside {
         let seen = surface.sites[apex as usize].triangle;
         if seen != NONE {
@@ -85,15 +98,6 @@ pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Tr
         }
     }
     surface.triangles
-}
-
-/// The same order every time, from a linear congruential generator.
-fn shuffle(items: &mut [u32]) {
-    let mut state = 1u64;
-    for last in 1..items.len() {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        items.swap(last, (((state >> 32) * (last as u64 + 1)) >> 32) as usize);
-    }
 }
 
 impl Surface {

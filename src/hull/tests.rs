@@ -98,10 +98,16 @@ fn slanted_points_lines_planes_and_boxes() {
 
 #[test]
 fn a_grid_gives_a_cube() {
-    let points: Vec<_> = (0..1000).map(|at| Exact::new(at % 10, at / 10 % 10, at / 100)).collect();
+    let points: Vec<_> = (0..8000).map(|at| Exact::new(at % 20, at / 20 % 20, at / 400)).collect();
     let hull = check(&points, 1.0);
-    assert_eq!(hull.vertices, [0, 9, 90, 99, 900, 909, 990, 999]);
+    assert_eq!(hull.vertices, [0, 19, 380, 399, 7600, 7619, 7980, 7999]);
     assert_eq!(hull.starts, [0, 4, 8, 12, 16, 20, 24]);
+}
+
+#[test]
+fn a_cloud_large_enough_to_be_reordered() {
+    let mut random = Random(4);
+    check(&(0..10_000).map(|_| random.point(1000)).collect::<Vec<_>>(), 1.0);
 }
 
 #[test]
