@@ -13,6 +13,8 @@ mod error;
 mod hull;
 pub mod limits;
 mod math;
+#[cfg(feature = "obj")]
+mod obj;
 mod ray;
 pub mod rotation;
 
