@@ -1,5 +1,9 @@
 //! The limits on input. Anything past one is an [`Error`].
 
+use alloc::vec::Vec;
+
+use nalgebra::Point3;
+
 use crate::error::Error;
 
 /// The greatest size of a coordinate, length, margin or motion.
@@ -70,13 +74,34 @@ pub(crate) fn index(name: &'static str, index: usize, count: usize) -> Result<us
 
 /// Collects and checks vertices. An endless iterator ends in an error.
 pub(crate) fn vertices(
-    points: &mut dyn Iterator<Item = nalgebra::Point3<f32>>,
-) -> Result<alloc::vec::Vec<nalgebra::Point3<f32>>, Error> {
-    let mut vertices = alloc::vec::Vec::with_capacity(points.size_hint().0.min(MAX_PARTS));
+    points: &mut dyn Iterator<Item = Point3<f32>>,
+) -> Result<Vec<Point3<f32>>, Error> {
+    let mut vertices = Vec::with_capacity(points.size_hint().0.min(MAX_PARTS));
+    append_vertices(&mut vertices, points)?;
+    Ok(vertices)
+}
+
+pub(crate) fn append_vertices(
+    vertices: &mut Vec<Point3<f32>>,
+    points: &mut dyn Iterator<Item = Point3<f32>>,
+) -> Result<(), Error> {
     for point in points {
         element("vertex", vertices.len(), point.coords.as_slice())?;
         count("the number of vertices", vertices.len() + 1, MAX_PARTS)?;
         vertices.push(point);
     }
-    Ok(vertices)
+    Ok(())
+}
+
+/// Checks the few vertices of a segment or a triangle.
+pub(crate) fn corners<const N: usize>(points: [Point3<f32>; N]) -> Result<[Point3<f32>; N], Error> {
+    for (index, point) in points.iter().enumerate() {
+        element("vertex", index, point.coords.as_slice())?;
+    }
+    Ok(points)
+}
+
+/// Checks the point of a point query.
+pub(crate) fn point(point: Point3<f32>) -> Result<[f32; 3], Error> {
+    coordinates("the point", point.into())
 }

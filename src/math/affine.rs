@@ -2,6 +2,7 @@
 
 use core::ops::Mul;
 
+use super::tolerance::SIMILARITY;
 use super::{Vec3, sqrt};
 
 /// A 3x3 matrix, by columns.
@@ -108,6 +109,15 @@ impl Mat3 {
         let row_sums =
             self.project(self.x).abs() + self.project(self.y).abs() + self.project(self.z).abs();
         sqrt(row_sums.largest())
+    }
+
+    /// The factor by which every length grows, or 0 if that depends on the direction.
+    pub(crate) fn similarity(&self) -> f64 {
+        let gram = self.transpose() * *self;
+        let mean = (gram.x.x + gram.y.y + gram.z.z) / 3.0;
+        let error = |column: Vec3, axis: Vec3| (column - axis * mean).abs();
+        let row_sums = error(gram.x, Vec3::X) + error(gram.y, Vec3::Y) + error(gram.z, Vec3::Z);
+        if row_sums.largest() <= SIMILARITY * mean { sqrt(mean) } else { 0.0 }
     }
 }
 

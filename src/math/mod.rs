@@ -1,9 +1,12 @@
 //! The `f64` arithmetic that every query is solved in.
 
 mod affine;
+mod placement;
+pub(crate) mod tolerance;
 mod vector;
 
 pub(crate) use affine::{Affine, Mat3};
+pub(crate) use placement::Placement;
 pub(crate) use vector::Vec3;
 
 /// Correctly rounded with and without `std`, so both builds give the same bits.
@@ -56,4 +59,14 @@ pub(crate) fn above(value: f64) -> f32 {
 #[inline(always)]
 pub(crate) fn below(value: f64) -> f32 {
     -above(-value)
+}
+
+/// The positions of the set bits of `mask`, lowest first.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let bit = (mask != 0).then_some(mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
 }

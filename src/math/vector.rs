@@ -156,12 +156,6 @@ impl Vec3 {
     pub(crate) fn to_vector(self) -> Vector3<f32> {
         Vector3::new(self.x as f32, self.y as f32, self.z as f32)
     }
-
-    /// For a vector that is already unit.
-    #[inline(always)]
-    pub(crate) fn to_normal(self) -> UnitVector3<f32> {
-        UnitVector3::new_unchecked(self.to_vector())
-    }
 }
 
 impl From<[f64; 3]> for Vec3 {
@@ -235,7 +229,8 @@ impl Div<f64> for Vec3 {
     type Output = Self;
     #[inline(always)]
     fn div(self, divisor: f64) -> Self {
-        self * divisor.recip()
+        let factor = 1.0 / divisor;
+        self.mul(factor)
     }
 }
 

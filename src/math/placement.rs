@@ -1,0 +1,122 @@
+//! Where an object is: its matrix, and the position, orientation and scale that stand for it.
+
+use super::tolerance::{CULLING, FLAT_MATRIX};
+use super::{Affine, Mat3, Vec3, above};
+use crate::error::Error;
+use crate::limits::{self, MAX_COORDINATE, MAX_SCALE, MIN_SCALE};
+
+/// The `f32` matrix is the truth that queries answer for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub(crate) columns: [[f32; 3]; 3],
+    pub(crate) position: [f32; 3],
+    pub(crate) orientation: [f32; 4],
+    pub(crate) scale: [f32; 3],
+    /// See [`Mat3::similarity`].
+    pub(crate) similarity: f32,
+    /// See [`Mat3::stretch`].
+    pub(crate) stretch: f32,
+    /// The columns were given, and `orientation` and `scale` were read from them.
+    pub(crate) from_matrix: bool,
+}
+
+impl Placement {
+    pub(crate) const IDENTITY: Self = Self {
+        columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+        position: [0.0; 3],
+        orientation: [0.0, 0.0, 0.0, 1.0],
+        scale: [1.0; 3],
+        similarity: 1.0,
+        stretch: 1.0 + CULLING,
+        from_matrix: false,
+    };
+
+    pub(crate) fn from_matrix(elements: [f64; 16]) -> Result<Self, Error> {
+        let limit = f64::from(MAX_COORDINATE);
+        let mut columns = [[0.0; 3]; 4];
+        for (column, given) in columns.iter_mut().zip(elements.chunks(4)) {
+            for (element, &value) in column.iter_mut().zip(given) {
+                if !(-limit..=limit).contains(&value) {
+                    let name = "an element of the matrix";
+                    return Err(Error::OutOfRange { name, value, min: -limit, max: limit });
+                }
+                *element = value as f32;
+            }
+        }
+        let [x, y, z, position] = columns;
+        let linear = Mat3::new(x.into(), y.into(), z.into());
+        let (mut scale, determinant) = (linear.column_lengths(), linear.determinant());
+        if determinant.abs() <= FLAT_MATRIX * scale.x * scale.y * scale.z {
+            return Err(Error::Singular { name: "the matrix", determinant });
+        }
+        for length in scale.to_f32() {
+            // Rotating a column whose length is at the limit rounds it just past.
+            let (least, most) = (MIN_SCALE * (1.0 - CULLING), MAX_SCALE * (1.0 + CULLING));
+            limits::within("the length of a matrix column", length, least, most)?;
+        }
+        scale = scale.map(|length| super::clamp(length, MIN_SCALE.into(), MAX_SCALE.into()));
+        scale.x = scale.x.copysign(determinant);
+        let across = (linear.x * scale.x).unit_or_up();
+        let forward = across.cross(linear.y).unit_or_up();
+        let rotation = Mat3::new(across, forward.cross(across), forward);
+        let mut placement = Self {
+            columns: [x, y, z],
+            position,
+            orientation: rotation.to_quaternion().map(|value| value as f32),
+            scale: scale.to_f32(),
+            from_matrix: true,
+            ..Self::IDENTITY
+        };
+        placement.measure(linear);
+        Ok(placement)
+    }
+
+    pub(crate) fn matrix(&self) -> [f32; 16] {
+        let ([x, y, z], p) = (self.columns, self.position);
+        [x[0], x[1], x[2], 0.0, y[0], y[1], y[2], 0.0, z[0], z[1], z[2], 0.0, p[0], p[1], p[2], 1.0]
+    }
+
+    pub(crate) fn set_scale(&mut self, scale: [f32; 3]) -> Result<(), Error> {
+        for factor in scale {
+            let (least, most) =
+                if factor < 0.0 { (-MAX_SCALE, -MIN_SCALE) } else { (MIN_SCALE, MAX_SCALE) };
+            limits::within("the scale", factor, least, most)?;
+        }
+        self.scale = scale;
+        self.drop_shear();
+        self.set_orientation(self.orientation);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn set_orientation(&mut self, unit: [f32; 4]) {
+        if self.from_matrix {
+            self.drop_shear();
+        }
+        self.orientation = unit;
+        let linear = Mat3::from_quaternion(unit.map(f64::from)).scaled(self.scale.into());
+        self.columns = [linear.x.to_f32(), linear.y.to_f32(), linear.z.to_f32()];
+    }
+
+    fn drop_shear(&mut self) {
+        self.from_matrix = false;
+        self.measure(Mat3::IDENTITY.scaled(self.scale.into()));
+    }
+
+    fn measure(&mut self, linear: Mat3) {
+        self.similarity = linear.similarity() as f32;
+        self.stretch = above(linear.stretch()) * (1.0 + CULLING);
+    }
+
+    #[inline(always)]
+    pub(crate) fn linear(&self) -> Mat3 {
+        let [x, y, z] = self.columns;
+        Mat3::new(x.into(), y.into(), z.into())
+    }
+
+    /// The map to world axes about `origin`.
+    #[inline(always)]
+    pub(crate) fn frame(&self, origin: Vec3) -> Affine {
+        Affine { linear: self.linear(), translation: Vec3::from(self.position) - origin }
+    }
+}

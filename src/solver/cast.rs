@@ -1,0 +1,104 @@
+//! The first contact of a convex set that moves in a line, by van den Bergen's GJK ray cast (2004).
+
+use super::Difference;
+use super::gjk::{MAX_IDLE_STEPS, MAX_STEPS};
+use super::nearest::triangle_weights;
+use super::simplex::Simplex;
+use crate::math::{Vec3, min};
+
+/// The first object moves by `t * motion`, for `t` up to `limit`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Travel {
+    pub(crate) motion: Vec3,
+    pub(crate) limit: f64,
+    /// The greatest gap that counts as touching.
+    pub(crate) tolerance: f64,
+    /// How early a hit may be, relative to the length travelled.
+    pub(crate) max_error: f64,
+    /// A length beyond which more travel allows no more error.
+    pub(crate) size: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub(crate) t: f64,
+    /// Faces the first object. None if the two touch from the start.
+    pub(crate) normal: Option<Vec3>,
+    /// The point of the second core that is hit.
+    pub(crate) second: Vec3,
+}
+
+impl Impact {
+    pub(crate) const AT_START: Self = Self { t: 0.0, normal: None, second: Vec3::ZERO };
+}
+
+/// Each step advances to a plane that separates the two, so the time found is never late.
+/// `start` is a guess at the normal, and is not zero.
+pub(crate) fn cast(
+    cores: &impl Difference,
+    radius: f64,
+    start: Vec3,
+    travel: &Travel,
+) -> Option<Impact> {
+    let speed = travel.motion.length();
+    let (mut t, mut normal) = (0.0, None);
+    let (mut nearest, mut distance) = (start, start.length());
+    let mut vertex = cores.support(-start);
+    let mut simplex = Simplex::new(vertex);
+    let mut idle_steps = 0;
+    for step in 0..MAX_STEPS {
+        let axis = nearest / distance;
+        let gap = axis.dot(vertex.point + travel.motion * t) - radius;
+        let advances = gap > travel.tolerance;
+        if advances {
+            let approach = -axis.dot(travel.motion);
+            if approach <= 0.0 || gap - approach * (travel.limit - t) > travel.tolerance {
+                return None;
+            }
+            t = min(t + gap / approach, travel.limit);
+            normal = Some(axis);
+        }
+        if !simplex.holds(&vertex) {
+            simplex.push(vertex);
+        }
+        nearest = simplex.reduce(travel.motion * -t);
+        let next = nearest.length();
+        idle_steps =
+            if advances || step == 0 { 0 } else { idle_steps + usize::from(next >= distance) };
+        distance = next;
+        if distance - radius <= travel.tolerance || idle_steps > MAX_IDLE_STEPS {
+            break;
+        }
+        let slack = travel.max_error * min(t * speed, travel.size);
+        if distance - radius <= slack {
+            let latest = min(t + slack / speed, travel.limit);
+            if hits_by(&simplex, nearest, radius, travel.motion, [t, latest]) {
+                break;
+            }
+        }
+        vertex = cores.support(-nearest);
+    }
+    let witness = simplex.witness(travel.motion * -t);
+    Some(Impact { t, normal, second: witness.first - witness.point })
+}
+
+/// Whether the simplex alone proves a hit by the time `latest`. Being close is no proof, since a
+/// grazing path can stay close and miss.
+#[inline]
+fn hits_by(
+    simplex: &Simplex,
+    nearest: Vec3,
+    radius: f64,
+    motion: Vec3,
+    [now, latest]: [f64; 2],
+) -> bool {
+    if (nearest + motion * (latest - now)).length_squared() <= radius * radius {
+        return true;
+    }
+    let [a, b, c] = simplex.vertices() else { return false };
+    let distance = nearest.length();
+    let t = now + (distance - radius) * distance / -nearest.dot(motion);
+    let weights = triangle_weights([a, b, c].map(|vertex| vertex.point + motion * t));
+    (now..=latest).contains(&t)
+        && weights.is_some_and(|weights| Vec3::from(weights).smallest() >= 0.0)
+}

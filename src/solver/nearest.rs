@@ -1,0 +1,129 @@
+//! The nearest points of segments, triangles and tetrahedra.
+
+use crate::math::tolerance::FLAT_TRIANGLE;
+use crate::math::{Vec3, clamp};
+
+/// A tetrahedron whose squared volume is below this, relative to its edges, has no sure inside.
+const FLAT_TETRAHEDRON: f64 = 1e-28;
+
+/// The point of a simplex that is nearest the origin.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nearest {
+    pub(crate) point: Vec3,
+    /// The marks of the corners whose span holds it.
+    pub(crate) corners: u32,
+}
+
+impl Nearest {
+    #[inline(always)]
+    fn keep_nearer(best: &mut Option<Self>, other: Self) {
+        if best.is_none_or(|best| other.point.length_squared() < best.point.length_squared()) {
+            *best = Some(other);
+        }
+    }
+}
+
+/// How far from `start` to `end` the point nearest the origin lies, from 0 to 1.
+#[inline(always)]
+pub(crate) fn on_segment(start: Vec3, end: Vec3) -> f64 {
+    let edge = end - start;
+    // A collapsed segment gives NaN, which this clamp turns into 0.
+    clamp(-start.dot(edge) / edge.length_squared(), 0.0, 1.0)
+}
+
+#[inline(always)]
+pub(super) fn on_edge([a, b]: [Vec3; 2], marks: [u32; 2]) -> Nearest {
+    let edge = b - a;
+    if b.dot(edge) <= 0.0 {
+        return Nearest { point: b, corners: marks[1] };
+    }
+    if a.dot(edge) >= 0.0 {
+        return Nearest { point: a, corners: marks[0] };
+    }
+    // Cross products keep the result square to the edge even when it is far shorter.
+    let point = edge.cross(a.cross(edge)) / edge.length_squared();
+    Nearest { point, corners: marks[0] | marks[1] }
+}
+
+/// The normal, and the barycentric weights of the origin's projection times its squared length.
+#[inline(always)]
+fn project([a, b, c]: [Vec3; 3]) -> Option<(Vec3, [f64; 3])> {
+    let (ab, ac) = (b - a, c - a);
+    let normal = ab.cross(ac);
+    let squared = normal.length_squared();
+    let across = a.cross(normal);
+    let (second, third) = (ac.dot(across), -ab.dot(across));
+    let solid =
+        squared > FLAT_TRIANGLE * ab.length_squared() * ac.length_squared() + f64::MIN_POSITIVE;
+    solid.then_some((normal, [squared - second - third, second, third]))
+}
+
+/// The barycentric weights of the origin's projection, unless the triangle is collapsed.
+#[inline]
+pub(crate) fn triangle_weights(corners: [Vec3; 3]) -> Option<[f64; 3]> {
+    let (normal, weights) = project(corners)?;
+    Some((Vec3::from(weights) / normal.length_squared()).to_array())
+}
+
+#[inline(always)]
+pub(crate) fn on_triangle([a, b, c]: [Vec3; 3], marks: [u32; 3]) -> Nearest {
+    let projection = project([a, b, c]);
+    let (normal, weights) = projection.unwrap_or((Vec3::ZERO, [-1.0; 3]));
+    let mut best = None;
+    if weights[0] < 0.0 {
+        best = Some(on_edge([b, c], [marks[1], marks[2]]));
+    }
+    if weights[1] < 0.0 {
+        Nearest::keep_nearer(&mut best, on_edge([a, c], [marks[0], marks[2]]));
+    }
+    if weights[2] < 0.0 {
+        Nearest::keep_nearer(&mut best, on_edge([a, b], [marks[0], marks[1]]));
+    }
+    best.unwrap_or_else(|| Nearest {
+        point: normal * (normal.dot(a) / normal.length_squared()),
+        corners: marks[0] | marks[1] | marks[2],
+    })
+}
+
+/// The barycentric weights of the origin times the volume, unless the tetrahedron is flat.
+#[inline(always)]
+pub(super) fn tetrahedron_weights([a, b, c, d]: [Vec3; 4]) -> Option<[f64; 4]> {
+    let (da, db, dc) = (a - d, b - d, c - d);
+    let normals = [db.cross(dc), dc.cross(da), da.cross(db)];
+    let volume = da.dot(normals[0]);
+    let edges = da.length_squared() * db.length_squared() * dc.length_squared();
+    let inward = d * -1f64.copysign(volume);
+    let [first, second, third] = normals.map(|normal| normal.dot(inward));
+    let solid = volume * volume > FLAT_TETRAHEDRON * edges + f64::MIN_POSITIVE;
+    solid.then_some([first, second, third, volume.abs() - first - second - third])
+}
+
+#[inline(always)]
+pub(super) fn on_tetrahedron(corners: [Vec3; 4]) -> Nearest {
+    const OPPOSITE: [[usize; 3]; 4] = [[3, 1, 2], [3, 0, 2], [3, 0, 1], [0, 1, 2]];
+    let weights = tetrahedron_weights(corners).unwrap_or([-1.0; 4]);
+    let outside = (0..4).fold(0, |mask, face| mask | u32::from(weights[face] < 0.0) << face);
+    let mut best = None;
+    for face in crate::math::bits(outside) {
+        let [i, j, k] = OPPOSITE[face & 3];
+        let nearest = on_triangle([corners[i], corners[j], corners[k]], [1 << i, 1 << j, 1 << k]);
+        Nearest::keep_nearer(&mut best, nearest);
+        // The foot of a perpendicular on a face that looks at the origin cannot be beaten.
+        if nearest.corners.count_ones() == 3 && outside != 0b1111 {
+            break;
+        }
+    }
+    best.unwrap_or(Nearest { point: Vec3::ZERO, corners: 0b1111 })
+}
+
+/// The nearest points of two segments.
+#[inline]
+pub(crate) fn between_segments([a, b]: [Vec3; 2], [c, d]: [Vec3; 2]) -> (Vec3, Vec3) {
+    let (along_first, along_second) = (b - a, d - c);
+    let normal = along_first.cross(along_second);
+    // For parallel segments any start will do, and the clamp turns their NaN into 0.
+    let start = clamp((c - a).cross(along_second).dot(normal) / normal.length_squared(), 0.0, 1.0);
+    let guess = a + along_first * start;
+    let second = c + along_second * on_segment(c - guess, d - guess);
+    (a + along_first * on_segment(a - second, b - second), second)
+}

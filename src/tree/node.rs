@@ -1,0 +1,180 @@
+//! One box, and four boxes side by side for SIMD.
+
+use wide::f32x4;
+
+use crate::bounds::Aabb;
+use crate::math::{Vec3, above, below};
+
+/// Marks a child as a leaf; the other bits are the owner's to use.
+pub(crate) const LEAF: u32 = 1 << 31;
+/// The child of an unused lane, whose box is [`Box3::EMPTY`].
+pub(crate) const EMPTY: u32 = u32::MAX;
+
+#[inline(always)]
+pub(crate) fn is_leaf(child: u32) -> bool {
+    child & LEAF != 0
+}
+
+/// A box whose fourth lane is zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Box3 {
+    pub(crate) min: f32x4,
+    pub(crate) max: f32x4,
+}
+
+impl Box3 {
+    pub(crate) const EMPTY: Self = Self::new([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+
+    #[inline(always)]
+    pub(crate) const fn new(min: [f32; 3], max: [f32; 3]) -> Self {
+        Self {
+            min: f32x4::from_array([min[0], min[1], min[2], 0.0]),
+            max: f32x4::from_array([max[0], max[1], max[2], 0.0]),
+        }
+    }
+
+    /// Rounds outward.
+    #[inline(always)]
+    pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
+        Self::new(
+            [below(min.x), below(min.y), below(min.z)],
+            [above(max.x), above(max.y), above(max.z)],
+        )
+    }
+
+    #[inline]
+    pub(crate) fn of_points(points: impl IntoIterator<Item = [f32; 3]>) -> Self {
+        points
+            .into_iter()
+            .fold(Self::EMPTY, |bounds, point| bounds.merged(&Self::new(point, point)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_aabb(self) -> Aabb {
+        let ([a, b, c, _], [x, y, z, _]) = (self.min.to_array(), self.max.to_array());
+        Aabb { min: [a, b, c], max: [x, y, z] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn corners(&self) -> [Vec3; 2] {
+        let aabb = self.to_aabb();
+        [aabb.min.into(), aabb.max.into()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn merged(&self, other: &Self) -> Self {
+        Self { min: self.min.fast_min(other.min), max: self.max.fast_max(other.max) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        (self.min.simd_le(other.min) & other.max.simd_le(self.max)).to_bitmask() == 0b1111
+    }
+
+    #[inline(always)]
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        (self.min.simd_le(other.max) & other.min.simd_le(self.max)).to_bitmask() == 0b1111
+    }
+
+    /// Half the surface area.
+    #[inline(always)]
+    pub(crate) fn area(&self) -> f32 {
+        let [x, y, z, _] = (self.max - self.min).to_array();
+        x * y + y * z + z * x
+    }
+
+    /// The longest side.
+    #[inline(always)]
+    pub(crate) fn width(&self) -> f32 {
+        let [x, y, z, _] = (self.max - self.min).to_array();
+        crate::math::max(crate::math::max(x, y), z)
+    }
+}
+
+impl From<Aabb> for Box3 {
+    #[inline(always)]
+    fn from(aabb: Aabb) -> Self {
+        Self::new(aabb.min, aabb.max)
+    }
+}
+
+/// The least and then the greatest coordinates of four boxes, axis by axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Boxes(pub(crate) [[f32x4; 3]; 2]);
+
+impl Boxes {
+    pub(crate) const EMPTY: Self =
+        Self([[f32x4::splat(f32::INFINITY); 3], [f32x4::splat(f32::NEG_INFINITY); 3]]);
+
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> Box3 {
+        let side = |[x, y, z]: &[f32x4; 3]| [x, y, z].map(|axis| axis.as_array()[lane & 3]);
+        Box3::new(side(&self.0[0]), side(&self.0[1]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, bounds: &Box3) {
+        for (side, corner) in self.0.iter_mut().zip([bounds.min, bounds.max]) {
+            for (axis, value) in side.iter_mut().zip(corner.to_array()) {
+                axis.as_mut_array()[lane & 3] = value;
+            }
+        }
+    }
+
+    /// The box around all four.
+    #[inline(always)]
+    pub(crate) fn union(&self) -> Box3 {
+        let lanes = |[x, y, z]: [f32x4; 3]| f32x4::transpose([x, y, z, f32x4::ZERO]);
+        let ([a, b, c, d], [e, f, g, h]) = (lanes(self.0[0]), lanes(self.0[1]));
+        Box3 {
+            min: a.fast_min(b).fast_min(c.fast_min(d)),
+            max: e.fast_max(f).fast_max(g.fast_max(h)),
+        }
+    }
+
+    /// A bit for each box that `other` overlaps.
+    #[inline(always)]
+    pub(crate) fn overlapping(&self, other: &Box3) -> u32 {
+        let (min, max) = (other.min.to_array(), other.max.to_array());
+        let meets = |axis: usize| {
+            self.0[0][axis].simd_le(f32x4::splat(max[axis]))
+                & f32x4::splat(min[axis]).simd_le(self.0[1][axis])
+        };
+        (meets(0) & meets(1) & meets(2)).to_bitmask()
+    }
+
+    /// A bit for each box that is not empty.
+    #[inline(always)]
+    pub(crate) fn occupied(&self) -> u32 {
+        self.0[0][0].simd_le(self.0[1][0]).to_bitmask()
+    }
+
+    /// Half the surface area of each box, once grown to hold `other`.
+    #[inline(always)]
+    pub(crate) fn areas_with(&self, other: &Box3) -> f32x4 {
+        let (min, max) = (other.min.to_array(), other.max.to_array());
+        let side = |axis: usize| {
+            let high = self.0[1][axis].fast_max(f32x4::splat(max[axis]));
+            (high - self.0[0][axis].fast_min(f32x4::splat(min[axis]))).fast_max(f32x4::ZERO)
+        };
+        let (x, y, z) = (side(0), side(1), side(2));
+        x * y + y * z + z * x
+    }
+
+    /// Half the surface area of each box; 0 for an empty one.
+    #[inline(always)]
+    pub(crate) fn areas(&self) -> f32x4 {
+        self.areas_with(&Box3::EMPTY)
+    }
+}
+
+/// A child is a node's index, a [`LEAF`] or [`EMPTY`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub(crate) boxes: Boxes,
+    pub(crate) children: [u32; 4],
+}
+
+impl Node {
+    pub(crate) const EMPTY: Self = Self { boxes: Boxes::EMPTY, children: [EMPTY; 4] };
+}

@@ -1,0 +1,164 @@
+//! Finds the overlapping leaves of a forest, looking only where something has changed.
+
+use alloc::vec::Vec;
+
+use super::build::Threads;
+use super::forest::{Forest, Link, NESTED, NONE, link, split};
+use super::node::{LEAF, is_leaf};
+use super::push_tight;
+use super::walk::Stack;
+use crate::math::bits;
+
+/// Two leaf ids, the lesser in the high half, so that keys sort as the pairs do.
+#[inline(always)]
+pub(crate) fn pair_key(first: u32, second: u32) -> u64 {
+    u64::from(first.min(second)) << 32 | u64::from(first.max(second))
+}
+
+/// Two lanes whose boxes overlap, or with [`NONE`] second, a node to search within.
+type Task = (u32, u32);
+
+impl Forest {
+    /// Adds to `found`, in no set order, the key of each overlapping pair with a leaf in `fresh`.
+    /// Returns the number of box tests.
+    pub(crate) fn fresh_overlaps(
+        &mut self,
+        fresh: &[u32],
+        found: &mut Vec<u64>,
+        threads: Threads,
+    ) -> usize {
+        fresh.iter().for_each(|&id| self.mark(id));
+        let box_tests = match threads {
+            Threads::One => self.search((0, NONE), found),
+            #[cfg(feature = "parallel")]
+            Threads::Many => self.search_shared(found),
+        };
+        fresh.iter().for_each(|&id| self.unmark(id));
+        box_tests
+    }
+
+    fn mark(&mut self, id: u32) {
+        let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
+        while at != NONE {
+            let branch = &mut self.branches[split(at).0];
+            let marked_above = branch.fresh != 0;
+            branch.fresh |= 1 << split(at).1;
+            at = if marked_above { NONE } else { branch.parent };
+        }
+    }
+
+    fn unmark(&mut self, id: u32) {
+        let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
+        while at != NONE {
+            let branch = &mut self.branches[split(at).0];
+            at = if core::mem::take(&mut branch.fresh) == 0 { NONE } else { branch.parent };
+        }
+    }
+
+    fn search(&self, start: Task, found: &mut Vec<u64>) -> usize {
+        let mut pending = Stack::<Task, 256>::new(start);
+        pending.push(start);
+        let mut box_tests = 0;
+        while let Some(task) = pending.pop() {
+            box_tests += self.step(task, &mut |task| pending.push(task), found);
+        }
+        box_tests
+    }
+
+    #[cfg(feature = "parallel")]
+    fn search_shared(&self, found: &mut Vec<u64>) -> usize {
+        use rayon::prelude::*;
+
+        const ENOUGH_TASKS: usize = 256;
+        let mut tasks = alloc::collections::VecDeque::from([(0, NONE)]);
+        let mut box_tests = 0;
+        while tasks.len() < ENOUGH_TASKS
+            && let Some(task) = tasks.pop_front()
+        {
+            box_tests += self.step(task, &mut |task| tasks.push_back(task), found);
+        }
+        let run = |(mut found, tests): (Vec<u64>, usize), task: Task| {
+            let more = self.search(task, &mut found);
+            (found, tests + more)
+        };
+        for (share, tests) in
+            tasks.into_par_iter().fold(|| (Vec::new(), 0), run).collect::<Vec<_>>()
+        {
+            found.extend(share);
+            box_tests += tests;
+        }
+        box_tests
+    }
+
+    #[inline(always)]
+    fn child(&self, at: Link) -> u32 {
+        self.branches[split(at).0].node.children[split(at).1]
+    }
+
+    #[inline(always)]
+    fn step(
+        &self,
+        (first, second): Task,
+        later: &mut impl FnMut(Task),
+        found: &mut Vec<u64>,
+    ) -> usize {
+        if second != NONE {
+            let area = |at: Link| self.branches[split(at).0].node.boxes.get(split(at).1).area();
+            let opens_first = is_leaf(self.child(second))
+                || !is_leaf(self.child(first)) && area(first) > area(second);
+            let (opened, other) = if opens_first { (first, second) } else { (second, first) };
+            self.meet(other, (self.child(opened) & !NESTED) as usize, 0b1111, later, found);
+            return 4;
+        }
+        let index = (first & !NESTED) as usize;
+        let branch = &self.branches[index];
+        if branch.tree != NONE && !self.trees[branch.tree as usize].self_collides {
+            return 0;
+        }
+        let (occupied, mut box_tests) = (branch.node.boxes.occupied(), 0);
+        for lane in bits(occupied) {
+            let child = branch.node.children[lane];
+            if branch.fresh >> lane & 1 != 0 && !is_leaf(child) {
+                let masks = self.masks_at(link(index, lane));
+                if masks.pairs_with(masks) {
+                    later((child, NONE));
+                }
+            }
+            let after = occupied & 0b1110 << lane;
+            if after != 0 && branch.fresh >> lane != 0 {
+                self.meet(link(index, lane), index, after, later, found);
+                box_tests += 4;
+            }
+        }
+        box_tests
+    }
+
+    /// Tests one lane against some `lanes` of node `index`.
+    #[inline(always)]
+    fn meet(
+        &self,
+        at: Link,
+        index: usize,
+        mut lanes: u32,
+        later: &mut impl FnMut(Task),
+        found: &mut Vec<u64>,
+    ) {
+        let (own, lane) = (&self.branches[split(at).0], split(at).1);
+        let other = &self.branches[index];
+        lanes &= other.node.boxes.overlapping(&own.node.boxes.get(lane));
+        lanes &= other.fresh | (own.fresh >> lane & 1).wrapping_neg();
+        if !self.masks.is_empty() {
+            let masks = self.masks_at(at);
+            lanes &= self.lanes_where(index, |other| other.pairs_with(masks));
+        }
+        let child = own.node.children[lane];
+        for other_lane in bits(lanes) {
+            let other_child = other.node.children[other_lane & 3];
+            if is_leaf(child & other_child) {
+                push_tight(found, pair_key(child & !LEAF, other_child & !LEAF));
+            } else {
+                later((at, link(index, other_lane)));
+            }
+        }
+    }
+}

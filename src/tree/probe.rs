@@ -1,0 +1,166 @@
+//! Tests of four boxes at once. Each gives every box a key: a lower bound, in the world's units,
+//! on any result that it could hold.
+
+use wide::f32x4;
+
+use super::node::{Box3, Boxes};
+use crate::math::tolerance::{CULLING, F32_ROUNDING};
+use crate::math::{Vec3, above, below, clamp, min};
+
+/// Stands for the reciprocal of zero. Being finite, it never makes NaN.
+const ENDLESS: f64 = 1e37;
+
+#[inline(always)]
+fn splat3(values: f32x4) -> [f32x4; 3] {
+    let [x, y, z, _] = values.to_array();
+    [f32x4::splat(x), f32x4::splat(y), f32x4::splat(z)]
+}
+
+/// The key is the separation from a box: the distance, or minus the overlap.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GapProbe {
+    min: [f32x4; 3],
+    max: [f32x4; 3],
+    /// The world distance between planes one unit apart on each of the tree's axes.
+    spacing: [f32x4; 3],
+    /// 1 if those planes meet squarely; less under shear, where Pythagoras overestimates.
+    squareness: f32x4,
+}
+
+impl GapProbe {
+    #[inline(always)]
+    pub(crate) fn new(bounds: &Box3, spacing: Vec3, squareness: f64) -> Self {
+        Self {
+            min: splat3(bounds.min),
+            max: splat3(bounds.max),
+            spacing: spacing.to_f32().map(f32x4::splat),
+            squareness: f32x4::splat(squareness as f32),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+        let gap = |axis: usize| {
+            (boxes.0[0][axis] - self.max[axis]).fast_max(self.min[axis] - boxes.0[1][axis])
+                * self.spacing[axis]
+        };
+        let gaps = [gap(0), gap(1), gap(2)];
+        let widest = gaps[0].fast_max(gaps[1]).fast_max(gaps[2]);
+        let [x, y, z] = gaps.map(|gap| gap.fast_max(f32x4::ZERO));
+        let diagonal =
+            (x * x + y * y + z * z).fast_min(f32x4::splat(f32::MAX)).sqrt() * self.squareness;
+        let keys = widest.fast_max(diagonal + widest.fast_min(f32x4::ZERO));
+        (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask())
+    }
+}
+
+/// The key is how far a moving box travels before it touches.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PathProbe {
+    leading: [f32x4; 3],
+    trailing: [f32x4; 3],
+    /// The travel for one unit along each axis.
+    pace: [f32x4; 3],
+    /// Whether the motion enters a box through its greater side.
+    backward: [bool; 3],
+}
+
+impl PathProbe {
+    /// The box moves by `motion` in the tree's frame for `speed` units of travel.
+    #[inline(always)]
+    pub(crate) fn new(bounds: &Box3, motion: Vec3, speed: f64) -> Self {
+        // Standing still gives NaN, which this clamp turns into an endless pace.
+        let pace = motion.map(|step| clamp(speed / step, -ENDLESS, ENDLESS));
+        let [x, y, z] = pace.to_f32();
+        let pace = f32x4::from_array([x, y, z, 0.0]);
+        let backward = pace.simd_lt(f32x4::ZERO);
+        Self {
+            leading: splat3(backward.select(bounds.min, bounds.max)),
+            trailing: splat3(backward.select(bounds.max, bounds.min)),
+            pace: splat3(pace),
+            backward: [x < 0.0, y < 0.0, z < 0.0],
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+        let enter = |axis: usize| {
+            (boxes.0[usize::from(self.backward[axis])][axis] - self.leading[axis]) * self.pace[axis]
+        };
+        let leave = |axis: usize| {
+            (boxes.0[usize::from(!self.backward[axis])][axis] - self.trailing[axis])
+                * self.pace[axis]
+        };
+        let keys = enter(0).fast_max(enter(1)).fast_max(enter(2).fast_max(f32x4::ZERO));
+        let left = leave(0).fast_min(leave(1)).fast_min(leave(2)) * f32x4::splat(1.0 + CULLING);
+        (keys, keys.simd_le(left.fast_min(f32x4::splat(limit))).to_bitmask())
+    }
+}
+
+/// The key is the least of `normal · point - offset` over the box, or the travel until that is 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PlaneProbe {
+    normal: [f32; 3],
+    offset: f32,
+    pace: Option<f32>,
+}
+
+impl PlaneProbe {
+    pub(crate) fn new(normal: Vec3, offset: f64) -> Self {
+        Self { normal: normal.to_f32(), offset: above(offset), pace: None }
+    }
+
+    /// Whether one box reaches the plane or lies below it.
+    pub(crate) fn reaches(&self, bounds: &Box3) -> bool {
+        self.test(&Boxes([splat3(bounds.min), splat3(bounds.max)]), 0.0).1 != 0
+    }
+
+    /// The plane rises by `approach` for `speed` units of travel.
+    pub(crate) fn moving(self, approach: f64, speed: f64) -> Self {
+        let pace = if approach > 0.0 { min(speed / approach, ENDLESS) } else { ENDLESS };
+        Self { pace: Some(below(pace)), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+        let term = |axis: usize| {
+            let term = boxes.0[usize::from(self.normal[axis] < 0.0)][axis]
+                * f32x4::splat(self.normal[axis]);
+            // The terms can cancel, so each gives up its own rounding.
+            term - term.abs() * f32x4::splat(4.0 * F32_ROUNDING as f32)
+        };
+        let mut keys = term(0) + term(1) + term(2) - f32x4::splat(self.offset);
+        if let Some(pace) = self.pace {
+            keys = keys.fast_max(f32x4::ZERO) * f32x4::splat(pace);
+        }
+        (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask() & boxes.occupied())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Probe {
+    Gap(GapProbe),
+    Path(PathProbe),
+    Plane(PlaneProbe),
+}
+
+impl Probe {
+    /// The keys, and a bit for each box whose key is at most `limit`.
+    #[inline(always)]
+    pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+        match self {
+            Self::Gap(probe) => probe.test(boxes, limit),
+            Self::Path(probe) => probe.test(boxes, limit),
+            Self::Plane(probe) => probe.test(boxes, limit),
+        }
+    }
+
+    /// `bound` as a limit on keys. It is finite, which shuts out empty lanes, unless it is
+    /// [`STOP`](super::STOP).
+    #[inline(always)]
+    pub(crate) fn limit(bound: f64) -> f32 {
+        let eased =
+            bound * (1.0 + f64::from(CULLING).copysign(bound)) + f64::from(f32::MIN_POSITIVE);
+        min(eased as f32, f32::MAX)
+    }
+}

@@ -1,0 +1,122 @@
+//! The one traversal: nearest child first, under a limit that shrinks as results come in.
+
+use alloc::vec::Vec;
+
+use wide::f32x4;
+
+use super::node::{Box3, Node, is_leaf};
+
+/// The limit that ends a walk.
+pub(crate) const STOP: f32 = f32::NEG_INFINITY;
+
+/// A stack that allocates only past `N` entries. Its push and pop are cheaper than a `SmallVec`'s.
+pub(crate) struct Stack<T, const N: usize> {
+    inline: [T; N],
+    len: usize,
+    spilled: Vec<T>,
+}
+
+impl<T: Copy, const N: usize> Stack<T, N> {
+    #[inline(always)]
+    pub(crate) fn new(filler: T) -> Self {
+        Self { inline: [filler; N], len: 0, spilled: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, entry: T) {
+        match self.inline.get_mut(self.len) {
+            Some(slot) => *slot = entry,
+            None => self.spill(entry),
+        }
+        self.len += 1;
+    }
+
+    #[cold]
+    fn spill(&mut self, entry: T) {
+        self.spilled.push(entry);
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        self.inline.get(self.len).copied().or_else(|| self.spilled.pop())
+    }
+}
+
+/// Walks down from `root`. `open` tests a node's boxes against the limit, and gives their keys,
+/// the bits of those that pass, and the children. `visit` takes a leaf and gives the new limit.
+#[inline(always)]
+pub(crate) fn walk(
+    root: u32,
+    mut limit: f32,
+    mut open: impl FnMut(u32, f32) -> (f32x4, u32, [u32; 4]),
+    mut visit: impl FnMut(u32) -> f32,
+) {
+    let mut stack = Stack::<(f32, u32), 48>::new((0.0, 0));
+    let mut next = root;
+    loop {
+        while !is_leaf(next) {
+            let (keys, mut mask, children) = open(next, limit);
+            if mask == 0 {
+                break;
+            }
+            let keys = keys.to_array();
+            let take = |mask: &mut u32| {
+                let lane = mask.trailing_zeros() as usize & 3;
+                *mask &= *mask - 1;
+                (keys[lane], children[lane])
+            };
+            let mut nearest = take(&mut mask);
+            if mask != 0 {
+                let mut second = take(&mut mask);
+                order(&mut nearest, &mut second);
+                if mask != 0 {
+                    let mut third = take(&mut mask);
+                    order(&mut second, &mut third);
+                    order(&mut nearest, &mut second);
+                    if mask != 0 {
+                        let mut fourth = take(&mut mask);
+                        order(&mut third, &mut fourth);
+                        order(&mut second, &mut third);
+                        order(&mut nearest, &mut second);
+                        stack.push(fourth);
+                    }
+                    stack.push(third);
+                }
+                stack.push(second);
+            }
+            next = nearest.1;
+        }
+        if is_leaf(next) {
+            limit = visit(next);
+            if limit == STOP {
+                return;
+            }
+        }
+        next = loop {
+            let Some((key, child)) = stack.pop() else { return };
+            if key <= limit {
+                break child;
+            }
+        };
+    }
+}
+
+#[inline(always)]
+fn order(near: &mut (f32, u32), far: &mut (f32, u32)) {
+    (*near, *far) = core::hint::select_unpredictable(far.0 < near.0, (*far, *near), (*near, *far));
+}
+
+/// Gives every box below `root` with its depth, from 0.
+pub(crate) fn each_box(root: u32, node: &dyn Fn(u32) -> Node, visit: &mut dyn FnMut(Box3, usize)) {
+    let mut pending = alloc::vec![(root, 0)];
+    while let Some((index, depth)) = pending.pop() {
+        let Node { boxes, children } = node(index);
+        for lane in crate::math::bits(boxes.occupied()) {
+            visit(boxes.get(lane), depth);
+            if !is_leaf(children[lane]) {
+                pending.push((children[lane], depth + 1));
+            }
+        }
+    }
+}
