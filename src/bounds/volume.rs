@@ -74,7 +74,7 @@ pub trait BoundingVolume: Volume + Clone + Debug + PartialEq + Send + Sync + 'st
     /// # Errors
     /// If a coordinate is not finite or is past [`limits::MAX_COORDINATE`].
     fn contains_point(&self, point: impl Into<Point3<f32>>) -> Result<bool, Error> {
-        Ok(self.holds(checked(point.into())?))
+        Ok(self.holds(limits::point(point.into())?.into()))
     }
 
     /// The `t` at which the ray first touches the volume, which is 0 from inside.
@@ -82,8 +82,4 @@ pub trait BoundingVolume: Volume + Clone + Debug + PartialEq + Send + Sync + 'st
 
     /// False for the volume of a half-space, and for anything merged with one.
     fn is_bounded(&self) -> bool;
-}
-
-fn checked(point: Point3<f32>) -> Result<Vec3, Error> {
-    limits::coordinates("the point", point.into()).map(Vec3::from)
 }

@@ -1,0 +1,112 @@
+//! How far apart two objects are, and where.
+
+use nalgebra::Point3;
+
+use super::pair::{Finding, Pair};
+use crate::math::max;
+
+/// Where two objects come nearest, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClosestPoints {
+    /// How far apart they are: 0 exactly when they intersect, and then both points are one that
+    /// they have in common.
+    pub distance: f32,
+    /// The point of the first object.
+    pub first: Point3<f32>,
+    /// The point of the second object.
+    pub second: Point3<f32>,
+    /// The true distance is within this of `distance`, rounding included.
+    pub error_bound: f32,
+    /// The part of a mesh or a height field that holds `first`; otherwise 0.
+    pub first_part: usize,
+    /// The same for `second`.
+    pub second_part: usize,
+    /// The leaf of a compound that holds `first`; otherwise 0.
+    pub first_child: usize,
+    /// The same for `second`.
+    pub second_child: usize,
+}
+
+/// The point of an object that is nearest a given one, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NearestPoint {
+    /// The point. It is the given one if that is inside.
+    pub point: Point3<f32>,
+    /// How far it is from the given one.
+    pub distance: f32,
+    /// The true distance is within this of `distance`, rounding included.
+    pub error_bound: f32,
+    /// The part of a mesh or a height field that holds it; otherwise 0.
+    pub part: usize,
+    /// The leaf of a compound that holds it; otherwise 0.
+    pub child: usize,
+}
+
+impl ClosestPoints {
+    /// Stands in for a search without a cutoff that finds nothing, which no valid geometry allows.
+    pub(crate) const NOWHERE: Self = Self {
+        distance: f32::MAX,
+        first: Point3::new(0.0, 0.0, 0.0),
+        second: Point3::new(0.0, 0.0, 0.0),
+        error_bound: f32::MAX,
+        first_part: 0,
+        second_part: 0,
+        first_child: 0,
+        second_child: 0,
+    };
+
+    /// The answer for the second object, when the first is the single point `from`.
+    pub(crate) fn nearest_to(self, from: Point3<f32>) -> NearestPoint {
+        NearestPoint {
+            point: if self.distance == 0.0 { from } else { self.second },
+            distance: self.distance,
+            error_bound: self.error_bound,
+            part: self.second_part,
+            child: self.second_child,
+        }
+    }
+}
+
+impl Pair<'_> {
+    #[inline(always)]
+    fn distance_of(&self, found: &Finding) -> f32 {
+        // Objects that are apart never round to 0.
+        if found.gap.upper <= self.tolerance {
+            0.0
+        } else {
+            max(found.gap.upper as f32, f32::from_bits(1))
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn distance(&self) -> f32 {
+        self.least(&self.goal(f64::INFINITY), None)
+            .map_or(f32::MAX, |found| self.distance_of(&found))
+    }
+
+    /// None if the distance is more than `cutoff`.
+    pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
+        let found = self.least(&self.goal(max(cutoff, self.tolerance)), None).ok()?;
+        let (gap, distance) = (&found.gap, self.distance_of(&found));
+        let ([first, second], doubt) = if distance == 0.0 {
+            ([found.common(); 2], 0.0)
+        } else {
+            (
+                found.surface_points((gap.first - gap.second).unit_or_up()),
+                gap.upper - max(gap.lower, 0.0),
+            )
+        };
+        Some(ClosestPoints {
+            distance,
+            first: self.world(first),
+            second: self.world(second),
+            error_bound: self.error_bound(&found, distance.into(), doubt),
+            first_part: found.sources[0].part,
+            second_part: found.sources[1].part,
+            first_child: found.sources[0].child,
+            second_child: found.sources[1].child,
+        })
+    }
+}

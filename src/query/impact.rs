@@ -1,0 +1,99 @@
+//! The first contact of two convex pieces when the first moves in a line.
+
+use super::gap::{Cores, TOO_CLOSE, gap};
+use crate::math::{Vec3, max, min, sqrt};
+use crate::shape::{Convex, Core};
+use crate::solver::{self, Goal, Impact, Travel, on_segment};
+
+#[inline(always)]
+pub(super) fn impact(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Impact> {
+    let radius = first.radius + second.radius;
+    let round = radius > TOO_CLOSE * travel.tolerance;
+    match (&first.core, &second.core) {
+        (Core::HalfSpace(_), _) | (_, Core::HalfSpace(_)) => with_half_space(first, second, travel),
+        (Core::Point(point), Core::Point(center)) if round => {
+            let (t, normal) = onto_ball(*point - *center, travel.motion, radius, travel)?;
+            Some(Impact { t, normal, second: *center })
+        }
+        (Core::Point(point), Core::Segment(ends)) if round => {
+            onto_capsule(*point, *ends, radius, travel)
+        }
+        (Core::Segment(ends), Core::Point(point)) if round => {
+            let reversed =
+                onto_capsule(*point, *ends, radius, &Travel { motion: -travel.motion, ..*travel })?;
+            Some(Impact {
+                t: reversed.t,
+                normal: reversed.normal.map(|normal| -normal),
+                second: *point,
+            })
+        }
+        _ => general(first, second, travel),
+    }
+}
+
+#[inline(never)]
+pub(super) fn general(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Impact> {
+    let cores = Cores(first, second);
+    solver::cast(&cores, first.radius + second.radius, cores.start(), travel)
+}
+
+/// The time and the normal at which a point at `offset` from a centre comes within `radius`.
+#[inline(always)]
+fn onto_ball(
+    offset: Vec3,
+    motion: Vec3,
+    radius: f64,
+    travel: &Travel,
+) -> Option<(f64, Option<Vec3>)> {
+    let touching = (radius + travel.tolerance) * (radius + travel.tolerance);
+    if offset.length_squared() <= touching {
+        return Some((0.0, None));
+    }
+    let (approach, per_speed) = (-offset.dot(motion), motion.length_squared().recip());
+    let middle = approach * per_speed;
+    if approach <= 0.0 || (offset + motion * min(middle, travel.limit)).length_squared() > touching
+    {
+        return None;
+    }
+    // Working from the closest approach avoids the cancellation of the quadratic formula.
+    let closest = offset + motion * middle;
+    let half = sqrt(max(radius * radius - closest.length_squared(), 0.0) * per_speed);
+    Some((min(middle - half, travel.limit), Some((closest - motion * half).unit_or_up())))
+}
+
+fn onto_capsule(
+    point: Vec3,
+    [start, end]: [Vec3; 2],
+    radius: f64,
+    travel: &Travel,
+) -> Option<Impact> {
+    let axis = (end - start).unit_or_up();
+    let flat = |vector: Vec3| vector - axis * vector.dot(axis);
+    let (t, normal) = onto_ball(flat(point - start), flat(travel.motion), radius, travel)?;
+    let entry = point + travel.motion * t;
+    let share = on_segment(start - entry, end - entry);
+    let second = start.lerp(end, share);
+    if share > 0.0 && share < 1.0 {
+        return Some(Impact { t, normal, second });
+    }
+    // Having entered the endless tube beyond one end, the point can only hit that end's ball.
+    let (t, normal) = onto_ball(point - second, travel.motion, radius, travel)?;
+    Some(Impact { t, normal, second })
+}
+
+fn with_half_space(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Impact> {
+    let goal =
+        Goal { tolerance: travel.tolerance, max_error: 1.0, cutoff: f64::INFINITY, depth: false };
+    let gap = gap(first, second, &goal).ok()?;
+    if gap.upper <= travel.tolerance {
+        return Some(Impact::AT_START);
+    }
+    let approach = -gap.normal.dot(travel.motion);
+    if approach <= 0.0 || gap.upper - approach * travel.limit > travel.tolerance {
+        return None;
+    }
+    let t = min(gap.upper / approach, travel.limit);
+    let carried = gap.first + travel.motion * t - gap.normal * (first.radius + second.radius);
+    let second = if matches!(second.core, Core::HalfSpace(_)) { carried } else { gap.second };
+    Some(Impact { t, normal: Some(gap.normal), second })
+}

@@ -1,0 +1,65 @@
+//! Whether a closed mesh surrounds a point.
+
+use super::Wanted;
+use super::ray::Cast;
+use super::ray_surface::{Crossing, Sheared, cast_unusual};
+use crate::math::tolerance::RESOLUTION;
+use crate::math::{Vec3, bits};
+use crate::shape::{Body, Instance, Kind, Surface};
+use crate::solver::Travel;
+
+/// No model's edges line up with these. Three vote, in case one still meets an edge or a crack.
+const DIRECTIONS: [Vec3; 3] = [
+    Vec3::new(0.372_194_561_3, 0.817_305_927_1, 0.439_861_273_9),
+    Vec3::new(-0.791_482_036_7, -0.284_617_395_3, 0.540_928_417_1),
+    Vec3::new(0.296_753_184_9, -0.513_049_762_3, -0.805_371_928_7),
+];
+
+/// Counts crossings rather than looking at normals, so winding and mirroring do not matter.
+pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
+    let whole = instance.body(point);
+    let extent = f64::from(instance.reach) + whole.frame.translation.abs().largest();
+    let surrounds = |body: &Body<'_>| {
+        let Some(surface @ Surface::Mesh(_)) = body.surface() else { return false };
+        let bare = Body { margin: 0.0, ..*body };
+        DIRECTIONS
+            .iter()
+            .filter(|&&direction| crossings(&bare, surface, direction, extent) % 2 == 1)
+            .count()
+            >= 2
+    };
+    match whole.kind {
+        Kind::Compound(compound) => compound.0.leaves(&whole).any(|leaf| surrounds(&leaf)),
+        _ => surrounds(&whole),
+    }
+}
+
+fn crossings(body: &Body<'_>, surface: Surface<'_>, direction: Vec3, extent: f64) -> usize {
+    let limit = 4.0 * extent;
+    let travel = Travel {
+        motion: direction,
+        limit,
+        tolerance: RESOLUTION * extent,
+        max_error: 1e-3,
+        size: extent,
+    };
+    let cast = Cast { origin: Vec3::ZERO, travel, wanted: Wanted::First };
+    let ray = Sheared::new(&cast.local_line(body).0, &surface.bounds());
+    let mut count = 0;
+    surface.walk(
+        ray.limit(limit),
+        |boxes, key_limit| ray.probe.test(boxes, key_limit),
+        |packet, key_limit| {
+            let crosses = |&lane: &usize| match ray.cross(packet, lane, limit) {
+                Crossing::Miss => false,
+                Crossing::At { .. } => true,
+                // Only a triangle or a polygon has sides; a solid part is both entered and left.
+                Crossing::Unsure => cast_unusual(&cast, body, packet.pieces[lane], limit)
+                    .is_some_and(|strike| strike.side.is_some()),
+            };
+            count += bits(ray.candidates(packet)).filter(crosses).count();
+            key_limit
+        },
+    );
+    count
+}

@@ -1,0 +1,85 @@
+//! How deep two objects overlap, and which way out is shortest.
+
+use nalgebra::{Point3, Vector3};
+
+use super::pair::{Finding, Pair};
+use crate::math::{max, round_up};
+
+/// The shortest move that takes one object out of another, in world space.
+///
+/// For meshes, height fields and compounds it is that of the deepest pair of parts, and separates
+/// those two. [`Object::contacts`](crate::Object::contacts) gives them all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Penetration {
+    /// How far the first object must move. It is never too short, 0 for objects that only touch,
+    /// and infinite for half-spaces that are not opposed.
+    pub depth: f32,
+    /// The unit direction to move the first object in.
+    pub normal: Vector3<f32>,
+    /// The point of the first object that is deepest in the second.
+    pub first: Point3<f32>,
+    /// The point of the second object that the move takes `first` to.
+    pub second: Point3<f32>,
+    /// The true depth is within this of `depth`, rounding included.
+    pub error_bound: f32,
+    /// The part of a mesh or a height field that holds `first`; otherwise 0.
+    pub first_part: usize,
+    /// The same for `second`.
+    pub second_part: usize,
+    /// The leaf of a compound that holds `first`; otherwise 0.
+    pub first_child: usize,
+    /// The same for `second`.
+    pub second_child: usize,
+}
+
+impl Penetration {
+    /// The move itself: `depth * normal`, which is `second - first`.
+    pub fn vector(&self) -> Vector3<f32> {
+        // An infinite depth times zero would be NaN.
+        self.normal.map(|share| if share == 0.0 { 0.0 } else { share * self.depth })
+    }
+
+    /// The same, as the second object sees it.
+    #[must_use]
+    pub fn swapped(&self) -> Self {
+        Self {
+            normal: -self.normal,
+            first: self.second,
+            second: self.first,
+            first_part: self.second_part,
+            second_part: self.first_part,
+            first_child: self.second_child,
+            second_child: self.first_child,
+            ..*self
+        }
+    }
+}
+
+impl Pair<'_> {
+    /// From what [`Self::deepest`] found.
+    #[inline]
+    pub(crate) fn penetration(&self, found: &Finding) -> Penetration {
+        let (gap, depth) = (&found.gap, max(-found.gap.lower, 0.0));
+        let [first, second] = found.surface_points(gap.normal);
+        let endless = depth == f64::INFINITY;
+        // The points span the solver's lower bound on the depth, so each takes half the difference.
+        let (middle, half) =
+            ((first + second) * 0.5, gap.normal * if endless { 0.0 } else { depth / 2.0 });
+        Penetration {
+            depth: round_up(depth),
+            normal: gap.normal.to_vector(),
+            first: self.world(middle - half),
+            second: self.world(middle + half),
+            error_bound: if endless {
+                0.0
+            } else {
+                self.error_bound(found, depth, depth - max(-gap.upper, 0.0))
+            },
+            first_part: found.sources[0].part,
+            second_part: found.sources[1].part,
+            first_child: found.sources[0].child,
+            second_child: found.sources[1].child,
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Where a ray first meets an object.
+
+use nalgebra::{Point3, Vector3};
+
+use super::Wanted;
+use super::impact::impact;
+use super::ray_surface::cast_bare;
+use super::search::{DONE, Lens, Piece, Search, speed};
+use crate::accuracy::Accuracy;
+use crate::math::tolerance::{RESOLUTION, SKEW};
+use crate::math::{Vec3, clamp};
+use crate::ray::Line;
+use crate::shape::{Body, Convex, Core, Entry, Instance, Kind};
+use crate::solver::{Impact, Travel, triangle_weights};
+use crate::tree::{Probe, STOP};
+
+/// Where a ray meets an object, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// The ray's parameter there. It is 0 if the ray starts inside a solid.
+    pub t: f32,
+    /// The point.
+    pub point: Point3<f32>,
+    /// The unit normal, facing the ray's origin. From inside a solid it opposes the direction.
+    pub normal: Vector3<f32>,
+    /// The part of a mesh or a height field that was hit; otherwise 0.
+    pub part: usize,
+    /// The leaf of a compound that was hit; otherwise 0.
+    pub child: usize,
+    /// Which side was hit, for a triangle or a polygon of a mesh or a height field.
+    pub side: Option<Side>,
+    /// Where the hit lies in its triangle, for one of a mesh or a height field.
+    pub triangle: Option<TriangleHit>,
+}
+
+/// A side of a triangle or a polygon. Mirroring an object does not exchange the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Side {
+    /// The side from which its corners run counter-clockwise in the local frame.
+    Front,
+    /// The other side.
+    Back,
+}
+
+/// A point of a triangle, for looking up what its vertices carry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TriangleHit {
+    /// The indices of the triangle's vertices.
+    pub vertices: [u32; 3],
+    /// The weight of each vertex; they add up to 1. With a margin, the point that they give is
+    /// the triangle's nearest to the hit.
+    pub barycentric: [f32; 3],
+}
+
+/// A hit before it is rounded.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Strike {
+    pub(super) t: f64,
+    /// Unit. None from inside.
+    pub(super) normal: Option<Vec3>,
+    pub(super) part: usize,
+    pub(super) child: u32,
+    pub(super) side: Option<Side>,
+    pub(super) triangle: Option<TriangleHit>,
+}
+
+/// A ray about the position of the object that it is cast at.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cast {
+    pub(super) origin: Vec3,
+    pub(super) travel: Travel,
+    pub(super) wanted: Wanted,
+}
+
+#[inline]
+pub(crate) fn cast_ray(
+    instance: &Instance,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let (origin, reach) = (line.origin - instance.position(), f64::from(instance.reach));
+    let tolerance = RESOLUTION * (reach + origin.abs().largest());
+    if !instance.geometry.0.is_composite() && !instance.geometry.is_half_space() {
+        // Standing still gives NaN, which the clamp turns into 0.
+        let closest =
+            clamp(-origin.dot(line.direction) / line.direction.length_squared(), 0.0, line.limit);
+        let near = reach * (1.0 + SKEW) + 2.0 * tolerance;
+        if (origin + line.direction * closest).length_squared() > near * near {
+            return None;
+        }
+    }
+    // On a curved surface the normal is off by the square root of the error in the point.
+    let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
+    let travel =
+        Travel { motion: line.direction, limit: line.limit, tolerance, max_error, size: reach };
+    let strike = Cast { origin, travel, wanted }.at(&instance.body(instance.position()))?;
+    // A long ray can meet a half-space beyond what an `f32` holds.
+    let point = line.at(strike.t).map(|value| clamp(value, f32::MIN.into(), f32::MAX.into()));
+    Some(RayHit {
+        t: strike.t as f32,
+        point: point.to_point(),
+        normal: strike.normal.unwrap_or_else(|| (-line.direction).unit_or_up()).to_vector(),
+        part: strike.part,
+        child: strike.child as usize,
+        side: strike.side,
+        triangle: strike.triangle,
+    })
+}
+
+impl Cast {
+    #[inline(always)]
+    fn at(&self, body: &Body<'_>) -> Option<Strike> {
+        match (body.kind, body.surface()) {
+            (Kind::Compound(_), _) => self.at_compound(body),
+            (_, Some(surface)) if body.margin == 0.0 && speed(self.travel.motion) > 0.0 => {
+                cast_bare(self, body, surface)
+            }
+            (_, Some(_)) => self.at_pieces(body),
+            (_, None) => self.at_convex(body),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn local_line(&self, body: &Body<'_>) -> (Line, crate::math::Mat3) {
+        let dual = body.frame.linear.dual();
+        let origin = dual.project(self.origin - body.frame.translation);
+        (
+            Line { origin, direction: dual.project(self.travel.motion), limit: self.travel.limit },
+            dual,
+        )
+    }
+
+    #[inline(never)]
+    fn at_convex(&self, body: &Body<'_>) -> Option<Strike> {
+        let convex = body.convex();
+        let locally = |entry: &dyn Fn(&Line) -> Option<Entry>| {
+            let (line, dual) = self.local_line(body);
+            entry(&line).map(|entry| (entry.t, (dual * entry.normal).unit()))
+        };
+        let (t, normal) = match &convex.core {
+            Core::Cuboid(cuboid) if convex.radius == 0.0 => locally(&|line| cuboid.entry(line)),
+            Core::Cylinder(cylinder) if convex.radius == 0.0 => {
+                locally(&|line| cylinder.entry(line))
+            }
+            Core::Ellipsoid(sphere) if convex.radius == 0.0 => locally(&|line| sphere.entry(line)),
+            _ => self.impact(&convex, self.travel.limit).map(|impact| (impact.t, impact.normal)),
+        }?;
+        Some(Strike { t, normal, part: 0, child: body.child, side: None, triangle: None })
+    }
+
+    #[inline(never)]
+    pub(super) fn impact(&self, convex: &Convex<'_>, limit: f64) -> Option<Impact> {
+        impact(&Convex::point(self.origin), convex, &Travel { limit, ..self.travel })
+    }
+
+    #[inline(never)]
+    fn at_compound(&self, body: &Body<'_>) -> Option<Strike> {
+        let Kind::Compound(compound) = body.kind else { return None };
+        let (lens, motion) = (Lens::new(body), self.travel.motion);
+        let radius = body.margin + compound.0.widest_margin + self.travel.tolerance;
+        let probe = lens.path([lens.local(self.origin); 2], radius, motion);
+        let (mut best, mut cast) = (None::<Strike>, *self);
+        let limit = Probe::limit(self.travel.limit * speed(motion));
+        compound.0.walk(body, limit, &|boxes, limit| probe.test(boxes, limit), &mut |leaf| {
+            if let Some(strike) = cast
+                .at(leaf)
+                .filter(|new| best.is_none_or(|old| (new.t, new.child) < (old.t, old.child)))
+            {
+                (best, cast.travel.limit) = (Some(strike), strike.t);
+            }
+            if best.is_some() && self.wanted == Wanted::Any {
+                STOP
+            } else {
+                Probe::limit(cast.travel.limit * speed(motion))
+            }
+        });
+        best
+    }
+
+    /// The general way through a surface, for one with a margin.
+    #[inline(never)]
+    fn at_pieces(&self, body: &Body<'_>) -> Option<Strike> {
+        let (mut best, mut limit) = (None::<Strike>, self.travel.limit);
+        let mut visit = |_: &Piece<'_>, piece: &Piece<'_>| {
+            if let Some(strike) = self
+                .at_piece(piece, limit)
+                .filter(|new| best.is_none_or(|old| (new.t, new.part) < (old.t, old.part)))
+            {
+                (best, limit) =
+                    (Some(strike), if self.wanted == Wanted::Any { DONE } else { strike.t });
+            }
+            limit
+        };
+        let point = Piece { convex: Convex::point(self.origin), body, id: 0 };
+        Search::along(self.travel.motion, self.travel.limit, self.travel.tolerance, &mut visit)
+            .against(&point, body);
+        best
+    }
+
+    pub(super) fn at_piece(&self, piece: &Piece<'_>, limit: f64) -> Option<Strike> {
+        let Impact { t, normal, second } = self.impact(&piece.convex, limit)?;
+        let mirrored = piece.body.frame.linear.determinant() < 0.0;
+        let toward_origin = normal.unwrap_or(-self.travel.motion);
+        let side = |face: Vec3| {
+            if (face.dot(toward_origin) >= 0.0) != mirrored { Side::Front } else { Side::Back }
+        };
+        let triangle =
+            piece.body.surface().and_then(|surface| surface.vertex_numbers(piece.id)).map(
+                |vertices| {
+                    let Core::Triangle(corners) = piece.convex.core else {
+                        return TriangleHit::new(vertices, Vec3::X);
+                    };
+                    TriangleHit::new(vertices, weights_of(second, corners))
+                },
+            );
+        Some(Strike {
+            t,
+            normal,
+            part: piece.source().part,
+            child: piece.body.child,
+            side: piece.convex.plane_normal().map(side),
+            triangle,
+        })
+    }
+}
+
+/// The weights of a point that is on the triangle, which may be collapsed.
+fn weights_of(point: Vec3, corners: [Vec3; 3]) -> Vec3 {
+    let offsets = corners.map(|corner| corner - point);
+    triangle_weights(offsets).map(Vec3::from).unwrap_or_else(|| {
+        let lengths = Vec3::from(
+            [0, 1, 2].map(|start| (corners[(start + 1) % 3] - corners[start]).length_squared()),
+        );
+        let (start, end) = (lengths.largest_axis(), (lengths.largest_axis() + 1) % 3);
+        Vec3::AXES[start]
+            .lerp(Vec3::AXES[end], crate::solver::on_segment(offsets[start], offsets[end]))
+    })
+}
+
+impl TriangleHit {
+    #[inline]
+    pub(super) fn new(vertices: [u32; 3], weights: Vec3) -> Self {
+        Self { vertices, barycentric: weights.map(|weight| clamp(weight, 0.0, 1.0)).to_f32() }
+    }
+}

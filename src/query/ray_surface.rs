@@ -1,0 +1,205 @@
+//! Rays against the bare triangles of a mesh or a height field.
+//!
+//! The test is the watertight one of Woop, Benthin and Wald (2013): vertices are sheared so that
+//! the ray runs along an axis, and two triangles then compute the same number, with opposite
+//! signs, for an edge that they share. An `f32` pass over four triangles drops the clear misses,
+//! and `f64` decides the rest.
+
+use wide::f32x4;
+
+use super::Wanted;
+use super::ray::{Cast, Side, Strike, TriangleHit};
+use super::search::{Piece, speed};
+use crate::math::tolerance::{F32_ROUNDING, RESOLUTION};
+use crate::math::{Vec3, bits, clamp, max, min};
+use crate::ray::Line;
+use crate::shape::{Body, CLOUD, Packet, Surface};
+use crate::tree::{Box3, PathProbe, Probe, STOP};
+
+/// A local ray, set up for both passes.
+pub(super) struct Sheared {
+    pub(super) probe: PathProbe,
+    speed: f64,
+    /// Two axes across the ray, then the one most along it.
+    axes: [usize; 3],
+    origin: [f64; 3],
+    slopes: [f64; 2],
+    /// The time for one unit along the last axis.
+    pace: f64,
+    /// What `f64` resolves at these coordinates.
+    resolution: f64,
+    wide_origin: [f32x4; 3],
+    wide_slopes: [f32x4; 2],
+    /// Four times the most that a sheared `f32` coordinate can be off.
+    wide_error: f32x4,
+}
+
+pub(super) enum Crossing {
+    Miss,
+    At {
+        t: f64,
+        weights: Vec3,
+    },
+    /// The triangle is collapsed or edge on, or the piece is no triangle.
+    Unsure,
+}
+
+impl Sheared {
+    #[inline(always)]
+    pub(super) fn new(line: &Line, bounds: &Box3) -> Self {
+        let [low, high] = bounds.corners();
+        let extent = line.origin.abs().largest() + high.max(-low).largest();
+        let (along, speed) = (line.direction.abs().largest_axis(), speed(line.direction));
+        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
+        let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
+        let (origin, pace) = (axes.map(|axis| origin[axis]), direction[axes[2]].recip());
+        let slopes = [direction[axes[0]] * pace, direction[axes[1]] * pace];
+        let pad = Vec3::splat(RESOLUTION * extent);
+        Self {
+            probe: PathProbe::new(
+                &Box3::around(line.origin - pad, line.origin + pad),
+                line.direction,
+                speed,
+            ),
+            speed,
+            axes,
+            origin,
+            slopes,
+            pace,
+            resolution: pad.x,
+            wide_origin: origin.map(|value| f32x4::splat(value as f32)),
+            wide_slopes: slopes.map(|value| f32x4::splat(value as f32)),
+            wide_error: f32x4::splat((24.0 * F32_ROUNDING * extent + 1e-18) as f32),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn limit(&self, t: f64) -> f32 {
+        Probe::limit(t * self.speed)
+    }
+
+    #[inline(always)]
+    fn permuted<'a>(&self, corner: &'a [f32x4; 3]) -> [&'a f32x4; 3] {
+        self.axes.map(|axis| &corner[min(axis, 2)])
+    }
+
+    /// A bit for each lane that is not a clear miss.
+    #[inline(always)]
+    pub(super) fn candidates(&self, packet: &Packet) -> u32 {
+        let shear = |corner: &[f32x4; 3]| {
+            let [x, y, z] = self.permuted(corner);
+            let depth = *z - self.wide_origin[2];
+            (
+                *x - self.wide_origin[0] - self.wide_slopes[0] * depth,
+                *y - self.wide_origin[1] - self.wide_slopes[1] * depth,
+            )
+        };
+        let (a, b, c) =
+            (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
+        let (u, v, w) = (b.0 * c.1 - b.1 * c.0, c.0 * a.1 - c.1 * a.0, a.0 * b.1 - a.1 * b.0);
+        let size = |(x, y): (f32x4, f32x4)| x.abs().fast_max(y.abs());
+        let slack =
+            (size(a).fast_max(size(b)).fast_max(size(c)) + self.wide_error) * self.wide_error;
+        // An overflow gives NaN or an infinite slack, and neither counts as a miss.
+        let misses =
+            u.fast_min(v).fast_min(w).simd_lt(-slack) & u.fast_max(v).fast_max(w).simd_gt(slack);
+        // Doubling moves each lane's mark for a cloud into its sign.
+        let pieces = wide::u32x4::from_array(packet.pieces);
+        let (unused, clouds) =
+            (f32x4::from_bits(pieces).to_bitmask(), f32x4::from_bits(pieces + pieces).to_bitmask());
+        (!misses.to_bitmask() | clouds) & !unused & 0b1111
+    }
+
+    #[inline(always)]
+    pub(super) fn cross(&self, packet: &Packet, lane: usize, limit: f64) -> Crossing {
+        if packet.pieces[lane & 3] & CLOUD != 0 {
+            return Crossing::Unsure;
+        }
+        let shear = |corner: &[f32x4; 3]| {
+            let [x, y, z] = self.permuted(corner).map(|axis| f64::from(axis.as_array()[lane & 3]));
+            let depth = z - self.origin[2];
+            Vec3::new(
+                x - self.origin[0] - self.slopes[0] * depth,
+                y - self.origin[1] - self.slopes[1] * depth,
+                depth,
+            )
+        };
+        let (a, b, c) =
+            (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
+        let areas = Vec3::new(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
+        let spread = a.abs().max(b.abs()).max(c.abs());
+        if areas.abs().largest() <= self.resolution * max(spread.x, spread.y) {
+            return Crossing::Unsure;
+        }
+        let weights = areas / (areas.x + areas.y + areas.z);
+        let t = weights.dot(Vec3::new(a.z, b.z, c.z)) * self.pace;
+        let slack = self.resolution * self.pace.abs();
+        let inside = (areas.smallest() >= 0.0) | (areas.largest() <= 0.0);
+        if inside & (t >= -slack) & (t <= limit + slack) {
+            Crossing::At { t: clamp(t, 0.0, limit), weights }
+        } else {
+            Crossing::Miss
+        }
+    }
+}
+
+/// For a surface without a margin, and a ray that moves.
+#[inline(always)]
+pub(super) fn cast_bare(cast: &Cast, body: &Body<'_>, surface: Surface<'_>) -> Option<Strike> {
+    let (line, dual) = cast.local_line(body);
+    let ray = Sheared::new(&line, &surface.bounds());
+    let (mut t, mut piece) = (line.limit, u32::MAX);
+    let mut crossed = (Vec3::ZERO, [[0.0; 3]; 3]);
+    let mut unusual = None;
+    surface.walk(
+        ray.limit(t),
+        #[inline(always)]
+        |boxes, limit| ray.probe.test(boxes, limit),
+        #[inline(always)]
+        |packet, mut limit| {
+            for lane in bits(ray.candidates(packet)) {
+                let id = packet.pieces[lane & 3];
+                let beats = |time: f64| time < t || id & !CLOUD < piece;
+                match ray.cross(packet, lane, t) {
+                    Crossing::At { t: time, weights } if beats(time) => {
+                        (t, crossed, unusual) = (time, (weights, packet.triangle(lane)), None);
+                    }
+                    Crossing::Unsure => {
+                        let Some(strike) =
+                            cast_unusual(cast, body, id, t).filter(|strike| beats(strike.t))
+                        else {
+                            continue;
+                        };
+                        (t, unusual) = (strike.t, Some(strike));
+                    }
+                    _ => continue,
+                }
+                piece = id & !CLOUD;
+                limit = if cast.wanted == Wanted::Any { STOP } else { ray.limit(t) };
+            }
+            limit
+        },
+    );
+    if piece == u32::MAX || unusual.is_some() {
+        return unusual;
+    }
+    let (weights, [a, b, c]) = (crossed.0, crossed.1.map(Vec3::from));
+    let front = (b - a).cross(c - a);
+    Some(Strike {
+        t,
+        normal: (dual * front.facing(-line.direction)).unit(),
+        part: surface.part(piece),
+        child: body.child,
+        side: Some(core::hint::select_unpredictable(
+            front.dot(line.direction) < 0.0,
+            Side::Front,
+            Side::Back,
+        )),
+        triangle: surface.vertex_numbers(piece).map(|vertices| TriangleHit::new(vertices, weights)),
+    })
+}
+
+#[cold]
+pub(super) fn cast_unusual(cast: &Cast, body: &Body<'_>, id: u32, limit: f64) -> Option<Strike> {
+    cast.at_piece(&Piece { convex: body.piece(id), body, id }, limit)
+}

@@ -1,0 +1,228 @@
+//! When a moving object first touches another.
+
+use nalgebra::{Point3, Vector3};
+
+use super::Wanted;
+use super::gap::{Cores, gap};
+use super::impact::impact;
+use super::pair::Pair;
+use super::seam::seam;
+use super::search::{DONE, Piece, Search, Source};
+use crate::math::tolerance::F32_ROUNDING;
+use crate::math::{Vec3, max, min};
+use crate::motion::Motion;
+use crate::shape::Core;
+use crate::solver::{self, Difference, Goal, Travel, Vertex};
+
+/// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
+/// vector onto an `f32` plane leaves about this much.
+const SLIDING: f64 = 2e-6;
+/// A hit's normal is off by about the square root of its error, so sweeps ask for less of it.
+const SWEEP_SHARE: f64 = 0.1;
+
+/// Where a moving object first touches another, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SweepHit {
+    /// The share of the motion made by then, from 0 to 1. It errs on the early side.
+    pub t: f32,
+    /// The point of the other object that is touched, at that time.
+    pub point: Point3<f32>,
+    /// The other object's unit normal, facing the moving one. For a start that overlaps, it is
+    /// the shortest way out.
+    pub normal: Vector3<f32>,
+    /// How the two parts that meet stood before the motion.
+    pub start: Start,
+    /// The part of the other object, if it is a mesh or a height field; otherwise 0.
+    pub part: usize,
+    /// The leaf of the other object, if it is a compound; otherwise 0.
+    pub child: usize,
+    /// The same as `part`, for the moving object.
+    pub moving_part: usize,
+    /// The same as `child`, for the moving object.
+    pub moving_child: usize,
+}
+
+/// How two objects stood at the start of a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Start {
+    /// They did not intersect.
+    Apart,
+    /// They intersected by no more than the rounding of their sizes and positions.
+    Touching,
+    /// They intersected by more than that.
+    Overlapping,
+}
+
+/// A hit before it is rounded.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meeting {
+    pub(super) t: f64,
+    pub(super) point: Vec3,
+    pub(super) normal: Vec3,
+    /// How deep the two overlap, if they touch at the start.
+    pub(super) depth: Option<f64>,
+    pub(super) sources: [Source; 2],
+}
+
+impl Meeting {
+    /// Keeps the earliest, and of those at the start the deepest. Returns the search's new limit.
+    pub(super) fn offer(
+        best: &mut Option<Self>,
+        new: Option<Self>,
+        limit: f64,
+        wanted: Wanted,
+    ) -> f64 {
+        if new.is_some_and(|new| {
+            best.is_none_or(|old| new.t < old.t || new.t == old.t && new.depth > old.depth)
+        }) {
+            *best = new;
+        }
+        best.map_or(limit, |best| if wanted == Wanted::Any { DONE } else { min(best.t, limit) })
+    }
+}
+
+/// The difference of two cores, with the first swept along its whole motion.
+struct Swept<'a>(Cores<'a>, Vec3);
+
+impl Difference for Swept<'_> {
+    fn support(&self, direction: Vec3) -> Vertex {
+        let vertex = self.0.support(direction);
+        if direction.dot(self.1) > 0.0 {
+            Vertex { point: vertex.point + self.1, ..vertex }
+        } else {
+            vertex
+        }
+    }
+}
+
+impl Pair<'_> {
+    /// The first hit by the time `limit`, with each object making its own motion.
+    #[inline]
+    pub(crate) fn sweep(
+        &self,
+        motions: [&Motion; 2],
+        limit: f64,
+        wanted: Wanted,
+    ) -> Option<SweepHit> {
+        let meeting = if motions[0].turn == Vec3::ZERO && motions[1].turn == Vec3::ZERO {
+            let meeting = self.sweep_straight(motions, limit, wanted)?;
+            Meeting { point: meeting.point + motions[1].translation * meeting.t, ..meeting }
+        } else {
+            self.sweep_turning(motions, limit, wanted)?
+        };
+        let start = |depth: f64| {
+            if depth <= self.rounding_along(meeting.normal) {
+                Start::Touching
+            } else {
+                Start::Overlapping
+            }
+        };
+        Some(SweepHit {
+            t: meeting.t as f32,
+            point: self.world(meeting.point),
+            normal: meeting.normal.to_vector(),
+            start: meeting.depth.map_or(Start::Apart, start),
+            part: meeting.sources[1].part,
+            child: meeting.sources[1].child,
+            moving_part: meeting.sources[0].part,
+            moving_child: meeting.sources[0].child,
+        })
+    }
+
+    /// How deep two objects may be after a game has placed them, in `f32`, to touch.
+    pub(super) fn rounding_along(&self, normal: Vec3) -> f64 {
+        let positions = self.instances[0].position().abs().max(self.instances[1].position().abs());
+        self.tolerance + F32_ROUNDING * (4.0 * self.size + positions.dot(normal.abs()))
+    }
+
+    #[inline(always)]
+    fn sweep_straight(&self, motions: [&Motion; 2], limit: f64, wanted: Wanted) -> Option<Meeting> {
+        let motion = motions[0].translation - motions[1].translation;
+        let blocking_only = motions[0].blocking_only | motions[1].blocking_only;
+        // Telling a slide from a block takes a far better normal than a hit alone does.
+        let max_error = self.max_error * if blocking_only { self.max_error } else { SWEEP_SHARE };
+        let size = if self.size > 0.0 {
+            self.size
+        } else {
+            max(self.instances[0].reach, self.instances[1].reach).into()
+        };
+        let mut travel = Travel { motion, limit, tolerance: self.tolerance, max_error, size };
+        if self.is_convex() {
+            return self.meet(
+                &Piece::whole(&self.first),
+                &Piece::whole(&self.second),
+                &travel,
+                blocking_only,
+            );
+        }
+        let mut best = None;
+        let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
+            travel.limit = Meeting::offer(
+                &mut best,
+                self.meet(first, second, &travel, blocking_only),
+                limit,
+                wanted,
+            );
+            travel.limit
+        };
+        Search::along(motion, limit, self.tolerance, &mut visit).run(&self.first, &self.second);
+        best
+    }
+
+    #[inline]
+    fn meet(
+        &self,
+        first: &Piece<'_>,
+        second: &Piece<'_>,
+        travel: &Travel,
+        blocking_only: bool,
+    ) -> Option<Meeting> {
+        let hit = impact(&first.convex, &second.convex, travel)?;
+        let (shift, radius) = (travel.motion * hit.t, first.convex.radius + second.convex.radius);
+        let (mut normal, points, depth) = if let Some(normal) = hit.normal {
+            (normal, [hit.second + normal * radius, hit.second], None)
+        } else {
+            let gap = gap(
+                &first.convex,
+                &second.convex,
+                &Goal { depth: true, ..self.goal(f64::INFINITY) },
+            )
+            .ok()?;
+            (gap.normal, [gap.first, gap.second], Some(max(-gap.lower, 0.0)))
+        };
+        let point = points[1] + normal * second.convex.radius;
+        if let Some(seam) = seam(first, second, points, normal, shift) {
+            normal = if blocking_only { seam.own } else { seam.nearest };
+        }
+        if blocking_only
+            && (!self.closes(travel.motion, normal)
+                || self.only_grazes(first, second, travel.motion))
+        {
+            return None;
+        }
+        Some(Meeting { t: hit.t, point, normal, depth, sources: [first.source(), second.source()] })
+    }
+
+    pub(super) fn closes(&self, motion: Vec3, normal: Vec3) -> bool {
+        -motion.dot(normal) > SLIDING * motion.length()
+    }
+
+    /// Whether a plane along the motion keeps the two apart all the way. A box that slides onto
+    /// the next floor tile touches its side first, so the hit's own normal does not tell.
+    fn only_grazes(&self, first: &Piece<'_>, second: &Piece<'_>, motion: Vec3) -> bool {
+        if [first, second].iter().any(|piece| matches!(piece.convex.core, Core::HalfSpace(_))) {
+            return false;
+        }
+        // Going on past the end keeps a head-on touch at the very end from passing as a graze.
+        let path = motion + motion.unit_or_up() * self.size;
+        let swept = Swept(Cores(&first.convex, &second.convex), path);
+        let goal = Goal { max_error: 0.5, depth: true, ..self.goal(f64::INFINITY) };
+        let grazes = |gap: solver::Gap| {
+            -gap.lower <= self.rounding_along(gap.normal) + SLIDING * path.length()
+        };
+        solver::separate(&swept, first.convex.radius + second.convex.radius, swept.0.start(), &goal)
+            .is_ok_and(|gap| grazes(gap) && -gap.normal.dot(motion) < 0.01 * motion.length())
+    }
+}

@@ -1,0 +1,247 @@
+//! Sweeps with rotation, by conservative advancement.
+//!
+//! Everything is seen from the second object, which so stands still. Along a fixed axis, each
+//! point of the first moves with a bounded acceleration, so the gap on that axis stays above a
+//! parabola through its values at two times. Each step goes to where that parabola meets zero.
+//! Unlike a bound on speed, this takes long steps beside a wheel that spins just off the ground.
+
+use super::Wanted;
+use super::gap::{along, gap};
+use super::pair::Pair;
+use super::seam::seam;
+use super::search::{DONE, Piece, Search};
+use super::sweep::Meeting;
+use crate::math::{Affine, Mat3, Vec3, max, min, sqrt};
+use crate::motion::Motion;
+use crate::shape::{Body, Convex, Core, Kind};
+use crate::solver::{Gap, Goal};
+
+/// The turn, in radians, over which candidate pieces are gathered at once. Two surfaces take
+/// less, since their candidates grow with its square.
+const SLICE: f64 = 0.25;
+const SLICE_OF_SURFACES: f64 = 0.02;
+/// Steps for one pair of pieces in one slice. Running out counts as a hit.
+const MAX_STEPS: usize = 4096;
+/// A gap this small, relative to the smaller object, is a hit.
+const CLOSE: f64 = 1e-6;
+/// A contact that sinks this far, relative to the smaller object, blocks rather than slides.
+const SINKING: f64 = 1e-4;
+
+struct Turning<'a> {
+    pair: &'a Pair<'a>,
+    motions: [&'a Motion; 2],
+    /// What each object turns about, at the start.
+    pivots: [Vec3; 2],
+    /// The angular speeds, added.
+    spin: f64,
+    /// The most that the first's pivot accelerates.
+    swing: f64,
+    blocking_only: bool,
+}
+
+impl Pair<'_> {
+    #[inline(never)]
+    pub(super) fn sweep_turning(
+        &self,
+        motions: [&Motion; 2],
+        limit: f64,
+        wanted: Wanted,
+    ) -> Option<Meeting> {
+        // An endless object has no bound on its points' acceleration, so it must be the still one.
+        if matches!(self.first.kind, Kind::HalfSpace(_))
+            && !matches!(self.second.kind, Kind::HalfSpace(_))
+        {
+            let swapped = Pair {
+                instances: [self.instances[1], self.instances[0]],
+                first: self.second,
+                second: self.first,
+                ..*self
+            };
+            let meeting = swapped.sweep_turning([motions[1], motions[0]], limit, wanted)?;
+            return Some(Meeting {
+                normal: -meeting.normal,
+                sources: [meeting.sources[1], meeting.sources[0]],
+                ..meeting
+            });
+        }
+        let pivots = [self.first.frame.translation, self.second.frame.translation];
+        let (own_spin, other_spin) = (motions[0].turn.length(), motions[1].turn.length());
+        let speed = (motions[0].translation - motions[1].translation).length();
+        let swing =
+            other_spin * (other_spin * ((pivots[0] - pivots[1]).length() + speed) + 2.0 * speed);
+        let blocking_only = motions[0].blocking_only | motions[1].blocking_only;
+        let turning = Turning {
+            pair: self,
+            motions,
+            pivots,
+            spin: own_spin + other_spin,
+            swing,
+            blocking_only,
+        };
+        let meeting = turning.run(limit, wanted)?;
+        let to_world = turning.moved(1, meeting.t);
+        Some(Meeting {
+            point: to_world.apply(meeting.point),
+            normal: to_world.linear * meeting.normal,
+            ..meeting
+        })
+    }
+}
+
+fn undone(rigid: &Affine) -> Affine {
+    Affine {
+        linear: rigid.linear.transpose(),
+        translation: -rigid.linear.project(rigid.translation),
+    }
+}
+
+impl Turning<'_> {
+    /// The rigid move of one object by the time `t`.
+    fn moved(&self, which: usize, t: f64) -> Affine {
+        let (linear, pivot) = (Mat3::from_turn(self.motions[which].turn * t), self.pivots[which]);
+        Affine { linear, translation: pivot + self.motions[which].translation * t - linear * pivot }
+    }
+
+    /// The move of the first object as the second sees it.
+    fn pose(&self, t: f64) -> Affine {
+        if t == 0.0 { Affine::IDENTITY } else { undone(&self.moved(1, t)).after(&self.moved(0, t)) }
+    }
+
+    fn posed<'b>(&self, body: &Body<'b>, t: f64) -> Body<'b> {
+        Body { frame: self.pose(t).after(&body.frame), ..*body }
+    }
+
+    fn run(&self, limit: f64, wanted: Wanted) -> Option<Meeting> {
+        let Pair { first, second, .. } = self.pair;
+        let slice = if first.kind.is_composite() && second.kind.is_composite() {
+            SLICE_OF_SURFACES
+        } else {
+            SLICE
+        };
+        let slices = (self.spin / slice) as usize + 1;
+        let reach = f64::from(self.pair.instances[0].reach);
+        let mut best = None;
+        for index in 0..slices {
+            let [start, end] = [index, index + 1].map(|index| index as f64 / slices as f64);
+            if best.is_some() || start > limit {
+                break;
+            }
+            let (back, span) = (undone(&self.pose(start)), end - start);
+            let mut until = min(end, limit);
+            let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
+                let unmoved = Body { frame: back.after(&first.body.frame), ..*first.body };
+                until = Meeting::offer(
+                    &mut best,
+                    self.meet(&unmoved, first.id, second, [start, until]),
+                    until,
+                    wanted,
+                );
+                if until == DONE { DONE } else { (until - start) / span }
+            };
+            let chord =
+                self.pose(end).apply(self.pivots[0]) - self.pose(start).apply(self.pivots[0]);
+            let pad = self.spin * span * reach + self.swing * span * span / 8.0 + self.close();
+            Search::along(chord, 1.0, pad, &mut visit).run(&self.posed(first, start), second);
+        }
+        best
+    }
+
+    fn close(&self) -> f64 {
+        2.0 * self.pair.tolerance + CLOSE * self.pair.size
+    }
+
+    fn gap_at(&self, body: &Body<'_>, id: u32, second: &Convex<'_>, t: f64) -> Option<Gap> {
+        gap(
+            &self.posed(body, t).piece(id),
+            second,
+            &Goal { depth: true, ..self.pair.goal(f64::INFINITY) },
+        )
+        .ok()
+    }
+
+    /// The first hit of piece `id` of `body` between two times.
+    fn meet(
+        &self,
+        body: &Body<'_>,
+        id: u32,
+        second: &Piece<'_>,
+        [start, end]: [f64; 2],
+    ) -> Option<Meeting> {
+        let at_rest = self.gap_at(body, id, &second.convex, 0.0)?;
+        let depth = (at_rest.upper <= self.pair.tolerance).then(|| max(-at_rest.lower, 0.0));
+        let convex = body.piece(id);
+        if matches!(convex.core, Core::HalfSpace(_)) {
+            // Half-spaces meet as soon as either tilts.
+            return self.meeting(body, id, second, (0.0, at_rest), depth);
+        }
+        let bend = self.spin * self.spin * convex.reach_from(self.pivots[0]) + self.swing;
+        // A contact is first followed down to `level`; if only blocks count, then on to `floor`.
+        let level = if self.blocking_only { -depth.unwrap_or(0.0) } else { 0.0 };
+        let allowance =
+            SINKING * self.pair.size + 4.0 * self.close() + 2.0 * self.pair.max_error * -level;
+        let (mut t, mut step, mut touch) = (start, end - start, None);
+        for steps in 0.. {
+            let gap = if t == 0.0 { at_rest } else { self.gap_at(body, id, &second.convex, t)? };
+            if gap.lower <= level + self.close() {
+                touch = touch.or(Some((t, gap)));
+            } else if gap.lower > level + allowance {
+                touch = None;
+            }
+            let floor =
+                if touch.is_some() && self.blocking_only { level - allowance } else { level };
+            if gap.lower <= floor + self.close() || steps == MAX_STEPS {
+                let touch = touch.unwrap_or((t, gap));
+                return self.meeting(body, id, second, touch, depth.filter(|_| touch.0 == 0.0));
+            }
+            if t >= end {
+                break;
+            }
+            step = min(step, end - t);
+            let later = self.posed(body, t + step);
+            let gaps =
+                [gap.lower - floor, along(&later.piece(id), &second.convex, gap.normal) - floor];
+            let share = safe_share(gaps, bend * step * step / 2.0);
+            t = if share == 1.0 && step == end - t { end } else { t + share * step };
+            step *= max(2.0 * share, 0.25);
+        }
+        None
+    }
+
+    fn meeting(
+        &self,
+        body: &Body<'_>,
+        id: u32,
+        second: &Piece<'_>,
+        (t, gap): (f64, Gap),
+        depth: Option<f64>,
+    ) -> Option<Meeting> {
+        let posed = self.posed(body, t);
+        let first = Piece { convex: posed.piece(id), body: &posed, id };
+        let mut normal = gap.normal;
+        if let Some(seam) = seam(&first, second, [gap.first, gap.second], normal, Vec3::ZERO) {
+            normal = if self.blocking_only { seam.own } else { seam.nearest };
+            let height = |t: f64| along(&self.posed(body, t).piece(id), &second.convex, normal);
+            if self.blocking_only
+                && (1..=16).all(|tick| {
+                    height(t + (1.0 - t) * f64::from(tick) / 16.0)
+                        >= height(t) - SINKING * self.pair.size
+                })
+            {
+                return None;
+            }
+        }
+        let point = gap.second + gap.normal * second.convex.radius;
+        Some(Meeting { t, point, normal, depth, sources: [first.source(), second.source()] })
+    }
+}
+
+/// The share of a step over which `from + (to - from) s - sag s (1 - s)` stays above zero.
+fn safe_share([from, to]: [f64; 2], sag: f64) -> f64 {
+    let descent = from - to + sag;
+    let discriminant = descent * descent - 4.0 * sag * from;
+    if descent <= 0.0 || discriminant < 0.0 {
+        1.0
+    } else {
+        min(2.0 * from / (descent + sqrt(discriminant)), 1.0)
+    }
+}

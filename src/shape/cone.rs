@@ -1,0 +1,101 @@
+//! Cones.
+
+use super::local::{Surfacing, disc, radial};
+use super::support::{Shape, support_from_furthest};
+use crate::error::Error;
+use crate::limits;
+use crate::math::{Vec3, clamp};
+use crate::solver::{Corner, Feature};
+
+/// A solid cone along the y axis, with its apex up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    radius: f32,
+    height: f32,
+}
+
+impl Cone {
+    /// The cone with a base of this radius at `-height / 2`, and its apex at `height / 2`.
+    ///
+    /// # Errors
+    /// If a size is negative, NaN or past [`limits::MAX_COORDINATE`].
+    pub fn new(radius: f32, height: f32) -> Result<Self, Error> {
+        Ok(Self {
+            radius: limits::length("the radius", radius)?,
+            height: limits::length("the height", height)?,
+        })
+    }
+
+    /// The radius of the base.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// The full height.
+    pub fn height(&self) -> f32 {
+        self.height
+    }
+
+    #[inline(always)]
+    fn apex(&self) -> Vec3 {
+        Vec3::new(0.0, f64::from(self.height) / 2.0, 0.0)
+    }
+
+    #[inline(always)]
+    fn rim_toward(&self, outward: Vec3) -> Vec3 {
+        outward * f64::from(self.radius) - self.apex()
+    }
+
+    /// Solved in the half-plane through the axis and the point, where the cone is a triangle.
+    #[inline]
+    pub(crate) fn surfacing(&self, point: Vec3) -> Surfacing {
+        let (outward, from_axis) = radial(point);
+        let (apex, rim) = (self.apex(), self.rim_toward(outward));
+        let slant = rim - apex;
+        let side =
+            (outward * f64::from(self.height) + Vec3::Y * f64::from(self.radius)).unit_or_up();
+        let (past_side, past_base) = ((point - apex).dot(side), rim.y - point.y);
+        let over_base = from_axis <= f64::from(self.radius);
+        if over_base && past_base >= past_side && slant != Vec3::ZERO
+            || over_base && past_base > 0.0
+        {
+            return Surfacing::inside(point, -Vec3::Y, -past_base);
+        }
+        // A cone that is one point gives NaN, which the clamp turns into 0.
+        let share = clamp((point - apex).dot(slant) / slant.length_squared(), 0.0, 1.0);
+        let at_an_end =
+            (share == 0.0 || share == 1.0).then(|| Surfacing::outside(point, apex + slant * share));
+        at_an_end.flatten().unwrap_or_else(|| Surfacing::inside(point, side, -past_side))
+    }
+
+    /// The base or a line down the side. `facing` is as for a cuboid's face, and `direction`
+    /// is the same direction in the local frame.
+    pub(super) fn face(&self, facing: Vec3, direction: Vec3, feature: &mut Feature) {
+        // The base wins up to halfway between its own normal and the side's.
+        let (radius, height) = (f64::from(self.radius), f64::from(self.height));
+        let side = Vec3::new(height, radius, 0.0).unit_or_up();
+        let level = crate::math::sqrt(crate::math::max(1.0 - facing.y * facing.y, 0.0));
+        if -facing.y > side.x * level + side.y * facing.y {
+            return disc(radius, -self.apex().y, 2, feature);
+        }
+        let ends = [(self.apex(), 0), (self.rim_toward(radial(direction).0), 1)];
+        feature.extend(ends.map(|(point, id)| Corner { point, id }));
+    }
+}
+
+impl Shape for Cone {
+    support_from_furthest!();
+
+    #[inline(always)]
+    fn furthest(&self, direction: Vec3) -> Vec3 {
+        // The apex wins while the direction stays inside the cone of its surface normals.
+        let (outward, sideways) = radial(direction);
+        let apex_wins = f64::from(self.height) * direction.y > f64::from(self.radius) * sideways;
+        let (radius, y) = core::hint::select_unpredictable(
+            apex_wins,
+            (0.0, self.height),
+            (self.radius, -self.height),
+        );
+        Vec3 { y: f64::from(y) / 2.0, ..outward * f64::from(radius) }
+    }
+}

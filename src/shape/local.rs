@@ -1,0 +1,122 @@
+//! What the closed forms of the shapes return and share. Everything is in the shape's own frame.
+
+use crate::math::{Vec3, max, min, sqrt};
+use crate::ray::Line;
+use crate::solver::{Corner, Feature};
+
+/// The surface point nearest a given point, which may be inside.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Surfacing {
+    pub(crate) point: Vec3,
+    /// Outward and unit.
+    pub(crate) normal: Vec3,
+    /// Negative inside.
+    pub(crate) distance: f64,
+}
+
+impl Surfacing {
+    /// For a point outside, whose nearest point is `surface`.
+    #[inline(always)]
+    pub(super) fn outside(point: Vec3, surface: Vec3) -> Option<Self> {
+        let (offset, squared) = (point - surface, (point - surface).length_squared());
+        let distance = sqrt(squared);
+        (squared >= f64::MIN_POSITIVE).then(|| Self {
+            point: surface,
+            normal: offset / distance,
+            distance,
+        })
+    }
+
+    /// For a point `depth` below the nearest face.
+    #[inline(always)]
+    pub(super) fn inside(point: Vec3, normal: Vec3, depth: f64) -> Self {
+        Self { point: point + normal * depth, normal, distance: -depth }
+    }
+}
+
+/// The part of a line that is inside a convex shape, narrowed one bounding surface at a time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(crate) t: f64,
+    /// Outward, with any length. Zero if the line starts inside.
+    pub(crate) normal: Vec3,
+    exit: f64,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub(super) fn whole(line: &Line) -> Self {
+        Self { t: 0.0, normal: Vec3::ZERO, exit: line.limit }
+    }
+
+    #[inline(always)]
+    fn narrowed(self, [t, exit]: [f64; 2], normal: Vec3) -> Option<Self> {
+        let normal = if t >= self.t { normal } else { self.normal };
+        let narrowed = Self { t: max(t, self.t), normal, exit: min(exit, self.exit) };
+        (narrowed.t <= narrowed.exit).then_some(narrowed)
+    }
+
+    /// Keeps what is within `half` of the origin along the unit `axis`.
+    #[inline(always)]
+    pub(super) fn in_slab(self, line: &Line, axis: Vec3, half: f64) -> Option<Self> {
+        let (start, step) = (line.origin.dot(axis), line.direction.dot(axis));
+        if step.abs() < f64::MIN_POSITIVE {
+            return (start.abs() <= half).then_some(self);
+        }
+        let far = half.copysign(step);
+        self.narrowed([(-far - start) / step, (far - start) / step], axis * -1f64.copysign(step))
+    }
+
+    /// Keeps what is within `radius` of the origin. A flattened line makes that a tube.
+    #[inline(always)]
+    pub(super) fn in_ball(self, origin: Vec3, direction: Vec3, radius: f64) -> Option<Self> {
+        let squared_speed = direction.length_squared();
+        if squared_speed < f64::MIN_POSITIVE {
+            return (origin.length_squared() <= radius * radius).then_some(self);
+        }
+        // Working from the closest approach avoids the cancellation of the quadratic formula.
+        let middle = -origin.dot(direction) / squared_speed;
+        let closest = origin + direction * middle;
+        let room = radius * radius - closest.length_squared();
+        if room < 0.0 {
+            return None;
+        }
+        let half = sqrt(room / squared_speed);
+        self.narrowed([middle - half, middle + half], closest - direction * half)
+    }
+}
+
+/// The unit vector from the y axis toward `vector`, and how far from the axis that is.
+#[inline(always)]
+pub(super) fn radial(vector: Vec3) -> (Vec3, f64) {
+    let squared = vector.x * vector.x + vector.z * vector.z;
+    if squared < f64::MIN_POSITIVE {
+        return (Vec3::X, 0.0);
+    }
+    let length = sqrt(squared);
+    (Vec3::new(vector.x / length, 0.0, vector.z / length), length)
+}
+
+/// The cosine and sine of each sixteenth of a turn.
+pub(super) fn compass() -> impl Iterator<Item = (f64, f64)> {
+    const COSINES: [f64; 5] = [
+        1.0,
+        0.923_879_532_511_286_7,
+        core::f64::consts::FRAC_1_SQRT_2,
+        0.382_683_432_365_089_8,
+        0.0,
+    ];
+    (0..16).map(|step| {
+        let (cosine, sine) = (COSINES[step % 4], COSINES[4 - step % 4]);
+        [(cosine, sine), (-sine, cosine), (-cosine, -sine), (sine, -cosine)][step / 4]
+    })
+}
+
+/// A polygon in the circle about the y axis. It is fixed to the shape, so its ids are steady.
+pub(super) fn disc(radius: f64, height: f64, first_id: u32, feature: &mut Feature) {
+    let corner = |((cosine, sine), id): ((f64, f64), u32)| Corner {
+        point: Vec3::new(radius * cosine, height, radius * sine),
+        id,
+    };
+    feature.extend(compass().zip(first_id..).map(corner));
+}

@@ -1,0 +1,273 @@
+//! Convex hulls of points.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use nalgebra::Point3;
+use wide::f64x2;
+
+use super::support::{Shape, support_from_furthest};
+use crate::error::Error;
+use crate::hull::{ConvexHull, convex_hull};
+use crate::limits;
+use crate::math::{Mat3, Vec3, max, min};
+use crate::solver::{Corner, Feature};
+use crate::tree::Box3;
+
+/// Up to this many vertices are all scanned; with more, climbing along the edges is faster.
+const MAX_SCANNED: usize = 32;
+/// A vertex this near a face's plane, relative to the polytope, is part of it for contacts.
+/// Rounding to `f32` cracks the flat faces of a model into slivers.
+const FLAT: f64 = 5e-5;
+
+/// The convex hull of some points. A clone shares it.
+#[derive(Clone)]
+pub struct Polytope(pub(super) Arc<Solid>);
+
+pub(crate) struct Solid {
+    vertices: Vec<Point3<f32>>,
+    corners: Vec<u32>,
+    face_starts: Vec<u32>,
+    /// Each vertex's neighbours, and the face to the left of each edge.
+    edges: Vec<(u32, u32)>,
+    edge_starts: Vec<u32>,
+    search: Search,
+    pub(super) bounds: Box3,
+    pub(super) radius: f64,
+}
+
+enum Search {
+    /// Two vertices a row: their coordinates, and their indices as bits.
+    Scan(Vec<[f64x2; 4]>),
+    /// The vertex to start from for each cell of a cube map of directions.
+    Climb { cells_across: usize, starts: Vec<u32>, points: Vec<Vec3> },
+}
+
+impl Polytope {
+    /// The hull of `points`, which may be flat, collinear, repeated or inside.
+    ///
+    /// # Errors
+    /// If there is no point, or one is not finite or is past the [`limits`].
+    pub fn new(points: impl IntoIterator<Item = impl Into<Point3<f32>>>) -> Result<Self, Error> {
+        Self::around(&mut points.into_iter().map(Into::into))
+    }
+
+    /// The hull of some of `vertices`. It keeps its own copy of them.
+    ///
+    /// # Errors
+    /// As for [`Self::new`], and if an index is out of range.
+    pub fn from_indices<P: Into<Point3<f32>> + Copy>(
+        vertices: &[P],
+        indices: impl IntoIterator<Item = u32>,
+    ) -> Result<Self, Error> {
+        let mut checked = Ok(0);
+        let polytope = Self::around(&mut indices.into_iter().map_while(|index| {
+            checked = limits::index("vertex", index as usize, vertices.len());
+            vertices.get(index as usize).map(|&vertex| vertex.into())
+        }));
+        checked.and(polytope)
+    }
+
+    fn around(points: &mut dyn Iterator<Item = Point3<f32>>) -> Result<Self, Error> {
+        let points = limits::vertices(points)?;
+        if points.is_empty() {
+            return Err(Error::Empty { name: "the list of points" });
+        }
+        Ok(Self(Arc::new(Solid::new(&points, convex_hull(&points)))))
+    }
+
+    /// The corners of the hull, in the order that they were given in.
+    pub fn vertices(&self) -> &[Point3<f32>] {
+        &self.0.vertices
+    }
+
+    /// The faces, as indices into [`Self::vertices`], counter-clockwise from outside. A flat hull
+    /// has two, and a segment or a point none.
+    pub fn faces(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        self.0.faces()
+    }
+}
+
+impl fmt::Debug for Polytope {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Solid {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Polytope")
+            .field("vertices", &self.vertices.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Shape for Polytope {
+    support_from_furthest!();
+
+    fn furthest(&self, direction: Vec3) -> Vec3 {
+        self.0.furthest(direction)
+    }
+}
+
+impl Solid {
+    fn new(points: &[Point3<f32>], hull: ConvexHull) -> Self {
+        let vertices: Vec<_> = hull.vertices.iter().map(|&index| points[index as usize]).collect();
+        let mut solid = Self {
+            bounds: Box3::of_points(vertices.iter().map(|&vertex| vertex.into())),
+            radius: vertices.iter().map(|&vertex| Vec3::from(vertex).length()).fold(0.0, max),
+            vertices,
+            corners: hull.corners,
+            face_starts: hull.starts,
+            edges: Vec::new(),
+            edge_starts: Vec::new(),
+            search: Search::Scan(Vec::new()),
+        };
+        solid.link_edges();
+        solid.search =
+            if solid.vertices.len() <= MAX_SCANNED { solid.rows() } else { solid.cube_map() };
+        solid
+    }
+
+    pub(crate) fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.vertices.iter().map(|&vertex| vertex.into())
+    }
+
+    pub(crate) fn faces(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        (0..self.face_starts.len() - 1).map(|face| self.corners_of(face))
+    }
+
+    fn corners_of(&self, face: usize) -> &[u32] {
+        &self.corners[self.face_starts[face] as usize..self.face_starts[face + 1] as usize]
+    }
+
+    #[inline(always)]
+    fn edges_from(&self, vertex: usize) -> &[(u32, u32)] {
+        &self.edges[self.edge_starts[vertex] as usize..self.edge_starts[vertex + 1] as usize]
+    }
+
+    fn link_edges(&mut self) {
+        let mut edges = Vec::with_capacity(self.corners.len());
+        for (face, corners) in (0..).zip(self.faces()) {
+            let ends = corners.iter().cycle().skip(1);
+            edges.extend(corners.iter().zip(ends).map(|(&start, &end)| (start, end, face)));
+        }
+        edges.sort_unstable();
+        let first_from = |vertex: u32| edges.partition_point(|edge| edge.0 < vertex) as u32;
+        self.edge_starts = (0..=self.vertices.len() as u32).map(first_from).collect();
+        self.edges = edges.into_iter().map(|(_, end, face)| (end, face)).collect();
+    }
+
+    fn rows(&self) -> Search {
+        let row = |row: usize| {
+            let indices = [2 * row, 2 * row + 1].map(|index| min(index, self.vertices.len() - 1));
+            let axis = |axis: usize| {
+                f64x2::from_array(indices.map(|index| self.vertices[index][axis].into()))
+            };
+            [
+                axis(0),
+                axis(1),
+                axis(2),
+                f64x2::from_array(indices.map(|index| f64::from_bits(index as u64))),
+            ]
+        };
+        Search::Scan((0..self.vertices.len().div_ceil(4) * 2).map(row).collect())
+    }
+
+    fn cube_map(&self) -> Search {
+        let points: Vec<Vec3> = self.points().collect();
+        let cells_across = min(2 * points.len().isqrt(), 32);
+        let middle = |cell: usize| (2 * cell + 1) as f64 / cells_across as f64 - 1.0;
+        let mut starts = Vec::with_capacity(6 * cells_across * cells_across);
+        for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+            let [out, across, along] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
+            for cell in 0..cells_across * cells_across {
+                let (row, column) = (cell / cells_across, cell % cells_across);
+                let direction = out * sign + across * middle(row) + along * middle(column);
+                // The cell beside this one, or the one above, has all but the same answer.
+                let neighbour =
+                    starts.len().checked_sub(if column == 0 { cells_across } else { 1 });
+                let start = neighbour.map_or(0, |neighbour| starts[neighbour] as usize);
+                starts.push(self.climb(&points, start, direction) as u32);
+            }
+        }
+        Search::Climb { cells_across, starts, points }
+    }
+
+    /// Every vertex is a true corner, so one with no higher neighbour is the highest.
+    #[inline]
+    fn climb(&self, points: &[Vec3], mut best: usize, direction: Vec3) -> usize {
+        let mut height = points[best].dot(direction);
+        loop {
+            let from = best;
+            for &(neighbour, _) in self.edges_from(from) {
+                let other = points[neighbour as usize].dot(direction);
+                best = core::hint::select_unpredictable(other > height, neighbour as usize, best);
+                height = max(other, height);
+            }
+            if best == from {
+                return best;
+            }
+        }
+    }
+
+    #[inline]
+    fn highest(&self, direction: Vec3) -> usize {
+        match &self.search {
+            Search::Scan(rows) => {
+                // Each height carries its vertex's index in its last bits, so no step branches.
+                const INDEX: u64 = MAX_SCANNED as u64 - 1;
+                let ([x, y, z], keep) =
+                    (direction.to_array().map(f64x2::splat), f64x2::splat(f64::from_bits(!INDEX)));
+                let heights =
+                    |row: &[f64x2; 4]| (row[0] * x + row[1] * y + row[2] * z) & keep | row[3];
+                let pairs =
+                    rows.as_chunks::<2>().0.iter().map(|[a, b]| heights(a).fast_max(heights(b)));
+                let [even, odd] =
+                    pairs.fold(f64x2::splat(f64::NEG_INFINITY), f64x2::fast_max).to_array();
+                (max(even, odd).to_bits() & INDEX) as usize
+            }
+            Search::Climb { cells_across, starts, points } => {
+                let (axis, steps) = (direction.abs().largest_axis(), direction.to_array());
+                let (half, out) = (*cells_across as f64 / 2.0, steps[axis]);
+                let per_unit = half / out.abs();
+                let cell = |turn: usize| {
+                    min(
+                        (steps[(axis + turn) % 3] * per_unit + half) as u32 as usize,
+                        cells_across - 1,
+                    )
+                };
+                let side = 2 * axis + usize::from(out < 0.0);
+                self.climb(
+                    points,
+                    starts[(side * cells_across + cell(1)) * cells_across + cell(2)] as usize,
+                    direction,
+                )
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn furthest(&self, direction: Vec3) -> Vec3 {
+        self.vertices[self.highest(direction)].into()
+    }
+
+    /// The corners, in no order, of the face that looks most along the local `direction` once
+    /// `dual` has carried its normal to the world.
+    pub(super) fn face(&self, direction: Vec3, world: Vec3, dual: &Mat3, feature: &mut Feature) {
+        let top = self.highest(direction);
+        let point = |index: u32| Vec3::from(self.vertices[index as usize]);
+        let normals = self.edges_from(top).iter().filter_map(|&(_, face)| {
+            let corners = self.corners_of(face as usize);
+            let [a, b, c] = [0, 1, 2].map(|third| point(corners[third * corners.len() / 3]));
+            (b - a).cross(c - a).unit()
+        });
+        let facing = |normal: &Vec3| (*dual * *normal).unit_or_up().dot(world);
+        let normal = normals.max_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(Vec3::ZERO);
+        let level = point(top as u32).dot(normal) - FLAT * f64::from(self.bounds.width());
+        let on_face = (0..self.vertices.len() as u32).filter(|&id| point(id).dot(normal) >= level);
+        super::convex::thin_out(on_face.map(|id| Corner { point: point(id), id }), feature);
+    }
+}

@@ -1,0 +1,42 @@
+//! Line segments.
+
+use nalgebra::Point3;
+
+use super::support::{Shape, support_from_furthest};
+use crate::error::Error;
+use crate::limits;
+use crate::math::Vec3;
+
+/// A line segment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Segment {
+    vertices: [Point3<f32>; 2],
+}
+
+impl Segment {
+    /// The segment between two points, which may be equal.
+    ///
+    /// # Errors
+    /// If a coordinate is not finite or is past [`limits::MAX_COORDINATE`].
+    pub fn new(start: impl Into<Point3<f32>>, end: impl Into<Point3<f32>>) -> Result<Self, Error> {
+        Ok(Self { vertices: limits::corners([start.into(), end.into()])? })
+    }
+
+    /// The start and the end.
+    pub fn vertices(&self) -> [Point3<f32>; 2] {
+        self.vertices
+    }
+}
+
+#[inline(always)]
+pub(super) fn furthest_end(ends: &[Vec3; 2], direction: Vec3) -> Vec3 {
+    ends[usize::from((ends[1] - ends[0]).dot(direction) > 0.0)]
+}
+
+impl Shape for Segment {
+    support_from_furthest!();
+
+    fn furthest(&self, direction: Vec3) -> Vec3 {
+        furthest_end(&self.vertices.map(Vec3::from), direction)
+    }
+}
