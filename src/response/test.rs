@@ -1,0 +1,97 @@
+//! Runs a table's closures on a scene.
+
+use core::ops::ControlFlow;
+
+use super::collision::{Collider, Collision, Leaver, Parting};
+use super::{Handler, ResponseTable};
+use crate::scene::{Party, Scene};
+use crate::tag::{Class, Layers, TableKey};
+use crate::tree::Threads;
+
+impl<T> Scene<T> {
+    /// Runs the table's responses on every pair that touches, in the order of
+    /// [`Self::collisions`]. Returns the number of pairs for which one ran.
+    ///
+    /// If a response panics, the scene and the table stay usable, as after a `Break`.
+    pub fn test<C: ?Sized>(&mut self, table: &mut ResponseTable<T, C>, context: &mut C) -> usize {
+        self.test_in_layers(Layers::ALL, table, context)
+    }
+
+    /// [`Self::test`] for the pairs whose objects are each in one of `layers`. Other pairs neither
+    /// begin nor end; one that leaves the layers ends.
+    pub fn test_in_layers<C: ?Sized>(
+        &mut self,
+        layers: Layers,
+        table: &mut ResponseTable<T, C>,
+        context: &mut C,
+    ) -> usize {
+        self.respond(layers, Threads::One, table, context)
+    }
+
+    /// [`Self::test_in_layers`], with pairs found and measured on rayon's threads. The responses
+    /// still run on this one, in the same order and with the same arguments.
+    #[cfg(feature = "parallel")]
+    pub fn par_test<C: ?Sized>(
+        &mut self,
+        layers: Layers,
+        table: &mut ResponseTable<T, C>,
+        context: &mut C,
+    ) -> usize {
+        self.respond(layers, Threads::Many, table, context)
+    }
+
+    fn respond<C: ?Sized>(
+        &mut self,
+        layers: Layers,
+        threads: Threads,
+        table: &mut ResponseTable<T, C>,
+        context: &mut C,
+    ) -> usize {
+        let (data, key) = (&mut self.data[..], table.key());
+        self.stage.dispatch(&table.rules, layers, threads, &mut |number, parties, detail| {
+            let [first, second] = leavers(parties, data, key);
+            match &mut table.handlers[number as usize].1 {
+                Handler::Touch(respond) => match (collider(first), collider(second)) {
+                    (Some(first), Some(second)) => {
+                        respond(context, &mut Collision { first, second }, detail)
+                    }
+                    _ => ControlFlow::Continue(()),
+                },
+                Handler::End(respond) => respond(context, &mut Parting { first, second }),
+                Handler::Removed => ControlFlow::Continue(()),
+            }
+        })
+    }
+}
+
+/// Both objects, with whatever is left of them.
+fn leavers<'a, T>(
+    [first, second]: &[Party<'a>; 2],
+    data: &'a mut [Option<T>],
+    table: TableKey,
+) -> [Leaver<'a, T>; 2] {
+    let (own, other) = match (first.present, second.present) {
+        (Some((a, _)), Some((b, _))) => {
+            let (low, high) = data.split_at_mut(if a < b { b } else { a });
+            if a < b {
+                (low[a].as_mut(), high[0].as_mut())
+            } else {
+                (high[0].as_mut(), low[b].as_mut())
+            }
+        }
+        (Some((a, _)), None) => (data[a].as_mut(), None),
+        (None, Some((b, _))) => (None, data[b].as_mut()),
+        (None, None) => (None, None),
+    };
+    let leaver = |party: &Party<'a>, data: Option<&'a mut T>| Leaver {
+        id: party.id,
+        class: Class { table, index: party.class },
+        object: party.present.map(|(_, object)| object),
+        data,
+    };
+    [leaver(first, own), leaver(second, other)]
+}
+
+fn collider<T>(Leaver { id, class, object, data }: Leaver<'_, T>) -> Option<Collider<'_, T>> {
+    Some(Collider { id, class, object: object?, data: data? })
+}

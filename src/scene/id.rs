@@ -1,0 +1,69 @@
+//! The handles that a scene gives out.
+
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use slotmap::{DefaultKey, Key};
+
+/// Tells one scene, with its clones and loaded copies, from all others.
+pub(crate) fn new_tag() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed).wrapping_add(first_tag())
+}
+
+/// Differs from run to run, so that a loaded scene does not share a tag with a new one.
+#[cfg(feature = "std")]
+fn first_tag() -> u32 {
+    use std::hash::{BuildHasher, RandomState};
+    static FIRST: std::sync::LazyLock<u32> =
+        std::sync::LazyLock::new(|| RandomState::new().hash_one(0) as u32);
+    *FIRST
+}
+
+#[cfg(not(feature = "std"))]
+fn first_tag() -> u32 {
+    0
+}
+
+/// Where a key's value is in a list that runs beside the slotmap. The slotmap never uses slot 0.
+#[inline(always)]
+pub(crate) fn slot_of(key: DefaultKey) -> usize {
+    (key.data().as_ffi() as u32 as usize).wrapping_sub(1)
+}
+
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        ///
+        /// It is never mistaken for a later one in the same place, or for one of another scene.
+        /// Clones of the scene accept it. Its order and hash are the same in every run.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $name {
+            pub(crate) key: DefaultKey,
+            pub(crate) tag: u32,
+        }
+
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, hasher: &mut H) {
+                self.key.hash(hasher);
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}({:?})", stringify!($name), self.key.data())
+            }
+        }
+    };
+}
+
+handle! {
+    /// Names an object in a [`Scene`](crate::Scene).
+    ObjectId
+}
+
+handle! {
+    /// Names a group of objects in a [`Scene`](crate::Scene).
+    SpaceId
+}

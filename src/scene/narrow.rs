@@ -1,0 +1,174 @@
+//! The narrow phase of a scene: answers each cached pair at most once between moves.
+
+use alloc::vec::Vec;
+
+use nalgebra::Point3;
+
+use super::edit::Entry;
+use super::pairs::CachedPair;
+use super::stage::Stage;
+use crate::accuracy::Accuracy;
+use crate::math::tolerance::SKEW;
+use crate::math::{Vec3, below, max};
+use crate::query::{Pair, Penetration};
+use crate::solver::Clearance;
+use crate::tree::push_tight;
+
+/// A pair's answer when it is not known whether the two touch.
+pub(super) const UNKNOWN: u32 = u32::MAX;
+/// A pair's answer when they touch, and no more is known. Any less is an index in [`Answers`].
+const TOUCHING: u32 = u32::MAX - 1;
+
+/// How much must be known of a pair. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    Touch,
+    Witness,
+    Depth,
+}
+
+/// For the pair in slot order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answer {
+    pub(crate) witness: Point3<f32>,
+    pub(crate) penetration: Option<Penetration>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Answers {
+    held: Vec<Answer>,
+    free: Vec<u32>,
+}
+
+impl Answers {
+    #[inline(always)]
+    pub(super) fn forget(&mut self, answer: &mut u32) {
+        if *answer < TOUCHING {
+            self.free.push(*answer);
+        }
+        *answer = UNKNOWN;
+    }
+
+    fn keep(&mut self, answer: Answer) -> u32 {
+        if let Some(index) = self.free.pop() {
+            self.held[index as usize] = answer;
+            return index;
+        }
+        push_tight(&mut self.held, answer);
+        self.free.reserve_exact(self.held.capacity());
+        self.held.len() as u32 - 1
+    }
+
+    /// Whether `pair` is known to be apart, or has all that is needed.
+    #[inline(always)]
+    fn cover(&self, pair: &CachedPair, need: Need) -> bool {
+        let held = || self.held.get(pair.answer as usize);
+        pair.clearance > 0.0
+            || match need {
+                Need::Touch => pair.answer != UNKNOWN,
+                Need::Witness => held().is_some(),
+                Need::Depth => held().is_some_and(|answer| answer.penetration.is_some()),
+            }
+    }
+
+    #[inline(always)]
+    fn record(&mut self, pair: &mut CachedPair, answer: Option<Answer>) {
+        if let Some(answer) = answer {
+            self.forget(&mut pair.answer);
+            pair.answer = self.keep(answer);
+        }
+    }
+}
+
+/// Tests a pair, and notes in it whether the two are apart. Returns what is too large to note.
+#[inline]
+fn test(
+    pair: &mut CachedPair,
+    entries: &[Entry],
+    accuracy: Accuracy,
+    need: Need,
+) -> Option<Answer> {
+    let [first, second] = pair.slots.map(|slot| &entries[slot as usize].object.instance);
+    if let Some(gap) = Pair::plainly_apart(first, second, accuracy) {
+        pair.clearance = max(below(gap), f32::MIN_POSITIVE);
+        return None;
+    }
+    let query = Pair::new(first, second, accuracy);
+    let hint = (pair.axis != [0.0; 3]).then(|| Vec3::from(pair.axis));
+    // The old axis only ever settles whether they touch, so that points and normals are those of
+    // the objects' own queries, whatever the scene's past.
+    let mut found =
+        if need == Need::Depth && hint.is_none() { query.deepest() } else { query.touch(hint) };
+    if hint.is_some() && need != Need::Touch && found.is_ok() {
+        found = if need == Need::Depth { query.deepest() } else { query.touch(None) };
+    }
+    match found {
+        Err(Clearance { axis, lower }) => {
+            // The tolerance, and the error of a closed form or a user's shape, change as they move.
+            let doubt = 2.0 * query.tolerance
+                + 2.0 * SKEW * (f64::from(first.reach) + f64::from(second.reach) + lower);
+            pair.clearance = max(below(lower - doubt), f32::MIN_POSITIVE);
+            pair.axis = axis.unit().map_or([0.0; 3], Vec3::to_f32);
+            None
+        }
+        Ok(found) => {
+            pair.axis = [0.0; 3];
+            pair.answer = pair.answer.min(TOUCHING);
+            let penetration = (need == Need::Depth).then(|| query.penetration(&found));
+            (need != Need::Touch)
+                .then(|| Answer { witness: query.common_point(&found), penetration })
+        }
+    }
+}
+
+impl Stage {
+    /// Whether the pair at `index` touches. If so, [`Self::answer`] then has what is needed.
+    #[inline]
+    pub(super) fn resolve(&mut self, index: usize, need: Need) -> bool {
+        let (pair, answers) = (&mut self.pairs.list[index], &mut self.pairs.answers);
+        if !answers.cover(pair, need) {
+            self.statistics.narrow_tests += 1;
+            let answer = test(pair, &self.entries, self.accuracy, need);
+            answers.record(pair, answer);
+        }
+        pair.clearance <= 0.0
+    }
+
+    #[inline]
+    pub(super) fn answer(&self, index: usize) -> Option<&Answer> {
+        self.pairs.answers.held.get(self.pairs.list[index].answer as usize)
+    }
+
+    /// Resolves on all threads each pair that `need_of` names, ahead of a pass that reads them.
+    #[cfg(feature = "parallel")]
+    pub(super) fn resolve_all(&mut self, need_of: &(dyn Fn([&Entry; 2]) -> Option<Need> + Sync)) {
+        use rayon::prelude::*;
+
+        const CHUNK: usize = 1024;
+        let (entries, accuracy, answers) = (&self.entries, self.accuracy, &self.pairs.answers);
+        let run = |(chunk, pairs): (usize, &mut [CachedPair])| {
+            let (mut found, mut tests) = (Vec::new(), 0);
+            for (index, pair) in
+                pairs.iter_mut().enumerate().filter(|(_, pair)| pair.clearance <= 0.0)
+            {
+                let need = need_of(pair.slots.map(|slot| &entries[slot as usize]));
+                if let Some(need) = need.filter(|&need| !answers.cover(pair, need)) {
+                    tests += 1;
+                    found.extend(
+                        test(pair, entries, accuracy, need)
+                            .map(|answer| (chunk * CHUNK + index, answer)),
+                    );
+                }
+            }
+            (found, tests)
+        };
+        for (found, tests) in
+            self.pairs.list.par_chunks_mut(CHUNK).enumerate().map(run).collect::<Vec<_>>()
+        {
+            self.statistics.narrow_tests += tests;
+            for (index, answer) in found {
+                self.pairs.answers.record(&mut self.pairs.list[index], Some(answer));
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The filtered view that a scene answers questions through.
+
+use core::fmt;
+
+use nalgebra::Point3;
+use smallvec::SmallVec;
+
+use super::view::View;
+use super::{Found, ObjectId, Scene};
+use crate::bounds::{Aabb, Frustum};
+use crate::error::Error;
+use crate::motion::Motion;
+use crate::object::Object;
+use crate::query::{ClosestPoints, NearestPoint, RayHit, SweepHit, Wanted};
+use crate::ray::Ray;
+use crate::tag::Layers;
+
+/// Some of a scene's objects, and the questions that can be asked of them, from [`Scene::query`].
+///
+/// Ties go to the lesser id, and lists of ids are sorted. An object that is itself in the scene
+/// finds itself unless it is ignored.
+///
+/// ```
+/// use graze3d::shape::Sphere;
+/// use graze3d::{Object, Ray, Scene};
+///
+/// let mut scene = Scene::new();
+/// let player = scene.insert(Object::new(Sphere::new(1.0)?), "player");
+/// let target = Object::builder(Sphere::new(1.0)?).position([5.0, 0.0, 0.0]).build()?;
+/// let target = scene.insert(target, "target");
+///
+/// let aim = Ray::new([0.0, 0.0, 0.0], [1.0, 0.0, 0.0])?;
+/// let hit = scene.query().ignoring(player).filter(|_, name| *name != "glass").cast_ray(&aim);
+/// assert_eq!(hit.map(|(id, hit)| (id, hit.t)), Some((target, 4.0)));
+/// # Ok::<(), graze3d::Error>(())
+/// ```
+#[must_use]
+pub struct Query<'a, T, F = fn(ObjectId, &T) -> bool> {
+    scene: &'a Scene<T>,
+    layers: Option<Layers>,
+    ignored: SmallVec<[ObjectId; 4]>,
+    filter: Option<F>,
+}
+
+impl<'a, T> Query<'a, T> {
+    pub(super) fn new(scene: &'a Scene<T>) -> Self {
+        Self { scene, layers: None, ignored: SmallVec::new(), filter: None }
+    }
+}
+
+impl<T, F: Clone> Clone for Query<'_, T, F> {
+    fn clone(&self) -> Self {
+        Self { ignored: self.ignored.clone(), filter: self.filter.clone(), ..*self }
+    }
+}
+
+impl<T, F> fmt::Debug for Query<'_, T, F> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Query")
+            .field("layers", &self.layers)
+            .field("ignored", &self.ignored)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a, T, F: Fn(ObjectId, &T) -> bool> Query<'a, T, F> {
+    /// Leaves out one more object.
+    pub fn ignoring(mut self, id: ObjectId) -> Self {
+        self.ignored.push(id);
+        self
+    }
+
+    /// Sees only objects in at least one of `layers`, in place of any earlier choice. Whole
+    /// branches of the tree are passed over.
+    pub fn layers(self, layers: Layers) -> Self {
+        Self { layers: Some(layers), ..self }
+    }
+
+    /// Sees only objects for which `keep`, and every earlier filter, returns true. It is asked
+    /// before an object's shape is tested.
+    pub fn filter<G: Fn(ObjectId, &T) -> bool>(
+        self,
+        keep: G,
+    ) -> Query<'a, T, impl Fn(ObjectId, &T) -> bool + use<T, F, G>> {
+        let Self { scene, layers, ignored, filter: earlier } = self;
+        let filter = move |id: ObjectId, data: &T| {
+            earlier.as_ref().is_none_or(|earlier| earlier(id, data)) && keep(id, data)
+        };
+        Query { scene, layers, ignored, filter: Some(filter) }
+    }
+
+    pub(crate) fn view<R>(&self, ask: impl FnOnce(&View<'_>) -> R) -> R {
+        let passes = |id: ObjectId, slot: usize| match (&self.filter, &self.scene.data[slot]) {
+            (Some(filter), Some(data)) => filter(id, data),
+            _ => true,
+        };
+        let filter = if self.filter.is_some() {
+            Some(&passes as &dyn Fn(ObjectId, usize) -> bool)
+        } else {
+            None
+        };
+        ask(&View { stage: &self.scene.stage, layers: self.layers, ignored: &self.ignored, filter })
+    }
+
+    /// The first hit along `ray`.
+    pub fn cast_ray(&self, ray: &Ray) -> Option<(ObjectId, RayHit)> {
+        self.view(|view| view.ray_hit(ray, Wanted::First))
+    }
+
+    /// Some hit along `ray`. For a line of sight this is faster than the first.
+    pub fn cast_ray_any(&self, ray: &Ray) -> Option<(ObjectId, RayHit)> {
+        self.view(|view| view.ray_hit(ray, Wanted::Any))
+    }
+
+    /// The first hit on each object along `ray`, nearest first.
+    pub fn cast_ray_all(&self, ray: &Ray) -> Found<(ObjectId, RayHit)> {
+        self.view(|view| view.all_ray_hits(ray))
+    }
+
+    /// [`Self::cast_ray`] for each of `rays`, on rayon's threads.
+    #[cfg(feature = "parallel")]
+    pub fn par_cast_rays(&self, rays: &[Ray]) -> alloc::vec::Vec<Option<(ObjectId, RayHit)>>
+    where
+        T: Sync,
+        F: Sync,
+    {
+        use rayon::prelude::*;
+        rays.par_iter().with_min_len(64).map(|ray| self.cast_ray(ray)).collect()
+    }
+
+    /// The first object that `mover` touches as it makes `motion`.
+    pub fn sweep(&self, mover: &Object, motion: &Motion) -> Option<(ObjectId, SweepHit)> {
+        self.view(|view| view.sweep_hit(mover, motion, Wanted::First))
+    }
+
+    /// Some object that `mover` touches as it makes `motion`.
+    pub fn sweep_any(&self, mover: &Object, motion: &Motion) -> Option<(ObjectId, SweepHit)> {
+        self.view(|view| view.sweep_hit(mover, motion, Wanted::Any))
+    }
+
+    /// The first hit on each object that `mover` touches as it makes `motion`, earliest first.
+    pub fn sweep_all(&self, mover: &Object, motion: &Motion) -> Found<(ObjectId, SweepHit)> {
+        self.view(|view| view.all_sweep_hits(mover, motion))
+    }
+
+    /// The objects that intersect `object`.
+    pub fn overlapping(&self, object: &Object) -> Found<ObjectId> {
+        self.view(|view| view.overlapping(&object.instance))
+    }
+
+    /// The objects whose own shapes, not just their boxes, intersect `aabb`.
+    pub fn overlapping_aabb(&self, aabb: &Aabb) -> Found<ObjectId> {
+        self.view(|view| view.overlapping_aabb(aabb))
+    }
+
+    /// The objects that contain `point`.
+    ///
+    /// # Errors
+    /// If a coordinate is not finite or is past [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE).
+    pub fn containing_point(
+        &self,
+        point: impl Into<Point3<f32>>,
+    ) -> Result<Found<ObjectId>, Error> {
+        self.view(|view| view.containing(point.into()))
+    }
+
+    /// The objects that lie wholly outside none of the frustum's planes. That is all that are in
+    /// view, a few that are just beside one of its edges, and every half-space.
+    pub fn in_frustum(&self, frustum: &Frustum) -> Found<ObjectId> {
+        self.view(|view| view.in_frustum(frustum))
+    }
+
+    /// The object that is nearest `object`, which is the first of the closest points.
+    pub fn nearest(&self, object: &Object) -> Option<(ObjectId, ClosestPoints)> {
+        self.view(|view| view.nearest(&object.instance))
+    }
+
+    /// The object that is nearest `point`.
+    ///
+    /// # Errors
+    /// If a coordinate is not finite or is past [`MAX_COORDINATE`](crate::limits::MAX_COORDINATE).
+    pub fn nearest_to_point(
+        &self,
+        point: impl Into<Point3<f32>>,
+    ) -> Result<Option<(ObjectId, NearestPoint)>, Error> {
+        self.view(|view| view.nearest_to_point(point.into()))
+    }
+}

@@ -1,0 +1,306 @@
+//! The searches behind a [`Query`](super::Query), free of its type parameters.
+
+use nalgebra::Point3;
+use wide::f32x4;
+
+use super::id::ObjectId;
+use super::lists::{Found, Gathered};
+use super::pairs::half_space_probe;
+use super::stage::Stage;
+use crate::bounds::{Aabb, BoundingVolume, Frustum};
+use crate::error::Error;
+use crate::limits;
+use crate::math::{Vec3, max};
+use crate::motion::Motion;
+use crate::object::Object;
+use crate::query::{ClosestPoints, NearestPoint, Pair, RayHit, SweepHit, Wanted, cast_ray, speed};
+use crate::ray::{Line, Ray};
+use crate::shape::Instance;
+use crate::tag::Layers;
+use crate::tree::{Box3, Boxes, GapProbe, PathProbe, PlaneProbe, Probe, STOP};
+
+/// The objects of a stage that a query sees.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(super) layers: Option<Layers>,
+    pub(super) ignored: &'a [ObjectId],
+    /// The user's filter, by id and slot.
+    pub(super) filter: Option<&'a dyn Fn(ObjectId, usize) -> bool>,
+}
+
+/// Which hits a cast keeps.
+#[derive(Clone, Copy, PartialEq)]
+enum Keep {
+    One(Wanted),
+    All,
+}
+
+/// The hits of a cast so far, each with its time.
+struct Hits<H> {
+    keep: Keep,
+    limit: f64,
+    best: Option<(f32, ObjectId, H)>,
+    all: Gathered<(f32, ObjectId, H)>,
+}
+
+impl<H> Hits<H> {
+    #[inline(always)]
+    fn new(keep: Keep, limit: f64) -> Self {
+        Self { keep, limit, best: None, all: Gathered::new() }
+    }
+
+    fn wanted(&self) -> Wanted {
+        if let Keep::One(wanted) = self.keep { wanted } else { Wanted::First }
+    }
+
+    /// Ties go to the lesser id, so that the shape of the tree never shows.
+    #[inline(always)]
+    fn offer(&mut self, t: f32, id: ObjectId, hit: H) {
+        if self.keep == Keep::All {
+            self.all.push((t, id, hit));
+        } else if self.best.as_ref().is_none_or(|best| (t, id) < (best.0, best.1)) {
+            self.limit =
+                crate::math::min(self.limit, if t == 0.0 { 0.0 } else { t.next_up().into() });
+            self.best = Some((t, id, hit));
+        }
+    }
+
+    #[inline(always)]
+    fn key_limit(&self, speed: f64) -> f32 {
+        if self.keep == Keep::One(Wanted::Any) && self.best.is_some() {
+            STOP
+        } else {
+            Probe::limit(self.limit * speed)
+        }
+    }
+
+    #[inline(always)]
+    fn into_best(self) -> Option<(ObjectId, H)> {
+        self.best.map(|(_, id, hit)| (id, hit))
+    }
+
+    fn into_all(mut self) -> Found<(ObjectId, H)> {
+        self.all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        Found::new(self.all.into_iter().map(|(_, id, hit)| (id, hit)).collect())
+    }
+}
+
+fn everything(boxes: &Boxes, _: f32) -> (f32x4, u32) {
+    (f32x4::ZERO, boxes.occupied())
+}
+
+impl View<'_> {
+    /// Gives the half-spaces, then the objects whose boxes pass `test`. `visit` gives the new limit.
+    #[inline(always)]
+    fn walk(
+        &self,
+        mut limit: f32,
+        test: impl Fn(&Boxes, f32) -> (f32x4, u32),
+        mut visit: impl FnMut(ObjectId, &Object) -> f32,
+    ) {
+        let stage = self.stage;
+        let mut offer = |slot: u32, limit: f32| {
+            let (id, object) = (stage.id(slot as usize), &stage.entries[slot as usize].object);
+            let seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
+                && !self.ignored.contains(&id)
+                && self.filter.is_none_or(|filter| filter(id, slot as usize));
+            if seen { visit(id, object) } else { limit }
+        };
+        if !stage.unbounded.is_empty() {
+            for &slot in &stage.unbounded {
+                limit = offer(slot, limit);
+                if limit == STOP {
+                    return;
+                }
+            }
+        }
+        stage.forest.walk(0, self.layers.map(Layers::bits), limit, test, |slot| {
+            limit = offer(slot, limit);
+            limit
+        });
+    }
+
+    fn rays(&self, ray: &Ray, hits: &mut Hits<RayHit>) {
+        let line = ray.line();
+        let (speed, wanted) = (speed(line.direction), hits.wanted());
+        let probe = PathProbe::new(&Box3::around(line.origin, line.origin), line.direction, speed);
+        self.walk(
+            hits.key_limit(speed),
+            #[inline(always)]
+            |boxes, limit| probe.test(boxes, limit),
+            |id, object| {
+                if let Some(hit) = cast_ray(
+                    &object.instance,
+                    &Line { limit: hits.limit, ..line },
+                    self.stage.accuracy,
+                    wanted,
+                ) {
+                    hits.offer(hit.t, id, hit);
+                }
+                hits.key_limit(speed)
+            },
+        );
+    }
+
+    pub(crate) fn ray_hit(&self, ray: &Ray, wanted: Wanted) -> Option<(ObjectId, RayHit)> {
+        let mut hits = Hits::new(Keep::One(wanted), ray.line().limit);
+        self.rays(ray, &mut hits);
+        hits.into_best()
+    }
+
+    pub(super) fn all_ray_hits(&self, ray: &Ray) -> Found<(ObjectId, RayHit)> {
+        let mut hits = Hits::new(Keep::All, ray.line().limit);
+        self.rays(ray, &mut hits);
+        hits.into_all()
+    }
+
+    fn sweeps(&self, mover: &Object, motion: &Motion, hits: &mut Hits<SweepHit>) {
+        let (mover, accuracy, wanted) = (&mover.instance, self.stage.accuracy, hits.wanted());
+        let mut bounds = mover.loose_bounds(accuracy.tolerance());
+        if motion.turn != Vec3::ZERO {
+            let reach = Vec3::splat(
+                f64::from(mover.reach) * (1.001 + 2.0 * f64::from(accuracy.tolerance())),
+            );
+            bounds =
+                bounds.merged(&Box3::around(mover.position() - reach, mover.position() + reach));
+        }
+        let speed = speed(motion.translation);
+        let probe = PathProbe::new(&bounds, motion.translation, speed);
+        let test = |boxes: &Boxes, limit: f32| {
+            if mover.geometry.is_half_space() {
+                everything(boxes, limit)
+            } else {
+                probe.test(boxes, limit)
+            }
+        };
+        self.walk(hits.key_limit(speed), test, |id, object| {
+            if let Some(hit) = Pair::new(mover, &object.instance, accuracy).sweep(
+                [motion, &Motion::default()],
+                hits.limit,
+                wanted,
+            ) {
+                hits.offer(hit.t, id, hit);
+            }
+            hits.key_limit(speed)
+        });
+    }
+
+    pub(crate) fn sweep_hit(
+        &self,
+        mover: &Object,
+        motion: &Motion,
+        wanted: Wanted,
+    ) -> Option<(ObjectId, SweepHit)> {
+        let mut hits = Hits::new(Keep::One(wanted), 1.0);
+        self.sweeps(mover, motion, &mut hits);
+        hits.into_best()
+    }
+
+    pub(crate) fn all_sweep_hits(
+        &self,
+        mover: &Object,
+        motion: &Motion,
+    ) -> Found<(ObjectId, SweepHit)> {
+        let mut hits = Hits::new(Keep::All, 1.0);
+        self.sweeps(mover, motion, &mut hits);
+        hits.into_all()
+    }
+
+    /// Keys are distances from `instance`.
+    fn probe_around(&self, instance: &Instance) -> Probe {
+        let tolerance = self.stage.accuracy.tolerance();
+        let boxed =
+            || Probe::Gap(GapProbe::new(&instance.loose_bounds(tolerance), Vec3::splat(1.0), 1.0));
+        half_space_probe(instance, tolerance).map_or_else(boxed, Probe::Plane)
+    }
+
+    /// The objects that pass both tests, by id.
+    fn gather(
+        &self,
+        test: &dyn Fn(&Boxes, f32) -> (f32x4, u32),
+        accepts: &dyn Fn(&Object) -> bool,
+    ) -> Found<ObjectId> {
+        let mut ids = Gathered::new();
+        self.walk(0.0, test, |id, object| {
+            ids.extend(accepts(object).then_some(id));
+            0.0
+        });
+        ids.sort_unstable();
+        Found::new(ids)
+    }
+
+    pub(crate) fn overlapping(&self, instance: &Instance) -> Found<ObjectId> {
+        let probe = self.probe_around(instance);
+        self.gather(&|boxes, limit| probe.test(boxes, limit), &|object| {
+            object.with_accuracy(self.stage.accuracy).touches(instance)
+        })
+    }
+
+    pub(super) fn containing(&self, point: Point3<f32>) -> Result<Found<ObjectId>, Error> {
+        Ok(self.overlapping(&Instance::point(limits::point(point)?)))
+    }
+
+    pub(super) fn overlapping_aabb(&self, aabb: &Aabb) -> Found<ObjectId> {
+        let (bounds, accuracy) = (Box3::from(*aabb), self.stage.accuracy);
+        let touches = |object: &Object| {
+            let [mut low, mut high] = bounds.corners();
+            if !object.geometry().is_half_space() {
+                // Only what the object can reach matters, and a far larger box would cost precision.
+                let [least, most] = object.instance.loose_bounds(accuracy.tolerance()).corners();
+                (low, high) = (low.max(least), high.min(most));
+            }
+            (high - low).smallest() >= 0.0
+                && Pair::touches_box(&object.instance, [low, high], accuracy)
+        };
+        let test = |boxes: &Boxes, _| (f32x4::ZERO, boxes.overlapping(&bounds) & boxes.occupied());
+        self.gather(&test, &|object| !aabb.is_bounded() || touches(object))
+    }
+
+    pub(super) fn in_frustum(&self, frustum: &Frustum) -> Found<ObjectId> {
+        let planes = frustum.planes();
+        let test = |boxes: &Boxes, limit: f32| {
+            let inside = |passed: u32, &(normal, offset): &(Vec3, f64)| {
+                passed & PlaneProbe::new(-normal, offset).test(boxes, limit).1
+            };
+            (f32x4::ZERO, planes.iter().fold(boxes.occupied(), inside))
+        };
+        self.gather(&test, &|Object { instance, .. }| {
+            let reaches_in = |&(normal, offset): &(Vec3, f64)| {
+                let (height, reach) =
+                    (normal.dot(instance.position()) + offset, f64::from(instance.reach));
+                height >= reach
+                    || height + instance.body(instance.position()).furthest(normal).dot(normal)
+                        >= -1e-6 * reach
+            };
+            instance.geometry.is_half_space() || planes.iter().all(reaches_in)
+        })
+    }
+
+    pub(super) fn nearest(&self, instance: &Instance) -> Option<(ObjectId, ClosestPoints)> {
+        let (probe, mut hits) =
+            (self.probe_around(instance), Hits::new(Keep::One(Wanted::First), f64::INFINITY));
+        self.walk(
+            f32::MAX,
+            |boxes, limit| probe.test(boxes, limit),
+            |id, object| {
+                if let Some(closest) = Pair::new(instance, &object.instance, self.stage.accuracy)
+                    .closest_points(hits.limit)
+                {
+                    hits.offer(closest.distance, id, closest);
+                }
+                max(hits.key_limit(1.0), 0.0)
+            },
+        );
+        hits.into_best()
+    }
+
+    pub(super) fn nearest_to_point(
+        &self,
+        point: Point3<f32>,
+    ) -> Result<Option<(ObjectId, NearestPoint)>, Error> {
+        Ok(self
+            .nearest(&Instance::point(limits::point(point)?))
+            .map(|(id, closest)| (id, closest.nearest_to(point))))
+    }
+}
