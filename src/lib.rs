@@ -10,6 +10,7 @@ extern crate std;
 mod accuracy;
 pub mod bounds;
 pub mod convert;
+pub mod debug;
 mod error;
 mod hull;
 pub mod limits;
