@@ -13,7 +13,7 @@ pub(super) fn impact(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -
         (Core::HalfSpace(_), _) | (_, Core::HalfSpace(_)) => with_half_space(first, second, travel),
         (Core::Point(point), Core::Point(center)) if round => {
             let (t, normal) = onto_ball(*point - *center, travel.motion, radius, travel)?;
-            Some(Impact { t, normal, second: *center })
+            Some(Impact::exact(t, normal, *center))
         }
         (Core::Point(point), Core::Segment(ends)) if round => {
             onto_capsule(*point, *ends, radius, travel)
@@ -21,11 +21,7 @@ pub(super) fn impact(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -
         (Core::Segment(ends), Core::Point(point)) if round => {
             let reversed =
                 onto_capsule(*point, *ends, radius, &Travel { motion: -travel.motion, ..*travel })?;
-            Some(Impact {
-                t: reversed.t,
-                normal: reversed.normal.map(|normal| -normal),
-                second: *point,
-            })
+            Some(Impact::exact(reversed.t, reversed.normal.map(|normal| -normal), *point))
         }
         _ => general(first, second, travel),
     }
@@ -74,11 +70,11 @@ fn onto_capsule(
     let share = on_segment(start - entry, end - entry);
     let second = start.lerp(end, share);
     if share > 0.0 && share < 1.0 {
-        return Some(Impact { t, normal, second });
+        return Some(Impact::exact(t, normal, second));
     }
     // Having entered the endless tube beyond one end, the point can only hit that end's ball.
     let (t, normal) = onto_ball(point - second, travel.motion, radius, travel)?;
-    Some(Impact { t, normal, second })
+    Some(Impact::exact(t, normal, second))
 }
 
 fn with_half_space(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Impact> {
@@ -95,5 +91,5 @@ fn with_half_space(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> 
     let t = min(gap.upper / approach, travel.limit);
     let carried = gap.first + travel.motion * t - gap.normal * (first.radius + second.radius);
     let second = if matches!(second.core, Core::HalfSpace(_)) { carried } else { gap.second };
-    Some(Impact { t, normal: Some(gap.normal), second })
+    Some(Impact::exact(t, Some(gap.normal), second))
 }

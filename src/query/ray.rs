@@ -202,7 +202,7 @@ impl Cast {
     }
 
     pub(super) fn at_piece(&self, piece: &Piece<'_>, limit: f64) -> Option<Strike> {
-        let Impact { t, normal, second } = self.impact(&piece.convex, limit)?;
+        let Impact { t, normal, second, .. } = self.impact(&piece.convex, limit)?;
         let mirrored = piece.body.frame.linear.determinant() < 0.0;
         let toward_origin = normal.unwrap_or(-self.travel.motion);
         let side = |face: Vec3| {

@@ -192,7 +192,7 @@ impl Pair<'_> {
             .ok()?;
             (gap.normal, [gap.first, gap.second], Some(max(-gap.lower, 0.0)))
         };
-        let point = points[1] + normal * second.convex.radius;
+        let point = points[1] + hit.outward.unwrap_or(normal) * second.convex.radius;
         if let Some(seam) = seam(first, second, points, normal, shift) {
             normal = if blocking_only { seam.own } else { seam.nearest };
         }

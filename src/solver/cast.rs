@@ -26,10 +26,18 @@ pub(crate) struct Impact {
     pub(crate) normal: Option<Vec3>,
     /// The point of the second core that is hit.
     pub(crate) second: Vec3,
+    /// From there toward the first core. On a round surface it is a step ahead of `normal`, which
+    /// is the last direction that was proven to separate the two.
+    pub(crate) outward: Option<Vec3>,
 }
 
 impl Impact {
-    pub(crate) const AT_START: Self = Self { t: 0.0, normal: None, second: Vec3::ZERO };
+    pub(crate) const AT_START: Self = Self::exact(0.0, None, Vec3::ZERO);
+
+    #[inline(always)]
+    pub(crate) const fn exact(t: f64, normal: Option<Vec3>, second: Vec3) -> Self {
+        Self { t, normal, second, outward: normal }
+    }
 }
 
 /// Each step advances to a plane that separates the two, so the time found is never late.
@@ -79,7 +87,12 @@ pub(crate) fn cast(
         vertex = cores.support(-nearest);
     }
     let witness = simplex.witness(travel.motion * -t);
-    Some(Impact { t, normal, second: witness.first - witness.point })
+    let outward = if distance > radius / 2.0 && radius > travel.tolerance {
+        Some(nearest / distance)
+    } else {
+        normal
+    };
+    Some(Impact { t, normal, second: witness.first - witness.point, outward })
 }
 
 /// Whether the simplex alone proves a hit by the time `latest`. Being close is no proof, since a
