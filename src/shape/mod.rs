@@ -11,6 +11,7 @@ mod cone;
 mod convex;
 mod cuboid;
 mod cylinder;
+mod feature;
 mod geometry;
 mod half_space;
 mod height_field;

@@ -268,6 +268,6 @@ impl Solid {
         let normal = normals.max_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(Vec3::ZERO);
         let level = point(top as u32).dot(normal) - FLAT * f64::from(self.bounds.width());
         let on_face = (0..self.vertices.len() as u32).filter(|&id| point(id).dot(normal) >= level);
-        super::convex::thin_out(on_face.map(|id| Corner { point: point(id), id }), feature);
+        super::feature::thin_out(on_face.map(|id| Corner { point: point(id), id }), feature);
     }
 }
