@@ -16,6 +16,7 @@ mod hull;
 pub mod limits;
 mod math;
 mod motion;
+mod mover;
 #[cfg(feature = "obj")]
 mod obj;
 mod object;
@@ -32,6 +33,7 @@ mod tree;
 pub use accuracy::Accuracy;
 pub use error::Error;
 pub use motion::Motion;
+pub use mover::{Mover, Slide, SlideHit};
 pub use nalgebra;
 pub use object::{Object, ObjectBuilder, WithAccuracy};
 pub use query::{

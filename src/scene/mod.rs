@@ -22,6 +22,7 @@ pub use id::{ObjectId, SpaceId};
 pub use lists::{Found, List};
 use nalgebra::Point3;
 pub use query::Query;
+pub(crate) use view::View;
 use stage::Stage;
 
 use crate::accuracy::Accuracy;
