@@ -1,0 +1,56 @@
+//! graze3d against parry, side by side in one process. `docs/performance.md` gives the rules.
+//!
+//! A row is its name, our time, parry's time, and parry's over ours.
+
+mod cliffs;
+mod crowd;
+mod frames;
+mod meshes;
+mod pairs;
+mod peer_scene;
+#[path = "../../../examples/support/random.rs"]
+#[allow(dead_code, reason = "the examples use the rest")]
+mod random;
+mod report;
+mod shapes;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use graze3d::shape::Mesh;
+use report::Report;
+
+const USAGE: &str = "usage: [PREFIX] [--seed N] [--level OBJ] [--model OBJ] [--detail]";
+
+fn run() -> Result<bool, Box<dyn Error>> {
+    let (mut report, mut level, mut model) = (Report::default(), None, None);
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        let mut value = || arguments.next().ok_or(USAGE);
+        match argument.as_str() {
+            "--seed" => report.seed = value()?.parse()?,
+            "--level" => level = Some(Mesh::load_obj(value()?)?),
+            "--model" => model = Some(Mesh::load_obj(value()?)?),
+            "--detail" => report.detail = true,
+            option if option.starts_with('-') => return Err(USAGE.into()),
+            _ => report.prefix = argument,
+        }
+    }
+    frames::run(&mut report);
+    pairs::run(&mut report);
+    meshes::run(&mut report, level, model);
+    cliffs::run(&mut report);
+    if report.rows == 0 {
+        return Err(format!("no row starts with {}", report.prefix).into());
+    }
+    Ok(!report.failed)
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(true) => return ExitCode::SUCCESS,
+        Ok(false) => eprintln!("the two sides disagree too often"),
+        Err(error) => eprintln!("{error}"),
+    }
+    ExitCode::FAILURE
+}
