@@ -39,7 +39,7 @@ pub(super) struct Probe<'a> {
     foot: f64,
     /// Its middle, from its position.
     pub(super) middle: Vec3,
-    /// A move this short is lost in the rounding of the position or of a sweep.
+    /// A gap this small is lost in the rounding of the position or of a sweep.
     pub(super) noise: f64,
 }
 
@@ -116,10 +116,11 @@ impl<'a> Probe<'a> {
         let (id, hit) = view.sweep_hit(self.placed(from), &sweep, Wanted::First)?;
         let normal = Vec3::from(hit.normal).unit_or_up();
         let touch = f64::from(hit.t) * path * (1.0 - F32_ROUNDING);
-        let free = touch - self.skin / max(-normal.dot(direction), 1e-9);
+        let closing = max(-normal.dot(direction), 1e-9);
+        let free = touch - self.skin / closing;
         let hit =
             SlideHit { id, point: hit.point, normal: hit.normal, part: hit.part, child: hit.child };
-        let share = if free > self.noise { free / length } else { 0.0 };
+        let share = if free * closing > self.noise { free / length } else { 0.0 };
         (free < length).then_some(Stop { share, normal, hit })
     }
 

@@ -30,7 +30,11 @@ pub(super) fn recover(probe: &mut Probe<'_>, start: Vec3) -> Vec3 {
         each_overlap(probe, &shell, &mut |normal, depth| {
             let depth = depth - padding;
             if -depth < WORN * clearance {
-                planes.add(normal, normal.dot(at) + depth);
+                // Lifting it straight up off the ground keeps it from creeping down a slope.
+                let rise = normal.dot(probe.up);
+                let lifts = depth < probe.skin && rise > WORN && probe.is_walkable(normal);
+                let (way, length) = if lifts { (probe.up, depth / rise) } else { (normal, depth) };
+                planes.add(way, way.dot(at) + length);
                 depth_here = Some(max(depth_here.unwrap_or(depth), depth));
             }
         });

@@ -8,6 +8,8 @@ use crate::math::{Vec3, max, min};
 
 /// The most casts in one slide. What is left of the motion after them is dropped.
 const MAX_CASTS: usize = 32;
+/// The most tries at one step.
+const MAX_STRIDES: usize = 5;
 /// A motion within this angle of level or of plumb is so but for rounding.
 const ALIGNED: f64 = 1e-6;
 /// A motion that closes on a step by less than this slope passes along it.
@@ -141,10 +143,9 @@ impl Progress {
         let outward = probe.level(obstacle.normal).unit().filter(|_| probe.step_height > 0.0)?;
         let lift = probe.up * probe.step_height;
         let lift = lift * probe.cast(self.at, lift).map_or(1.0, |stop| stop.share);
-        let (top, stride) = (self.at + lift, min(probe.girth / level.length(), 1.0));
+        let (top, mut stride) = (self.at + lift, min(probe.girth / level.length(), 1.0));
         let upright = obstacle.normal.dot(probe.up) < UPRIGHT;
-        // The way across may itself run along a wall or two.
-        for _ in 0..3 {
+        for _ in 0..MAX_STRIDES {
             let wish = walls.deflect(level * stride);
             let closing = -wish.dot(outward);
             if closing <= GLANCING * wish.length() {
@@ -156,6 +157,7 @@ impl Progress {
             let stop = probe.cast(top, across);
             let share = stop.map_or(1.0, |stop| stop.share);
             if let Some(stop) = stop.filter(|_| across.length() * share < probe.skin) {
+                // The way across may itself run along a wall.
                 walls.add(probe.level(stop.normal).unit()?, 0.0);
                 continue;
             }
@@ -167,9 +169,15 @@ impl Progress {
             };
             let at = over - lift * landing.share;
             let low_enough = probe.height_of(&landing.hit, self.at) <= probe.step_height;
-            self.ground = Some(probe.footing(&landing, at).filter(|_| low_enough)?);
-            self.at = at;
-            return Some(stride * share);
+            if low_enough && let Some(ground) = probe.footing(&landing, at) {
+                (self.at, self.ground) = (at, Some(ground));
+                return Some(stride * share);
+            }
+            if closing < 4.0 * probe.skin {
+                break;
+            }
+            // A long stride can overshoot onto the step after.
+            stride /= 3.0;
         }
         None
     }
