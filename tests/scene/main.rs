@@ -1,0 +1,18 @@
+//! Scenes and response tables, through the public API.
+
+mod brute_force;
+mod deformation;
+mod event_pairing;
+mod events;
+mod extremes;
+mod model;
+mod queries;
+#[path = "../../examples/support/random.rs"]
+mod random;
+mod responses;
+mod robustness;
+mod support;
+mod world;
+
+/// What a test, or one of its steps, returns.
+type Outcome<T = ()> = Result<T, graze3d::Error>;
