@@ -1,0 +1,253 @@
+//! The limits on memory, and the calls that must not allocate. `--nocapture` prints the figures.
+
+mod workloads;
+
+use std::hint::black_box;
+
+use allocation_counter::measure;
+use graze3d::nalgebra::{UnitQuaternion, Vector3};
+use graze3d::shape::{Compound, HalfSpace, Mesh};
+use graze3d::{Error, Geometry, Motion, Object, Ray, ResponseTable, Scene, rotation};
+use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
+
+type Outcome<T = ()> = Result<T, Error>;
+
+/// What `make` returns, and the bytes that are still held when it does.
+fn weigh<R>(make: impl FnOnce() -> Outcome<R>) -> Outcome<(R, f64)> {
+    let mut made = None;
+    let bytes = measure(|| made = Some(make())).bytes_current;
+    Ok((made.unwrap()?, bytes as f64))
+}
+
+fn allocations<R>(run: impl FnOnce() -> R) -> u64 {
+    measure(|| drop(black_box(run()))).count_total
+}
+
+#[track_caller]
+fn assert_at_most(what: &str, bytes: f64, count: usize, limit: f64) {
+    let each = bytes / count as f64;
+    println!("{what}, {count}: {each:.1} bytes each");
+    assert!(each > 0.0 && each <= limit, "{what}, {count}: {each:.1} bytes each");
+}
+
+/// Uses the mesh, in case it works anything out lazily.
+fn used(mesh: Mesh) -> Outcome<Object> {
+    let probe = Object::builder(graze3d::shape::Sphere::new(0.3)?).position(mesh.vertices()[0]);
+    let object = Object::new(mesh);
+    assert!(!probe.build()?.contacts(&object).is_empty());
+    Ok(object)
+}
+
+#[test]
+fn a_mesh_takes_at_most_96_bytes_a_triangle() -> Outcome {
+    for cells in [12, 45, 160] {
+        let (_, bytes) = weigh(|| used(ground_builder(cells).build()?))?;
+        assert_at_most("triangles", bytes, (2 * cells * cells) as usize, 96.0);
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg(feature = "obj")]
+#[ignore = "needs GRAZE3D_MESHES, a directory of OBJ files"]
+fn saved_meshes_take_at_most_96_bytes_a_triangle() -> Outcome {
+    use graze3d::shape::Part;
+
+    let directory = std::env::var("GRAZE3D_MESHES").expect("GRAZE3D_MESHES is set");
+    let paths = std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
+    let mut worst = 0f64;
+    for path in paths.filter(|path| path.extension().is_some_and(|end| end == "obj")) {
+        let (object, bytes) = weigh(|| used(Mesh::load_obj(&path)?))?;
+        let triangles = |part| match part {
+            Part::Face(triangles) => triangles.len(),
+            Part::Polygon(corners) => corners.len() - 2,
+            _ => 1,
+        };
+        let count: usize =
+            object.geometry().downcast_ref::<Mesh>().unwrap().parts().map(triangles).sum();
+        println!("{}, {count}: {:.1} bytes each", path.display(), bytes / count as f64);
+        worst = worst.max(bytes / count as f64);
+    }
+    assert!(worst > 0.0 && worst <= 96.0, "{worst}");
+    Ok(())
+}
+
+#[test]
+fn a_height_field_takes_a_few_bytes_a_sample() -> Outcome {
+    for cells in [64, 300] {
+        let (_, bytes) = weigh(|| ground_field(cells))?;
+        assert_at_most("height samples", bytes, (cells as usize + 1).pow(2), 8.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_instance_shares_its_mesh_whatever_its_scale() -> Outcome {
+    let (mesh, ray) = (ground_builder(30).build()?, Ray::new([0.0, 9.0, 0.0], [0.0, -1.0, 0.0])?);
+    for scale in [[1.0; 3], [2.0; 3], [-3.0, 0.5, 7.0]] {
+        let instance = || Object::builder(mesh.clone()).scale(scale).margin(0.1).build().unwrap();
+        assert_eq!(allocations(|| instance().cast_ray(&ray).unwrap()), 0);
+    }
+    Ok(())
+}
+
+/// One object to 8 cubic units, each moving 0.03 and turning 0.02 a frame.
+struct Swarm {
+    scene: Scene,
+    table: ResponseTable<(), f32>,
+    motions: Vec<(Vector3<f32>, UnitQuaternion<f32>)>,
+    half: f32,
+}
+
+impl Swarm {
+    /// It has no objects yet, so that only the scene's own memory is counted.
+    fn new(count: usize) -> Outcome<(Self, Vec<Object>)> {
+        let (mut random, mut table) = (Random(count as u64), ResponseTable::<(), f32>::new());
+        let (shapes, class) = (convex_shapes(&mut random)?, table.new_class());
+        table.for_all().depth(|total, _, penetration| *total += penetration.depth);
+        let (half, mut objects, mut motions) = ((count as f32).cbrt(), Vec::new(), Vec::new());
+        for shape in shapes[..6].iter().cycle().take(count) {
+            let object = Object::builder(shape).position(random.in_cube(half)).class(class);
+            objects.push(object.orientation(random.orientation()).build()?);
+            let turn = rotation::from_axis_angle(random.direction(), 0.02)?;
+            motions.push((random.direction() * 0.03, turn));
+        }
+        Ok((Self { scene: Scene::new(), table, motions, half }, objects))
+    }
+
+    fn frame(&mut self) -> Outcome {
+        let mut motions = self.motions.iter_mut();
+        self.scene.update_all(|_, object, ()| {
+            let (step, turn) = motions.next().unwrap();
+            for (speed, at) in step.iter_mut().zip(&object.position().coords) {
+                *speed = if at.abs() > self.half { speed.copysign(-at) } else { *speed };
+            }
+            object.set_position(object.position() + *step)?;
+            object.set_orientation(*turn * object.orientation())
+        })?;
+        assert!(self.scene.test(&mut self.table, &mut 0.0) > 0);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_scene_takes_at_most_600_bytes_an_object() -> Outcome {
+    for count in [300, 1000, 1025, 2500, 4097, 10_000, 16_400] {
+        let (mut swarm, objects) = Swarm::new(count)?;
+        let ((), bytes) = weigh(|| {
+            objects.iter().for_each(|object| _ = swarm.scene.insert(object.clone(), ()));
+            (0..40).try_for_each(|_| swarm.frame())
+        })?;
+        assert_at_most("objects", bytes, count, 600.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_steady_frame_does_not_allocate() -> Outcome {
+    /// Until then, a record number of pairs may still grow a buffer.
+    const WARM_UP: usize = 300;
+    for count in [300, 1000] {
+        let (mut swarm, objects) = Swarm::new(count)?;
+        objects.into_iter().for_each(|object| _ = swarm.scene.insert(object, ()));
+        swarm.table.for_all().begin(|_, _| {});
+        swarm.table.for_all().end(|_, _| {});
+        swarm.table.for_all().contacts(|_, _, _| {});
+        let mut frame = || {
+            swarm.frame().unwrap();
+            let scene = &mut swarm.scene;
+            scene.collisions().count() + scene.candidate_pairs().count() + scene.events().count()
+        };
+        (0..WARM_UP).for_each(|_| _ = frame());
+        let allocating: Vec<_> = (0..200).filter(|_| allocations(&mut frame) > 0).collect();
+        assert!(allocating.is_empty(), "{count} objects, frames {allocating:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn no_convex_query_allocates() -> Outcome {
+    let mut random = Random(1);
+    let mut shapes = convex_shapes(&mut random)?;
+    shapes.push(HalfSpace::new([0.0, 1.0, 0.0])?.into());
+    let fine = graze3d::Accuracy::default().with_max_error(1e-7)?;
+    for (first, second) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+        for round in 0..8 {
+            let mut place = |shape: &Geometry| {
+                let object = Object::builder(shape).position(random.in_cube(round as f32 * 0.1));
+                match round % 4 {
+                    0 => object,
+                    1 => object.scale([1.5, -0.7, 1.0]).margin(0.05),
+                    _ => object.orientation(random.orientation()),
+                }
+                .build()
+            };
+            let (a, b) = (place(first)?, place(second)?);
+            let (a, point) =
+                (a.with_accuracy([Default::default(), fine][round / 3 % 2]), b.position());
+            let straight = Motion::linear(random.in_cube(2.0))?;
+            let turning = straight.with_rotation(random.direction(), 1.0)?;
+            let ray = Ray::between(random.in_cube(3.0), point)?;
+            let counts = [
+                allocations(|| (a.intersects(&b), a.distance(&b), a.closest_points(&b))),
+                allocations(|| (a.common_point(&b), a.penetration(&b))),
+                allocations(|| (a.contacts(&b), a.contacts_within(&b, 0.3))),
+                allocations(|| (a.sweep(&straight, &b), a.sweep_both(&turning, &b, &straight))),
+                allocations(|| (a.cast_ray(&ray), a.contains_point(point), a.nearest_point(point))),
+                allocations(|| b.aabb()),
+            ];
+            assert_eq!(counts, [0; 6], "{a:?} and {b:?}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn no_ray_cast_allocates() -> Outcome {
+    let (mut swarm, mut objects) = Swarm::new(5000)?;
+    let (mesh, mut random) = (ground_builder(100).build()?, Random(2));
+    let composites = [
+        Object::new(mesh.clone()),
+        Object::builder(mesh).margin(0.2).scale([1.0, 3.0, -1.0]).build()?,
+        Object::new(ground_field(100)?),
+        Object::new(Compound::new(&objects[..500])?),
+    ];
+    objects.extend(composites.clone());
+    let ids: Vec<_> = objects.into_iter().map(|object| swarm.scene.insert(object, ())).collect();
+    let mut hits = 0;
+    for _ in 0..500 {
+        let ray = Ray::new(random.in_cube(15.0), random.direction())?;
+        let cast = || {
+            hits += composites.iter().filter_map(|object| object.cast_ray(&ray)).count();
+            let query = swarm.scene.query().ignoring(ids[0]).filter(|id, ()| id != ids[1]);
+            (swarm.scene.cast_ray(&ray), query.cast_ray(&ray), query.cast_ray_any(&ray))
+        };
+        assert_eq!(allocations(cast), 0, "{ray:?}");
+    }
+    assert!(hits > 400);
+    Ok(())
+}
+
+#[test]
+fn deforming_an_unshared_mesh_does_not_allocate() -> Outcome {
+    let mut mesh = ground_builder(24).build()?;
+    let mut object = Object::new(ground_builder(24).build()?);
+    let (mut scene, shared) = (Scene::new(), ground_builder(24).build()?);
+    let lone = scene.insert(Object::new(ground_builder(24).build()?), ());
+    let field = scene.insert(Object::new(ground_field(24)?), ());
+    let twins = [shared.clone(), shared].map(|mesh| scene.insert(Object::new(mesh), ()));
+    for frame in 0..60 {
+        let phase = frame as f32 * 0.1;
+        assert_eq!(allocations(|| mesh.deform(ground(24, phase)).unwrap()), 0);
+        assert_eq!(allocations(|| object.deform(ground(24, phase)).unwrap()), 0);
+        let in_scene = allocations(|| {
+            scene.deform(lone, ground(24, phase)).unwrap();
+            scene.deform(twins[frame % 2], ground(24, phase)).unwrap();
+            scene.edit_heights(field, |field| field.set_height([3, 3], phase)).unwrap();
+            scene.candidate_pairs()
+        });
+        // The first frames size the scene's own buffers.
+        assert!(in_scene == 0 || frame < 2, "frame {frame}");
+    }
+    Ok(())
+}
