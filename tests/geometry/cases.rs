@@ -111,7 +111,13 @@ impl Maker {
         Form::Points(points)
     }
 
-    pub fn form(&mut self, size: f64, nesting: usize) -> Form {
+    /// A form about a unit in size, with no second family.
+    pub fn unit_form(mut self, nesting: usize) -> Form {
+        self.families[1] = self.families[0];
+        self.form(1.0, nesting)
+    }
+
+    fn form(&mut self, size: f64, nesting: usize) -> Form {
         if nesting > 0 {
             let (share, below) = (self.power(-1.0, 0.0), self.random.below(nesting));
             let both = Box::new([self.form(size, below), self.form(size * share, 0)]);

@@ -1,5 +1,5 @@
-//! Generated cases of every hard family, judged by certificates. `GRAZE3D_CASES` sets how many of
-//! each family to run, and a failure prints lines that the `replay` example reads.
+//! Generated cases of every hard family, judged by certificates. A failure prints lines
+//! that the `replay` example reads.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,7 @@ use crate::model::Model;
 
 /// Runs `case`, which gives its verdict and a way to describe it, over every family.
 fn run<D: FnOnce() -> Value>(usual: u64, case: impl Fn(&mut Maker) -> (Verdict, D)) {
-    let count = std::env::var("GRAZE3D_CASES").map_or(usual, |count| count.parse().unwrap());
+    let count = crate::rounds(usual);
     let mut faults = 0;
     for (family, seed) in (0..count).flat_map(|seed| FAMILIES.map(|family| (family, seed))) {
         if let (Err(fault), describe) = case(&mut Maker::new(family, seed)) {

@@ -5,7 +5,7 @@ use graze3d::{Accuracy, Motion, Object, Ray};
 
 use crate::model::Model;
 use crate::oracle::{Difference, outside_by};
-use crate::vector::{Vector, ZERO, wide};
+use crate::vector::{AXES, Vector, ZERO, wide};
 
 pub const RELATIVE: f64 = 1e-3;
 pub const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
@@ -24,6 +24,12 @@ macro_rules! require {
 pub fn floor_of(first: &Model, second: &Model) -> f64 {
     let span = (first.reach() + second.reach()).max((first.position - second.position).length());
     ROUNDING * span + 1e-30
+}
+
+/// A user's support points are rounded in the local frame, and then stretched with it.
+fn support_rounding(model: &Model) -> f64 {
+    let stretch: f64 = model.columns.iter().map(|column| column.length()).sum();
+    ROUNDING * stretch * Model { columns: AXES, margin: 0.0, ..model.clone() }.reach()
 }
 
 fn require_in(name: &str, model: &Model, point: Vector, shift: Vector, allowed: f64) -> Verdict {
@@ -57,7 +63,8 @@ pub fn pair(first: &Model, second: &Model) -> Verdict {
     let (error, allowed) = ((low - distance).max(distance - high), floor + RELATIVE * high);
     require!(error <= allowed, "distance: {distance:e}, not {low:e}..{high:e} +- {allowed:e}");
     require!(error <= bound, "distance bound: {bound:e}, but the error is {error:e}");
-    require!(bound <= allowed + 4.0 * floor, "loose distance bound: {bound:e} on {distance:e}");
+    let rounding = 4.0 * floor + support_rounding(first) + support_rounding(second);
+    require!(bound <= allowed + rounding, "loose distance bound: {bound:e} on {distance:e}");
     if meet {
         require!(truth.lower <= floor, "intersects: but {:e} apart", truth.lower);
         return overlap(&difference, [&a, &b], floor);
