@@ -3,15 +3,34 @@
 
 use serde_json::{Value, json};
 
-use crate::cases::{FAMILIES, Maker};
+use crate::cases::{FAMILIES, Family, Maker};
 use crate::judge::{self, Verdict};
 use crate::model::Model;
+
+/// Rare cases that found a fault: needles and slivers for simplices, and cylinders without width.
+const ONCE_WRONG: [(Family, u64); 14] = [
+    (Family::Aligned, 6786),
+    (Family::Degenerate, 3015),
+    (Family::Degenerate, 3609),
+    (Family::Parallel, 2028),
+    (Family::Plain, 8895),
+    (Family::Scaled, 1216),
+    (Family::Scaled, 5155),
+    (Family::Scaled, 7486),
+    (Family::Sheared, 6880),
+    (Family::SizeRatio, 3552),
+    (Family::SizeRatio, 5854),
+    (Family::SizeRatio, 7241),
+    (Family::SizeRatio, 7512),
+    (Family::Thin, 1551),
+];
 
 /// Runs `case`, which gives its verdict and a way to describe it, over every family.
 fn run<D: FnOnce() -> Value>(usual: u64, case: impl Fn(&mut Maker) -> (Verdict, D)) {
     let count = crate::rounds(usual);
     let mut faults = 0;
-    for (family, seed) in (0..count).flat_map(|seed| FAMILIES.map(|family| (family, seed))) {
+    let fresh = (0..count).flat_map(|seed| FAMILIES.map(|family| (family, seed)));
+    for (family, seed) in fresh.chain(ONCE_WRONG) {
         if let (Err(fault), describe) = case(&mut Maker::new(family, seed)) {
             let mut line = describe();
             line["id"] = format!("{family:?}/{seed}").into();
