@@ -82,7 +82,10 @@ impl Entry {
             return None;
         }
         let half = sqrt(room / squared_speed);
-        self.narrowed([middle - half, middle + half], closest - direction * half)
+        // A tube without width is met at its axis, and still has a side that faces the line.
+        let normal = closest - direction * half;
+        let normal = if normal == Vec3::ZERO { -direction } else { normal };
+        self.narrowed([middle - half, middle + half], normal)
     }
 }
 
