@@ -36,7 +36,8 @@ fn over_pairs(
 
 #[track_caller]
 fn assert_on(pieces: &[Piece], point: Point3<f32>, allowed: f32) {
-    let away = least(pieces.iter().map(|piece| piece.object.nearest_point(point).unwrap().distance));
+    let away =
+        least(pieces.iter().map(|piece| piece.object.nearest_point(point).unwrap().distance));
     let allowed = allowed + SLACK * (1.0 + point.coords.norm());
     assert!(away.is_some_and(|away| away <= allowed), "{point} is {away:?} from its part");
 }

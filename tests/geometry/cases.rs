@@ -32,8 +32,21 @@ pub enum Family {
 pub const FAMILIES: [Family; 15] = {
     use Family::*;
     [
-        Plain, Aligned, Parallel, Scaled, Sheared, Margins, Combined, Round, SizeRatio, Thin,
-        Degenerate, Tiny, Huge, Far, LargePolytope,
+        Plain,
+        Aligned,
+        Parallel,
+        Scaled,
+        Sheared,
+        Margins,
+        Combined,
+        Round,
+        SizeRatio,
+        Thin,
+        Degenerate,
+        Tiny,
+        Huge,
+        Far,
+        LargePolytope,
     ]
 };
 
@@ -98,7 +111,8 @@ impl Maker {
         let turn = self.random.orientation();
         let mut points: Vec<[f32; 3]> = Vec::new();
         for _ in 0..count {
-            let mut point = if is_round { self.random.direction() } else { self.random.in_cube(1.0) };
+            let mut point =
+                if is_round { self.random.direction() } else { self.random.in_cube(1.0) };
             if self.is(Family::Aligned) && !is_round {
                 point = point.map(|value| (value * 2.0).round() / 2.0);
             }

@@ -76,9 +76,10 @@ fn sweeps(usual: u64, are_custom: bool) {
         if are_custom {
             disguise(maker, &mut a, &mut b);
         }
-        (judge::sweep(&a, &b, motion), move || {
-            json!({ "query": "sweep", "a": a.json(), "b": b.json(), "motion": motion.narrow() })
-        })
+        (
+            judge::sweep(&a, &b, motion),
+            move || json!({ "query": "sweep", "a": a.json(), "b": b.json(), "motion": motion.narrow() }),
+        )
     });
 }
 

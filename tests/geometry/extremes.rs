@@ -18,7 +18,8 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::random::Random;
 
 fn number() -> impl Strategy<Value = f32> {
-    let limits = vec![MAX_COORDINATE, MAX_SCALE, MIN_SCALE, f32::MIN_POSITIVE, 1e-45, 0.0, 0.0, 1.0];
+    let limits =
+        vec![MAX_COORDINATE, MAX_SCALE, MIN_SCALE, f32::MIN_POSITIVE, 1e-45, 0.0, 0.0, 1.0];
     let refused = vec![f32::NAN, f32::INFINITY, f32::MAX, MAX_COORDINATE.next_up()];
     let size = prop_oneof![
         2 => any::<u32>().prop_map(f32::from_bits),
@@ -92,7 +93,9 @@ impl Dealer {
                 builder.polygon(0..4).polytope(1..6).segment([0, 5]).point(4).build()?.into()
             }
             2 => HeightField::new([3, 2], [self.length(), self.length()], self.many::<6>())?.into(),
-            3 if depth < 2 => Compound::new([self.object(depth + 1), self.object(depth + 1)])?.into(),
+            3 if depth < 2 => {
+                Compound::new([self.object(depth + 1), self.object(depth + 1)])?.into()
+            }
             _ => self.shape()?.into(),
         })
     }

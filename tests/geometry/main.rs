@@ -7,14 +7,36 @@ mod cases;
 mod certified;
 mod consistency;
 mod extremes;
+mod hard_cases;
 mod judge;
 mod kinds;
+mod meshes;
 mod model;
+mod objects;
 mod oracle;
 #[path = "../../examples/support/random.rs"]
 mod random;
 mod vector;
 mod volumes;
+
+use graze3d::{Geometry, Object};
+
+fn at(geometry: impl Into<Geometry>, position: [f32; 3]) -> Object {
+    Object::builder(geometry).position(position).build().unwrap()
+}
+
+#[track_caller]
+fn near(actual: f32, expected: f32) {
+    let allowed = 1e-3 * expected.abs() + 1e-6;
+    assert!((actual - expected).abs() <= allowed, "{actual} is not {expected}");
+}
+
+#[track_caller]
+fn near_all(actual: impl Into<[f32; 3]>, expected: [f32; 3]) {
+    let actual = actual.into();
+    let error = (vector::wide(actual) - vector::wide(expected)).length();
+    assert!(error <= 1e-3, "{actual:?} is not {expected:?}");
+}
 
 fn rounds(usual: u64) -> u64 {
     std::env::var("GRAZE3D_CASES").map_or(usual, |count| count.parse().expect("a whole number"))
