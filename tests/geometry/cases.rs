@@ -54,6 +54,8 @@ pub struct Maker {
     pub random: Random,
     /// The family, and at times a second one.
     families: [Family; 2],
+    /// Whether the second model is a mesh, and at times the first too.
+    pub makes_meshes: bool,
 }
 
 fn rounded(vector: Vector) -> Vector {
@@ -64,7 +66,7 @@ impl Maker {
     pub fn new(family: Family, seed: u64) -> Self {
         let mut random = Random(Random(seed << 8 | family as u64).bits());
         let other = FAMILIES[..14].get(random.below(28)).copied().unwrap_or(family);
-        Self { random, families: [family, other] }
+        Self { random, families: [family, other], makes_meshes: false }
     }
 
     fn is(&self, family: Family) -> bool {
@@ -163,6 +165,22 @@ impl Maker {
         }
     }
 
+    /// A sheet of 3 by 3 vertices that is flat, creased or crumpled.
+    fn mesh(&mut self, size: f64) -> Form {
+        let ([width, height, depth], style) =
+            ([(); 3].map(|()| self.length(size)), self.random.below(5));
+        let vertex = |at: usize| {
+            let [x, z] = [at % 3, at / 3].map(|line| line as f32 - 1.0);
+            let noise = self.random.between(-1.0, 1.0);
+            [x * width, height * [0.0, x.abs(), x.max(0.0), noise * 0.01, noise][style], z * depth]
+        };
+        let halves = |least: u32| [[0, 3, 1], [1, 3, 4]].map(|half| half.map(|at| least + at));
+        Form::Mesh(
+            (0..9).map(vertex).collect(),
+            [0, 1, 3, 4].into_iter().flat_map(halves).collect(),
+        )
+    }
+
     fn rotation(&mut self) -> [Vector; 3] {
         if self.is(Family::Aligned) {
             let first = self.random.below(3);
@@ -223,6 +241,12 @@ impl Maker {
         if ratio == 1.0 && self.one_in(8) {
             first.form = second.form.clone();
         }
+        if self.makes_meshes {
+            second.form = self.mesh(sizes[1]);
+            if self.one_in(6) {
+                first.form = self.mesh(sizes[0]);
+            }
+        }
         if self.is(Family::Far) {
             second.position = rounded(self.direction() * (size * self.power(2.0, 6.0)));
         } else if !self.is(Family::Aligned) && self.one_in(2) {
@@ -264,6 +288,10 @@ impl Maker {
 
     /// Where `first` touches `second`, and the normal there.
     fn contact(&mut self, first: &Model, second: &Model) -> (Vector, Vector) {
+        let [first, second] = &[first, second].map(|model| {
+            let mut pieces = model.pieces();
+            pieces.swap_remove(if pieces.len() > 1 { self.random.below(pieces.len()) } else { 0 })
+        });
         let normal = self.normal([first, second]);
         let offset = self.touch_point(second, normal) - self.touch_point(first, -normal);
         (second.position + offset, normal)

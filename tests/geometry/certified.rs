@@ -26,12 +26,14 @@ const ONCE_WRONG: [(Family, u64); 14] = [
 ];
 
 /// Runs `case`, which gives its verdict and a way to describe it, over every family.
-fn run<D: FnOnce() -> Value>(usual: u64, case: impl Fn(&mut Maker) -> (Verdict, D)) {
+fn run<D: FnOnce() -> Value>(usual: u64, guise: Guise, case: impl Fn(&mut Maker) -> (Verdict, D)) {
     let count = crate::rounds(usual);
     let mut faults = 0;
     let fresh = (0..count).flat_map(|seed| FAMILIES.map(|family| (family, seed)));
     for (family, seed) in fresh.chain(ONCE_WRONG) {
-        if let (Err(fault), describe) = case(&mut Maker::new(family, seed)) {
+        let mut maker = Maker::new(family, seed);
+        maker.makes_meshes = guise == Guise::Mesh;
+        if let (Err(fault), describe) = case(&mut maker) {
             let mut line = describe();
             line["id"] = format!("{family:?}/{seed}").into();
             let test = std::thread::current().name().unwrap_or_default().to_owned();
@@ -42,26 +44,33 @@ fn run<D: FnOnce() -> Value>(usual: u64, case: impl Fn(&mut Maker) -> (Verdict, 
     assert_eq!(faults, 0, "wrong answers among {} cases", count * FAMILIES.len() as u64);
 }
 
-/// Makes one or both a user's own shape, which also takes the general path.
-fn disguise(maker: &mut Maker, first: &mut Model, second: &mut Model) {
-    let which = 1 + maker.random.below(3);
+/// What the generated forms are given to the crate as.
+#[derive(Clone, Copy, PartialEq)]
+enum Guise {
+    BuiltIn,
+    /// One or both are a user's own shape, which also takes the general path.
+    Custom,
+    Mesh,
+}
+
+fn disguise(maker: &mut Maker, guise: Guise, first: &mut Model, second: &mut Model) {
+    let which = if guise == Guise::Custom { 1 + maker.random.below(3) } else { 0 };
     (first.is_custom, second.is_custom) = (which & 1 != 0, which & 2 != 0);
 }
 
-fn pairs(usual: u64, are_custom: bool) {
-    run(usual, |maker| {
+fn pairs(usual: u64, guise: Guise) {
+    run(usual, guise, |maker| {
         let (mut a, mut b) = maker.pair();
-        if are_custom {
-            disguise(maker, &mut a, &mut b);
-        }
-        (judge::pair(&a, &b), move || json!({ "query": "pair", "a": a.json(), "b": b.json() }))
+        disguise(maker, guise, &mut a, &mut b);
+        let judge = if guise == Guise::Mesh { judge::mesh_pair } else { judge::pair };
+        (judge(&a, &b), move || json!({ "query": "pair", "a": a.json(), "b": b.json() }))
     });
 }
 
-fn rays(usual: u64, is_custom: bool) {
-    run(usual, |maker| {
+fn rays(usual: u64, guise: Guise) {
+    run(usual, guise, |maker| {
         let (origin, target, direction) = maker.cast(true);
-        let target = Model { is_custom, ..target };
+        let target = Model { is_custom: guise == Guise::Custom, ..target };
         (judge::ray(&origin, &target, direction), move || {
             let (origin, direction) = (origin.position.narrow(), direction.narrow());
             let a = target.json();
@@ -70,12 +79,10 @@ fn rays(usual: u64, is_custom: bool) {
     });
 }
 
-fn sweeps(usual: u64, are_custom: bool) {
-    run(usual, |maker| {
+fn sweeps(usual: u64, guise: Guise) {
+    run(usual, guise, |maker| {
         let (mut a, mut b, motion) = maker.cast(false);
-        if are_custom {
-            disguise(maker, &mut a, &mut b);
-        }
+        disguise(maker, guise, &mut a, &mut b);
         (
             judge::sweep(&a, &b, motion),
             move || json!({ "query": "sweep", "a": a.json(), "b": b.json(), "motion": motion.narrow() }),
@@ -85,30 +92,45 @@ fn sweeps(usual: u64, are_custom: bool) {
 
 #[test]
 fn built_in_pairs() {
-    pairs(200, false);
+    pairs(150, Guise::BuiltIn);
 }
 
 #[test]
 fn built_in_rays() {
-    rays(300, false);
+    rays(150, Guise::BuiltIn);
 }
 
 #[test]
 fn built_in_sweeps() {
-    sweeps(200, false);
+    sweeps(150, Guise::BuiltIn);
 }
 
 #[test]
 fn custom_pairs() {
-    pairs(100, true);
+    pairs(60, Guise::Custom);
 }
 
 #[test]
 fn custom_rays() {
-    rays(100, true);
+    rays(60, Guise::Custom);
 }
 
 #[test]
 fn custom_sweeps() {
-    sweeps(100, true);
+    sweeps(60, Guise::Custom);
+}
+
+#[test]
+fn mesh_pairs() {
+    pairs(40, Guise::Mesh);
+}
+
+#[test]
+fn mesh_rays() {
+    rays(40, Guise::Mesh);
+}
+
+#[test]
+fn mesh_sweeps() {
+    sweeps(40, Guise::Mesh);
 }

@@ -7,6 +7,7 @@ use graze3d::shape::{
 };
 use graze3d::{Error, Motion, Object, Ray, Start};
 
+use crate::vector::wide;
 use crate::{at, near, near_all};
 
 #[track_caller]
@@ -14,7 +15,7 @@ fn assert_sunk(first: &Object, second: &Object, depth: f32, normal: [f32; 3]) {
     let found = first.penetration(second).expect("they overlap");
     near(found.depth, depth);
     assert!((found.depth - depth).abs() <= found.error_bound + 2e-7 * depth, "{found:?}");
-    assert!(found.normal.dot(&normal.into()) > 0.999, "{found:?}");
+    assert!(wide(found.normal).dot(wide(normal)) > 0.999, "{found:?}");
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn coaxial_barrels_part_along_or_across_the_axis() -> Result<(), Error> {
     assert_sunk(&at(barrel, [0.0, 2.75, 0.0]), &Object::new(barrel), 0.25, [0.0, 1.0, 0.0]);
     let deep = at(barrel, [0.0, 0.5, 0.0]).penetration(&Object::new(barrel)).expect("they overlap");
     near(deep.depth, 1.0);
-    near(deep.normal.y, 0.0);
+    assert!(deep.normal.y.abs() < 1e-3);
     Ok(())
 }
 

@@ -117,12 +117,59 @@ pub fn sweep(first: &Model, second: &Model, motion: Vector) -> Verdict {
     cast(first, second, motion, hit.map(|hit| (hit.t, wide(hit.normal), Some(wide(hit.point)))))
 }
 
+fn differences<'a>([own, other]: [&'a [Model]; 2]) -> impl Iterator<Item = Difference<'a>> {
+    own.iter().flat_map(move |first| other.iter().map(move |second| Difference::of(first, second)))
+}
+
+/// The pieces of `model` that hold `point`, of which there must be one.
+fn holders(
+    name: &str,
+    model: &Model,
+    point: Vector,
+    shift: Vector,
+    allowed: f64,
+) -> Result<Vec<Model>, String> {
+    let mut pieces = model.pieces();
+    pieces.retain(|piece| require_in(name, piece, point, shift, allowed).is_ok());
+    require!(!pieces.is_empty(), "{name}: more than {allowed:e} outside");
+    Ok(pieces)
+}
+
+/// As for [`pair`], where either is a mesh and so has no one depth.
+pub fn mesh_pair(first: &Model, second: &Model) -> Verdict {
+    let (a, b, floor) = (first.object(), second.object(), floor_of(first, second));
+    let (closest, meet) = (a.closest_points(&b), a.intersects(&b));
+    let agreeing =
+        [closest.distance == 0.0, a.common_point(&b).is_some(), a.penetration(&b).is_some()];
+    require!(agreeing == [meet; 3], "contradiction: intersects is {meet}, the rest {agreeing:?}");
+    let (distance, mut low, mut high) = (f64::from(closest.distance), f64::MAX, f64::MAX);
+    for difference in differences([&first.pieces(), &second.pieces()]) {
+        let truth = difference.separation(floor / 64.0);
+        (low, high) = (low.min(truth.lower.max(0.0)), high.min(truth.upper.max(0.0)));
+        require!(
+            meet || truth.lower >= -floor || !difference.is_deeper_than(floor),
+            "apart: but they overlap"
+        );
+    }
+    let (error, allowed) = ((low - distance).max(distance - high), floor + RELATIVE * high);
+    require!(error <= allowed, "distance: {distance:e}, not {low:e}..{high:e} +- {allowed:e}");
+    require!(error <= closest.error_bound.into(), "distance bound: the error is {error:e}");
+    let (on_first, on_second) = (wide(closest.first), wide(closest.second));
+    let error = ((on_first - on_second).length() - distance).abs();
+    require!(error <= floor + ROUNDING * on_first.length(), "closest: span off by {error:e}");
+    require_in("closest", &first.pieces()[closest.first_part], on_first, ZERO, allowed)?;
+    require_in("closest", &second.pieces()[closest.second_part], on_second, ZERO, allowed)
+}
+
 fn cast(first: &Model, second: &Model, motion: Vector, hit: Option<Hit>) -> Verdict {
     let (floor, speed) = (floor_of(first, second), motion.length());
-    let until = |t: f64| Difference { path: motion * t, ..Difference::of(first, second) };
+    let pieces = [&first.pieces()[..], &second.pieces()];
+    let until =
+        |t: f64| differences(pieces).map(move |pair| Difference { path: motion * t, ..pair });
     let require_clear = |t: f64, hint: Vector| {
-        let is_clear = hint != ZERO && until(t).gap(hint) >= -floor;
-        require!(is_clear || !until(t).is_deeper_than(floor), "late: they overlap by {t}");
+        let may_overlap = |pair: &Difference<'_>| hint == ZERO || pair.gap(hint) < -floor;
+        let is_late = until(t).filter(may_overlap).any(|pair| pair.is_deeper_than(floor));
+        require!(!is_late, "late: they overlap by {t}");
         Ok(())
     };
     let Some((t, normal, point)) = hit else { return require_clear(1.0, ZERO) };
@@ -130,8 +177,8 @@ fn cast(first: &Model, second: &Model, motion: Vector, hit: Option<Hit>) -> Verd
     require!((0.0..=1.0).contains(&t), "t: {t}");
     let slack = RELATIVE * (t * speed).min(first.reach() + second.reach());
     let leeway = slack / speed.max(1e-300) + ROUNDING * t;
-    let room = until((t + leeway).min(1.0)).separation(floor / 64.0).lower;
-    require!(room <= floor, "early: still {room:e} apart just after {t}, floor {floor:e}");
+    let touches = |pair: Difference<'_>| pair.separation(floor / 64.0).lower <= floor;
+    require!(until((t + leeway).min(1.0)).any(touches), "early: still apart just after {t}");
     if t == 0.0 {
         return Ok(());
     }
@@ -139,10 +186,11 @@ fn cast(first: &Model, second: &Model, motion: Vector, hit: Option<Hit>) -> Verd
 
     let (allowed, shift) = (floor + slack, motion * t);
     require!(normal.dot(motion) <= RELATIVE * speed, "normal: it faces along the motion");
-    let there = Difference { shift, ..Difference::of(first, second) };
-    let cut = -there.widest_gap(normal, RELATIVE, 400, -allowed);
-    require!(cut <= allowed, "normal: its plane cuts {cut:e}, allowed {allowed:e}");
     let point = point.unwrap_or(first.position + shift);
-    require_in("hit point", first, point, shift, allowed)?;
-    require_in("hit point", second, point, ZERO, allowed)
+    let movers = holders("hit point", first, point, shift, allowed)?;
+    let targets = holders("hit point", second, point, ZERO, allowed)?;
+    let cut = |pair| -Difference { shift, ..pair }.widest_gap(normal, RELATIVE, 400, -allowed);
+    let cut = differences([&movers, &targets]).map(cut).fold(f64::MAX, f64::min);
+    require!(cut <= allowed, "normal: its plane cuts {cut:e}, allowed {allowed:e}");
+    Ok(())
 }

@@ -1,8 +1,9 @@
-//! Convex objects as plain data, with support functions of their own to check the crate against.
+//! Objects as plain data, with support functions of their own to check the crate against.
 
 use graze3d::nalgebra::{Point3, UnitVector3};
 use graze3d::shape::{
-    Capsule, Cone, Cuboid, Cylinder, Hull, Minkowski, Point, Polytope, Segment, Sphere, Triangle,
+    Capsule, Cone, Cuboid, Cylinder, Hull, Mesh, Minkowski, Point, Polytope, Segment, Sphere,
+    Triangle,
 };
 use graze3d::{Geometry, Object, Shape};
 use serde_json::{Value, json};
@@ -20,6 +21,8 @@ pub enum Form {
     Points(Vec<[f32; 3]>),
     Minkowski(Box<[Form; 2]>),
     Hull(Box<[Form; 2]>),
+    /// Its support is that of its hull.
+    Mesh(Vec<[f32; 3]>, Vec<[u32; 3]>),
 }
 
 impl Form {
@@ -36,7 +39,7 @@ impl Form {
             &Self::Cylinder(radius, height) => rim(radius) + up(height, toward.1),
             &Self::Cone(radius, height) => further(up(height, 1.0), rim(radius) + up(height, -1.0)),
             &Self::Capsule(radius, length) => toward.unit() * radius.into() + up(length, toward.1),
-            Self::Points(points) => {
+            Self::Points(points) | Self::Mesh(points, _) => {
                 points.iter().fold(wide(points[0]), |best, &point| further(best, wide(point)))
             }
             Self::Minkowski(both) => both[0].support(toward) + both[1].support(toward),
@@ -59,6 +62,7 @@ impl Form {
             },
             Self::Minkowski(both) => Box::new(Minkowski::new(both[0].shape(), both[1].shape())),
             Self::Hull(both) => Box::new(Hull::new(both[0].shape(), both[1].shape())),
+            Self::Mesh(..) => panic!("a mesh is not a convex shape"),
         }
     }
 
@@ -77,6 +81,9 @@ impl Form {
             },
             Self::Minkowski(both) => json!({ "minkowski": [both[0].json(), both[1].json()] }),
             Self::Hull(both) => json!({ "hull": [both[0].json(), both[1].json()] }),
+            Self::Mesh(vertices, triangles) => {
+                json!({ "mesh": { "vertices": vertices, "triangles": triangles } })
+            }
         }
     }
 }
@@ -129,6 +136,14 @@ impl Model {
             * (1.0 / 6.0)
     }
 
+    /// A mesh's triangles, or else the model itself.
+    pub fn pieces(&self) -> Vec<Self> {
+        let Form::Mesh(vertices, triangles) = &self.form else { return vec![self.clone()] };
+        let form =
+            |corners: &[u32; 3]| Form::Points(corners.map(|at| vertices[at as usize]).into());
+        triangles.iter().map(|corners| Self { form: form(corners), ..*self }).collect()
+    }
+
     pub fn matrix(&self) -> [f32; 16] {
         let [x, y, z] = self.columns;
         let columns = [x, y, z, self.position].map(Vector::narrow);
@@ -136,8 +151,13 @@ impl Model {
     }
 
     pub fn object(&self) -> Object {
-        let shape = self.form.shape();
-        let geometry: Geometry = if self.is_custom { Custom(shape).into() } else { shape.into() };
+        let geometry: Geometry = match self.form.clone() {
+            Form::Mesh(vertices, triangles) => {
+                Mesh::from_triangles(vertices, triangles).unwrap().into()
+            }
+            form if self.is_custom => Custom(form.shape()).into(),
+            form => form.shape().into(),
+        };
         Object::builder(geometry).matrix(self.matrix()).margin(self.margin as f32).build().unwrap()
     }
 
