@@ -1,80 +1,64 @@
-//! Builds contact manifolds: clips the facing features of each pair of pieces, joins the patches
-//! that share a normal, and keeps four points of each.
+//! Gathers contact points, by clipping the facing features of each pair of pieces.
 
-use smallvec::SmallVec;
-
-use super::gap::gap;
-use super::manifold::{ContactId, ContactPoint, Contacts, Manifold};
+use super::gap::{along, gap};
+use super::manifold::Contacts;
 use super::pair::{Finding, Pair};
+use super::patches::{Candidate, Origin, Patches};
 use super::seam::seam;
-use super::search::{Piece, Search, Source};
+use super::search::{Piece, Search};
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max, min};
 use crate::shape::Core;
-use crate::solver::{Feature, Gap, Goal, Overlap, clip};
+use crate::solver::{Corner, Feature, Gap, Goal, Overlap, clip};
 
-/// Patches whose normals have a cosine above this are one: a quarter of a degree.
-const SAME_NORMAL: f64 = 0.999_99;
-/// A point must beat an earlier one by this share to replace it, so that jitter keeps the choice.
-const STICKINESS: f64 = 1e-3;
-/// Past this many, a patch's points are thinned as they come, so that none needs an allocation.
-const MAX_CANDIDATES: usize = 96;
-/// Stands for the solver's own point, where clipping has missed the deepest.
-const DEEPEST: [u32; 2] = [u32::MAX, 0];
-
-#[derive(Clone, Copy, Debug)]
-struct Candidate {
-    points: [Vec3; 2],
-    depth: f64,
-    id: u64,
-    parts: [usize; 2],
-    patch: usize,
-}
+/// A normal within this angle of a surface's own is taken for it.
+const ALONG_FACE: f64 = 2e-3;
+/// Clipping has missed the deepest point if it falls short by this share of the smaller object.
+const SHORTFALL: f64 = 1e-4;
+/// Names a deepest point that is no corner, such as one on a tilted cylinder's rim.
+const DEEPEST: Corner = Corner { point: Vec3::ZERO, id: u32::MAX / 2 };
 
 struct Gatherer<'a> {
     pair: &'a Pair<'a>,
     /// The least depth that is kept.
     shallowest: f64,
-    /// The normal and the children of each.
-    patches: SmallVec<[(Vec3, [usize; 2]); 16]>,
-    candidates: SmallVec<[Candidate; MAX_CANDIDATES]>,
+    patches: Patches,
+}
+
+/// Two pieces that touch, and the normal that their points get.
+struct Meeting<'a> {
+    pieces: [&'a Piece<'a>; 2],
+    found: Finding,
+    normal: Vec3,
+    /// If the solver's normal came from an inner edge, the surface's normal that is most like it.
+    ghost: Option<Vec3>,
 }
 
 impl Pair<'_> {
     pub(crate) fn contacts(&self, look_ahead: f64) -> Contacts {
         let cutoff = look_ahead + self.tolerance;
         let shallowest = -cutoff - 4.0 * F32_ROUNDING * self.size;
-        let mut gatherer = Gatherer {
-            pair: self,
-            shallowest,
-            patches: SmallVec::new(),
-            candidates: SmallVec::new(),
-        };
-        let mut deepest = None::<Finding>;
+        let mut gatherer = Gatherer { pair: self, shallowest, patches: Patches::new() };
+        let goal = Goal { depth: true, ..self.goal(cutoff) };
+        // The deepest pair of pieces, and its surface's normal if it has given no point.
+        let mut deepest = None::<(Finding, Option<Vec3>)>;
         let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
-            let goal = Goal { depth: true, ..self.goal(cutoff) };
-            if let Some(gap) =
-                gap(&first.convex, &second.convex, &goal).ok().filter(|gap| gap.upper <= cutoff)
+            if let Ok(gap) = gap(&first.convex, &second.convex, &goal)
+                && gap.upper <= cutoff
             {
-                gatherer.add_pieces(first, second, &gap);
-                if deepest.is_none_or(|deepest| gap.lower < deepest.gap.lower) {
-                    deepest = Some(Finding::of(gap, first, second));
+                let meeting = Meeting::new([first, second], gap, self.tolerance);
+                let gave_points = gatherer.gather(&meeting);
+                if deepest.is_none_or(|(deepest, _)| gap.lower < deepest.gap.lower) {
+                    deepest = Some((meeting.found, meeting.ghost.filter(|_| !gave_points)));
                 }
             }
             cutoff
         };
         Search::near(cutoff, self.tolerance, &mut visit).run(&self.first, &self.second);
-        // Objects that touch always get a point, even if every piece took its contact for a ghost.
-        if let Some(found) = deepest.filter(|_| gatherer.candidates.is_empty()) {
-            gatherer.add(
-                found.gap.normal,
-                found.surface_points(found.gap.normal),
-                -found.gap.lower,
-                0,
-                found.sources,
-            );
+        if let Some((found, Some(normal))) = deepest {
+            gatherer.add_unclaimed(&found, normal);
         }
-        gatherer.finish()
+        gatherer.patches.finish(self)
     }
 }
 
@@ -82,195 +66,184 @@ fn mix(hash: u64, value: u64) -> u64 {
     (hash.rotate_left(23) ^ value).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
-/// A corner on the inside of a face keeps its id as it slides from one triangle to the next.
-fn point_id(pieces: [&Piece<'_>; 2], features: [u32; 2], normal: Vec3) -> u64 {
-    let side = |hash: u64, (piece, feature): (&Piece<'_>, u32)| {
-        let hash = mix(mix(hash, piece.body.child.into()), feature.into());
-        if feature != 0 {
-            return mix(hash, piece.id.into());
-        }
-        // The same corner can rest on a mesh's floor and on its wall at once.
-        let facing = piece
-            .body
-            .surface()
-            .map_or(Vec3::ZERO, |_| piece.body.frame.linear.project(normal).unit_or_up());
-        facing.to_array().iter().fold(hash, |hash, share| mix(hash, (share * 1.3) as i64 as u64))
-    };
-    pieces.into_iter().zip(features).fold(0, side)
+fn is_half_space(piece: &Piece<'_>) -> bool {
+    matches!(piece.convex.core, Core::HalfSpace(_))
 }
 
-impl Gatherer<'_> {
-    fn add_pieces(&mut self, first: &Piece<'_>, second: &Piece<'_>, gap: &Gap) {
-        let ghost = seam(first, second, [gap.first, gap.second], gap.normal, Vec3::ZERO);
-        let normal = ghost.map_or(gap.normal, |seam| seam.own);
-        let found = Finding::of(*gap, first, second);
-        let (mut own, mut other) = (Feature::new(), Feature::new());
-        first.convex.feature(-normal, &mut own);
-        second.convex.feature(normal, &mut other);
-        let lone_corner = match (own.len(), other.len()) {
-            (1, _) => Some([1, 0]),
-            (_, 1) => Some([0, 1]),
-            _ => None,
+impl<'a> Meeting<'a> {
+    fn new(pieces: [&'a Piece<'a>; 2], gap: Gap, tolerance: f64) -> Self {
+        let [first, second] = pieces;
+        let found = Finding::of(gap, first, second);
+        let real = |normal: Vec3| Self { pieces, found, normal, ghost: None };
+        // There is only one way out of a half-space.
+        if is_half_space(first) || is_half_space(second) {
+            return real(gap.normal);
+        }
+        // Against a curved shape the solver stops short of a face's exact normal, which would
+        // split a flat floor into patches.
+        let is_as_good = |face: &Vec3| {
+            face.cross(gap.normal).length_squared() <= ALONG_FACE * ALONG_FACE
+                || along(&first.convex, &second.convex, *face) >= gap.lower - tolerance
         };
-        let (most, mut reached) =
-            (if ghost.is_some() { f64::INFINITY } else { -gap.lower }, f64::NEG_INFINITY);
-        let mut keep = |overlap: Overlap| {
-            let points =
-                [overlap.first - normal * found.radii[0], overlap.second + normal * found.radii[1]];
-            let depth = min((points[1] - points[0]).dot(normal), most);
-            if depth >= self.shallowest {
-                reached = max(reached, depth);
-                self.add(
-                    normal,
-                    points,
-                    depth,
-                    point_id([first, second], overlap.ids, normal),
-                    found.sources,
-                );
+        let surfaces = [second, first].into_iter().filter(|piece| piece.body.surface().is_some());
+        let faces = surfaces.filter_map(|piece| piece.convex.plane_normal());
+        if let Some(face) = faces.map(|face| face.facing(gap.normal)).find(is_as_good) {
+            return real(face);
+        }
+        match seam(first, second, [gap.first, gap.second], gap.normal, Vec3::ZERO) {
+            Some(seam) => Self { ghost: Some(seam.nearest), ..real(seam.own) },
+            None => real(gap.normal),
+        }
+    }
+
+    fn is_surface(&self, side: usize) -> bool {
+        self.pieces[side].body.surface().is_some()
+    }
+
+    /// The side whose corners name the points: the one that slides over the other's surface.
+    fn slider(&self) -> usize {
+        usize::from(self.is_surface(0) && !self.is_surface(1))
+    }
+
+    /// A corner on the inside of a face keeps its id as it slides from one triangle to the next.
+    fn id(&self, features: [u32; 2]) -> u64 {
+        let side = |hash: u64, (piece, feature): (&Piece<'_>, u32)| {
+            let hash = mix(mix(hash, piece.body.child.into()), feature.into());
+            if feature != 0 || piece.body.surface().is_none() {
+                return mix(hash, piece.id.into());
             }
+            // The same corner can rest on a mesh's floor and on its wall at once.
+            let facing = piece.body.frame.linear.project(self.normal).unit_or_up().to_array();
+            facing.iter().fold(hash, |hash, share| mix(hash, (share * 1.3) as i64 as u64))
         };
+        self.pieces.into_iter().zip(features).fold(0, side)
+    }
+
+    /// The points of the surfaces above two points of the cores.
+    fn candidate(&self, Overlap { first, second, ids }: Overlap) -> Candidate {
+        let ([own, other], normal) = (self.found.radii, self.normal);
+        let points = [first - normal * own, second + normal * other];
+        let is_corner = |side: usize| Corner::is_named_by(ids[side]) && !self.is_surface(side);
+        let origin = match () {
+            () if ids.contains(&DEEPEST.name()) => Origin::Estimate,
+            () if is_corner(0) => Origin::FirstCorner,
+            () if is_corner(1) => Origin::SecondCorner,
+            () => Origin::Crossing,
+        };
+        let depth = (points[1] - points[0]).dot(normal);
+        Candidate { points, depth, id: self.id(ids), origin }
+    }
+
+    /// Gives the corners of the region where the features overlap.
+    fn overlaps(&self, [own, other]: &mut [Feature; 2], found: &mut dyn FnMut(Overlap)) {
+        let ([first, second], normal) = (self.pieces, self.normal);
         let onto = |point: Vec3, plane: &Piece<'_>| {
             point - normal * (point - plane.convex.frame.translation).dot(normal)
         };
-        match (&first.convex.core, &second.convex.core) {
-            _ if lone_corner.is_some() && ghost.is_none() => {}
-            (_, Core::HalfSpace(_)) => own.iter().for_each(|corner| {
-                keep(Overlap {
-                    first: corner.point,
-                    second: onto(corner.point, second),
-                    ids: [2 * corner.id + 1, 0],
-                })
-            }),
-            (Core::HalfSpace(_), _) => other.iter().for_each(|corner| {
-                keep(Overlap {
-                    first: onto(corner.point, first),
-                    second: corner.point,
-                    ids: [0, 2 * corner.id + 1],
-                })
-            }),
-            _ => clip(&mut own, &mut other, normal, &mut keep),
-        }
-        let slack = 2.0 * self.pair.max_error * gap.lower.abs()
-            + 1e-4 * self.pair.size
-            + self.pair.tolerance;
-        if ghost.is_none() && (reached == f64::NEG_INFINITY || reached < most - slack) {
-            let id = point_id([first, second], lone_corner.unwrap_or(DEEPEST), normal);
-            self.add(normal, found.surface_points(normal), most, id, found.sources);
-        }
-    }
-
-    fn add(&mut self, normal: Vec3, points: [Vec3; 2], depth: f64, id: u64, sources: [Source; 2]) {
-        let children = sources.map(|source| source.child);
-        let joins = |(other, held): &(Vec3, [usize; 2])| {
-            *held == children && other.dot(normal) > SAME_NORMAL
-        };
-        let patch = self.patches.iter().position(joins).unwrap_or_else(|| {
-            self.patches.push((normal, children));
-            self.patches.len() - 1
-        });
-        if self.candidates.len() % MAX_CANDIDATES == 0 && !self.candidates.is_empty() {
-            let kept = self.choose(patch);
-            self.candidates.retain(|candidate| candidate.patch != patch);
-            self.candidates.extend(kept);
-        }
-        self.candidates.push(Candidate {
-            points,
-            depth,
-            id,
-            parts: sources.map(|source| source.part),
-            patch,
-        });
-    }
-
-    /// Up to four points of a patch that span as much of it as they can, one of them deepest.
-    fn choose(&self, patch: usize) -> SmallVec<[Candidate; 4]> {
-        let normal = self.patches[patch].0;
-        let all = || self.candidates.iter().filter(|candidate| candidate.patch == patch);
-        let best = |score: &dyn Fn(&Candidate) -> f64, least: f64| {
-            let better = |(best, bar): (Option<Candidate>, f64), candidate: &Candidate| {
-                if score(candidate) > bar {
-                    (Some(*candidate), score(candidate) * (1.0 + STICKINESS))
-                } else {
-                    (best, bar)
-                }
-            };
-            all().fold((None, least), better).0
-        };
-        let from = |candidate: &Candidate, point: Vec3| {
-            (candidate.points[0] - point).cross(normal).length()
-        };
-        let center = all().fold(Vec3::ZERO, |sum, candidate| sum + candidate.points[0])
-            / all().count() as f64;
-        let spread = all().map(|candidate| from(candidate, center)).fold(0.0, max);
-        let deep = all().map(|candidate| candidate.depth).fold(f64::NEG_INFINITY, max)
-            - STICKINESS * spread;
-        let apart = STICKINESS * max(spread, 0.1 * self.pair.size) + self.pair.tolerance;
-
-        let mut chosen = SmallVec::new();
-        let Some(a) = best(
-            &|candidate| if candidate.depth >= deep { from(candidate, center) } else { -1.0 },
-            -0.5,
-        ) else {
-            return chosen;
-        };
-        chosen.push(a);
-        let Some(b) = best(&|candidate| from(candidate, a.points[0]), apart) else { return chosen };
-        chosen.push(b);
-        let beyond = |candidate: &Candidate, start: &Candidate, end: &Candidate| {
-            (end.points[0] - start.points[0])
-                .cross(candidate.points[0] - start.points[0])
-                .dot(normal)
-        };
-        let thin = apart * from(&b, a.points[0]);
-        let Some(c) = best(&|candidate| beyond(candidate, &a, &b).abs(), thin) else {
-            return chosen;
-        };
-        chosen.push(c);
-        let outward = -1f64.copysign(beyond(&c, &a, &b));
-        let added_area = |candidate: &Candidate| {
-            [(&a, &b), (&b, &c), (&c, &a)]
-                .map(|(start, end)| outward * beyond(candidate, start, end))
-                .into_iter()
-                .fold(0.0, max)
-        };
-        chosen.extend(best(&added_area, thin));
-        chosen
-    }
-
-    fn finish(self) -> Contacts {
-        let mut contacts = Contacts::default();
-        for (patch, &(normal, children)) in self.patches.iter().enumerate() {
-            let mut points = SmallVec::<[ContactPoint; 4]>::new();
-            for Candidate { points: [first, second], depth, mut id, parts, .. } in
-                self.choose(patch)
-            {
-                let earlier = || contacts.iter().flat_map(Manifold::points).chain(&points);
-                while earlier().any(|point| point.id.0 == id) {
-                    id = mix(mix(id, parts[0] as u64), parts[1] as u64);
-                }
-                let (first, second) = (self.pair.world(first), self.pair.world(second));
-                points.push(ContactPoint {
-                    first,
-                    second,
-                    depth: depth as f32,
-                    id: ContactId(id),
-                    first_part: parts[0],
-                    second_part: parts[1],
+        if is_half_space(second) {
+            for corner @ &Corner { point, .. } in own.iter() {
+                found(Overlap {
+                    first: point,
+                    second: onto(point, second),
+                    ids: [corner.name(), 0],
                 });
             }
-            points.sort_unstable_by_key(|point| point.id);
-            if let Some(&filler) = points.first() {
-                contacts.0.push(Manifold {
-                    normal: normal.to_vector(),
-                    first_child: children[0],
-                    second_child: children[1],
-                    points: core::array::from_fn(|index| {
-                        points.get(index).copied().unwrap_or(filler)
-                    }),
-                    len: points.len(),
+        } else if is_half_space(first) {
+            for corner @ &Corner { point, .. } in other.iter() {
+                found(Overlap {
+                    first: onto(point, first),
+                    second: point,
+                    ids: [0, corner.name()],
                 });
             }
+        } else if self.slider() == 0 {
+            clip(own, other, normal, found);
+        } else {
+            // Where two corners meet, clipping keeps the first feature's.
+            clip(other, own, -normal, &mut |Overlap { first, second, ids: [a, b] }| {
+                found(Overlap { first: second, second: first, ids: [b, a] });
+            });
         }
-        contacts
+    }
+}
+
+impl Gatherer<'_> {
+    /// Gives whether it added any point.
+    fn gather(&mut self, meeting: &Meeting<'_>) -> bool {
+        let (gap, pieces) = (&meeting.found.gap, meeting.pieces);
+        let outward = [-meeting.normal, meeting.normal];
+        let mut features = [Feature::new(), Feature::new()];
+        for side in 0..2 {
+            pieces[side].convex.feature(outward[side], &mut features[side]);
+        }
+        let slack = SHORTFALL * self.pair.size + self.pair.tolerance;
+        let slider = meeting.slider();
+        if meeting.ghost.is_some() {
+            let mut reached = self.add_overlaps(meeting, &mut features, f64::INFINITY);
+            // A feature only samples a curved rim, and so may lack its lowest point.
+            let point = pieces[slider].convex.furthest(outward[slider]);
+            let is_higher = |corner: &Corner| (point - corner.point).dot(outward[slider]) > slack;
+            if features[slider].iter().all(is_higher) {
+                features[slider] = Feature::from_slice(&[Corner { point, ..DEEPEST }]);
+                reached = max(reached, self.add_overlaps(meeting, &mut features, f64::INFINITY));
+            }
+            return reached.is_finite();
+        }
+
+        let depth = -gap.lower;
+        let (side, corner) = match [&features[0][..], &features[1][..]] {
+            [[lone], _] => (0, *lone),
+            [_, [lone]] => (1, *lone),
+            _ => {
+                let reached = self.add_overlaps(meeting, &mut features, depth);
+                let doubt = gap.upper - gap.lower;
+                if depth.is_finite() && reached >= depth - doubt - slack {
+                    return true;
+                }
+                (slider, DEEPEST)
+            }
+        };
+        let mut ids = [0; 2];
+        ids[side] = corner.name();
+        let candidate = meeting.candidate(Overlap { first: gap.first, second: gap.second, ids });
+        self.patches.add(meeting.normal, Candidate { depth, ..candidate }, meeting.found.sources);
+        true
+    }
+
+    /// On a saddle, each face can leave the deepest overlap to its neighbours. It still counts,
+    /// along the surface's `normal`, and so objects that touch always get a point.
+    fn add_unclaimed(&mut self, found: &Finding, normal: Vec3) {
+        let (gap, depth) = (&found.gap, -found.gap.lower);
+        let cosine = normal.dot(gap.normal);
+        let is_usable = depth > 0.0 && cosine > 0.0;
+        if is_usable || self.patches.is_empty() {
+            let (points, depth) =
+                (found.surface_points(gap.normal), if is_usable { depth * cosine } else { depth });
+            let candidate = Candidate { points, depth, id: 0, origin: Origin::Estimate };
+            self.patches.add(
+                if cosine > 0.0 { normal } else { gap.normal },
+                candidate,
+                found.sources,
+            );
+        }
+    }
+
+    /// Gives the greatest depth that it added, which is at most `most`.
+    fn add_overlaps(
+        &mut self,
+        meeting: &Meeting<'_>,
+        features: &mut [Feature; 2],
+        most: f64,
+    ) -> f64 {
+        let mut reached = f64::NEG_INFINITY;
+        meeting.overlaps(features, &mut |overlap| {
+            let mut candidate = meeting.candidate(overlap);
+            candidate.depth = min(candidate.depth, most);
+            if candidate.depth >= self.shallowest {
+                reached = max(reached, candidate.depth);
+                self.patches.add(meeting.normal, candidate, meeting.found.sources);
+            }
+        });
+        reached
     }
 }

@@ -9,6 +9,7 @@ mod impact;
 mod inside;
 mod manifold;
 mod pair;
+mod patches;
 mod penetration;
 mod ray;
 mod ray_surface;

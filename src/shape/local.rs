@@ -101,7 +101,7 @@ pub(super) fn radial(vector: Vec3) -> (Vec3, f64) {
 }
 
 /// The cosine and sine of each sixteenth of a turn.
-pub(super) fn compass() -> impl Iterator<Item = (f64, f64)> {
+pub(crate) fn compass() -> impl Iterator<Item = (f64, f64)> {
     const COSINES: [f64; 5] = [
         1.0,
         0.923_879_532_511_286_7,

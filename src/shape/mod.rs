@@ -39,7 +39,7 @@ pub(crate) use geometry::Kind;
 pub use half_space::HalfSpace;
 pub use height_field::HeightField;
 pub(crate) use instance::Instance;
-pub(crate) use local::{Entry, Surfacing};
+pub(crate) use local::{Entry, Surfacing, compass};
 pub use mesh::{Mesh, MeshBuilder, Part};
 pub use point::Point;
 pub use polytope::Polytope;

@@ -20,6 +20,17 @@ pub(crate) struct Corner {
     pub(crate) id: u32,
 }
 
+impl Corner {
+    /// What an [`Overlap`] calls it. Corners have the odd names and edges the even ones.
+    pub(crate) fn name(&self) -> u32 {
+        self.id << 1 | 1
+    }
+
+    pub(crate) fn is_named_by(name: u32) -> bool {
+        name & 1 == 1
+    }
+}
+
 /// A point, a segment, or a convex polygon in either winding.
 pub(crate) type Feature = SmallVec<[Corner; 32]>;
 
@@ -54,7 +65,7 @@ pub(crate) fn clip(
     let mut covered = 0;
     for corner in first.iter() {
         if let Some(under) = project(corner.point, second, normal, slack) {
-            report(Overlap { first: corner.point, second: under, ids: [2 * corner.id + 1, 0] });
+            report(Overlap { first: corner.point, second: under, ids: [corner.name(), 0] });
             covered += 1;
         }
     }
@@ -63,7 +74,7 @@ pub(crate) fn clip(
     }
     for corner in second.iter() {
         if let Some(over) = project(corner.point, first, normal, slack) {
-            report(Overlap { first: over, second: corner.point, ids: [0, 2 * corner.id + 1] });
+            report(Overlap { first: over, second: corner.point, ids: [0, corner.name()] });
         }
     }
     for (a, b) in edges(first) {
