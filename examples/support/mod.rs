@@ -2,5 +2,9 @@
 
 #![allow(dead_code, reason = "no one example uses all of it")]
 
+pub mod car;
+pub mod dynamics;
+pub mod gun;
+pub mod impulses;
 pub mod picture;
 pub mod random;
