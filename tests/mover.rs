@@ -233,7 +233,7 @@ fn stairs(rise: f32, bevel: f32) -> Vec<[f32; 2]> {
 #[test]
 fn walks_up_and_down_stairs_at_any_pace() -> Result<(), Error> {
     for (rise, bevel) in [(0.1, 0.0), (0.25, 0.0), (0.25, 0.1), (0.4, 0.0)] {
-        for (pace, drift) in [(0.005, 0.0), (0.05, 0.0), (0.05, 0.1), (1.0, 0.0)] {
+        for (pace, drift) in [(1.0 / 512.0, 0.0), (0.05, 0.0), (0.05, 0.1), (1.0, 0.0)] {
             each_world(|world| {
                 world.profile(&stairs(rise, bevel))?;
                 world.put_foot([0.0; 3])?;

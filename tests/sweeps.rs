@@ -257,19 +257,23 @@ fn bowl(x: f32, z: f32) -> f32 {
 #[test]
 fn curved_surfaces_block_only_with_their_own_normals() -> Result<(), Error> {
     let (mut random, mut blocked) = (Random(2), 0);
-    for (name, surface) in surfaces(bowl)? {
+    let shapes = [bowl, |x, z| -bowl(x, z)];
+    for (height, (name, surface)) in shapes
+        .into_iter()
+        .flat_map(|height| surfaces(height).expect("a valid grid").map(|made| (height, made)))
+    {
         for (foot, sunk) in
             feet()?.iter().flat_map(|foot| [0.0, 1e-4, 0.02].map(|sunk| (foot, sunk)))
         {
             for _ in 0..40 {
                 let ([x, z], heading) = start_and_heading(&mut random);
-                let mut foot = at(foot.clone(), [x, 1.0, z])?;
+                let mut foot = at(foot.clone(), [x, 0.9, z])?;
                 let drop = foot.sweep(&Motion::linear([0.0, -1.0, 0.0])?, &surface).expect("lands");
-                foot.set_position([x, 1.0 - drop.t - sunk, z])?;
+                foot.set_position([x, 0.9 - drop.t - sunk, z])?;
                 let hit = foot.sweep(&blocking(heading)?, &surface);
                 let case = format!("{name}, {foot:?} along {heading:?}: {hit:?}");
                 assert!(hit.is_none_or(|hit| hit.normal.xz().norm() < 0.11), "{case}");
-                let climb = bowl(x + heading.x, z + heading.z) - bowl(x, z);
+                let climb = height(x + heading.x, z + heading.z) - height(x, z);
                 assert!(hit.is_some() || climb < 0.03, "{case}");
                 blocked += usize::from(hit.is_some());
             }

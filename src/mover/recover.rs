@@ -9,7 +9,7 @@ use crate::shape::Instance;
 /// A gap below this share of the wanted one is restored. Leaving the rest alone keeps an object
 /// at rest from trembling.
 const WORN: f64 = 0.4;
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 12;
 /// A way out that is this many times the overlap runs along a crack, not out of it.
 const MAX_DETOUR: f64 = 16.0;
 /// Each distance that a search tries is this many times the last.
@@ -19,32 +19,18 @@ const MAX_DISTANCES: usize = 64;
 /// A free place near `start`, or `start` if that is free or nothing near is.
 pub(super) fn recover(probe: &mut Probe<'_>, start: Vec3) -> Vec3 {
     let mut shell = probe.placed(start).instance.clone();
-    let padding = WORN * probe.skin;
-    shell.margin += padding as f32;
+    shell.margin += (WORN * probe.skin) as f32;
     shell.measure();
-    let (mut planes, mut at, mut clearance) = (Planes::default(), start, probe.skin);
-    let (mut first_depth, mut deepest) = (None, 0.0);
+    let Some(mut overlap) = deepest_overlap(probe, &mut shell, start) else { return start };
+    // Where the skin is only worn, a lift restores it with no creep down a slope.
+    let (inside, lifted) = (overlap.1 > probe.skin, start + probe.up * (probe.skin + overlap.1));
+    if !inside && deepest_overlap(probe, &mut shell, lifted).is_none() {
+        return lifted;
+    }
+    let (mut planes, mut at, mut deepest) = (Planes::default(), start, 0.0);
     for round in 0..MAX_ROUNDS {
-        shell.placement.position = probe.placed(at).instance.placement.position;
-        let mut depth_here = None;
-        each_overlap(probe, &shell, &mut |normal, depth| {
-            let depth = depth - padding;
-            if -depth < WORN * clearance {
-                // Lifting it straight up off the ground keeps it from creeping down a slope.
-                let rise = normal.dot(probe.up);
-                let lifts = depth < probe.skin && rise > WORN && probe.is_walkable(normal);
-                let (way, length) = if lifts { (probe.up, depth / rise) } else { (normal, depth) };
-                planes.add(way, way.dot(at) + length);
-                depth_here = Some(max(depth_here.unwrap_or(depth), depth));
-            }
-        });
-        let Some(depth) = depth_here else {
-            // Triangles that cut deep into the object each push it sideways, off their own edge.
-            let wandered = round > 2 && first_depth > Some(probe.skin);
-            let nearer = wandered.then(|| search(probe, &planes, start, (at - start).length()));
-            return nearer.flatten().unwrap_or(at);
-        };
-        first_depth.get_or_insert(depth);
+        let (normal, depth) = overlap;
+        planes.add(normal, normal.dot(at) + depth);
         deepest = max(deepest, depth);
         // A narrow passage leaves room for only some of the skin.
         let way_out = [1.0, 0.25, 0.05].into_iter().find_map(|share| {
@@ -53,24 +39,33 @@ pub(super) fn recover(probe: &mut Probe<'_>, start: Vec3) -> Vec3 {
             ((way - start).length() <= MAX_DETOUR * (deepest + clearance))
                 .then_some((way, clearance))
         });
-        let Some(way_out) = way_out else { break };
-        (at, clearance) = way_out;
-    }
-    let limit = MAX_DETOUR * (f64::from(shell.reach) + deepest);
-    let stuck = first_depth > Some(probe.skin);
-    stuck.then(|| search(probe, &planes, start, limit)).flatten().unwrap_or(start)
-}
-
-/// Gives the normal and the depth of the deepest overlap with each object.
-fn each_overlap(probe: &Probe<'_>, shell: &Instance, visit: &mut dyn FnMut(Vec3, f64)) {
-    let stage = probe.view.stage;
-    for slot in probe.view.overlapping(shell).filter_map(|id| stage.slot(id)) {
-        let pair = Pair::new(shell, &stage.entries[slot].object.instance, stage.accuracy);
-        if let Ok(found) = pair.deepest() {
-            let overlap = pair.penetration(&found);
-            visit(Vec3::from(overlap.normal).unit_or_up(), overlap.depth.into());
+        let Some((way, clearance)) = way_out else { break };
+        at = way;
+        match deepest_overlap(probe, &mut shell, at) {
+            Some(next) if -next.1 < WORN * clearance => overlap = next,
+            // Triangles that cut deep into the object each push it sideways, off their own edge.
+            _ if inside && round > 0 => {
+                return search(probe, &planes, start, (at - start).length()).unwrap_or(at);
+            }
+            _ => return at,
         }
     }
+    let limit = MAX_DETOUR * (f64::from(shell.reach) + deepest);
+    inside.then(|| search(probe, &planes, start, limit)).flatten().unwrap_or(start)
+}
+
+/// The normal and the bare object's depth where its `shell` overlaps most. The lesser overlaps may
+/// be with inner edges, and go when this one does.
+fn deepest_overlap(probe: &mut Probe<'_>, shell: &mut Instance, at: Vec3) -> Option<(Vec3, f64)> {
+    shell.placement.position = probe.placed(at).instance.placement.position;
+    let (stage, padding) = (probe.view.stage, WORN * probe.skin);
+    let overlaps = probe.view.overlapping(shell).filter_map(|id| {
+        let pair =
+            Pair::new(shell, &stage.entries[stage.slot(id)?].object.instance, stage.accuracy);
+        let overlap = pair.penetration(&pair.deepest().ok()?);
+        Some((Vec3::from(overlap.normal).unit_or_up(), f64::from(overlap.depth) - padding))
+    });
+    overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The nearest free place in a few directions, for when the overlaps contradict one another. The

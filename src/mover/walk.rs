@@ -9,7 +9,7 @@ use crate::math::{Vec3, max, min};
 /// The most casts in one slide. What is left of the motion after them is dropped.
 const MAX_CASTS: usize = 32;
 /// The most tries at one step.
-const MAX_STRIDES: usize = 5;
+const MAX_STRIDES: usize = 6;
 /// A motion within this angle of level or of plumb is so but for rounding.
 const ALIGNED: f64 = 1e-6;
 /// A motion that closes on a step by less than this slope passes along it.
@@ -144,15 +144,14 @@ impl Progress {
         let lift = probe.up * probe.step_height;
         let lift = lift * probe.cast(self.at, lift).map_or(1.0, |stop| stop.share);
         let (top, mut stride) = (self.at + lift, min(probe.girth / level.length(), 1.0));
-        let upright = obstacle.normal.dot(probe.up) < UPRIGHT;
+        let (mut lunges, least) = (false, 2.0 * probe.skin);
         for _ in 0..MAX_STRIDES {
             let wish = walls.deflect(level * stride);
             let closing = -wish.dot(outward);
             if closing <= GLANCING * wish.length() {
                 return None;
             }
-            // A flat foot has to cross the skin before any of it is over the step.
-            let lunge = if upright { max(2.0 * probe.skin - closing, 0.0) } else { 0.0 };
+            let lunge = if lunges { max(least - closing, 0.0) } else { 0.0 };
             let across = walls.deflect(wish - outward * lunge);
             let stop = probe.cast(top, across);
             let share = stop.map_or(1.0, |stop| stop.share);
@@ -162,18 +161,25 @@ impl Progress {
                 continue;
             }
             let over = top + across * share;
-            let Some(landing) = probe.cast(over, -lift) else {
-                // Nothing is there to stand on, so only a whole stride past it counts.
-                self.at = (lunge == 0.0 && stop.is_none()).then_some(over - lift)?;
-                return Some(stride);
-            };
-            let at = over - lift * landing.share;
-            let low_enough = probe.height_of(&landing.hit, self.at) <= probe.step_height;
-            if low_enough && let Some(ground) = probe.footing(&landing, at) {
-                (self.at, self.ground) = (at, Some(ground));
+            let landing = probe.cast(over, -lift);
+            let at = over - lift * landing.map_or(1.0, |landing| landing.share);
+            let stepped = landing.is_some_and(|landing| {
+                !probe.is_walkable(landing.normal) || (at - self.at).dot(probe.up) > probe.skin
+            });
+            if !stepped && closing * share < least {
+                // The foot has to cross the skin before any of it is over the step.
+                if core::mem::replace(&mut lunges, true) {
+                    return None;
+                }
+                continue;
+            }
+            let low = landing.filter(|it| probe.height_of(&it.hit, self.at) <= probe.step_height);
+            let ground = low.and_then(|landing| probe.footing(&landing, at));
+            if ground.is_some() || landing.is_none() {
+                (self.at, self.ground) = (at, ground.or(self.ground));
                 return Some(stride * share);
             }
-            if closing < 4.0 * probe.skin {
+            if closing < 2.0 * least {
                 break;
             }
             // A long stride can overshoot onto the step after.

@@ -11,7 +11,7 @@ use super::search::{DONE, Piece, Search, Source};
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max, min};
 use crate::motion::Motion;
-use crate::shape::Core;
+use crate::shape::{Convex, Core};
 use crate::solver::{self, Difference, Goal, Travel, Vertex};
 
 /// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
@@ -182,7 +182,14 @@ impl Pair<'_> {
         let hit = impact(&first.convex, &second.convex, travel)?;
         let (shift, radius) = (travel.motion * hit.t, first.convex.radius + second.convex.radius);
         let (mut normal, points, depth) = if let Some(normal) = hit.normal {
-            (normal, [hit.second + normal * radius, hit.second], None)
+            let mut own = hit.second + normal * radius;
+            if radius > 0.0 && first.body.surface().is_some() {
+                // The normal is too rough to find the edge of a surface by.
+                let (other, goal) = (Convex::point(hit.second - shift), self.goal(f64::INFINITY));
+                let bare = Convex { radius: 0.0, ..first.convex };
+                own = gap(&bare, &other, &goal).map_or(own, |gap| gap.first + shift);
+            }
+            (normal, [own, hit.second], None)
         } else {
             let gap = gap(
                 &first.convex,
@@ -205,7 +212,7 @@ impl Pair<'_> {
         Some(Meeting { t: hit.t, point, normal, depth, sources: [first.source(), second.source()] })
     }
 
-    pub(super) fn closes(&self, motion: Vec3, normal: Vec3) -> bool {
+    fn closes(&self, motion: Vec3, normal: Vec3) -> bool {
         -motion.dot(normal) > SLIDING * motion.length()
     }
 

@@ -8,12 +8,12 @@
 use super::Wanted;
 use super::gap::{along, gap};
 use super::pair::Pair;
-use super::seam::seam;
+use super::seam::{Seam, seam};
 use super::search::{DONE, Piece, Search};
 use super::sweep::Meeting;
 use crate::math::{Affine, Mat3, Vec3, max, min, sqrt};
 use crate::motion::Motion;
-use crate::shape::{Body, Convex, Core, Kind};
+use crate::shape::{Body, Core, Kind};
 use crate::solver::{Gap, Goal};
 
 /// The turn, in radians, over which candidate pieces are gathered at once. Two surfaces take
@@ -150,15 +150,6 @@ impl Turning<'_> {
         2.0 * self.pair.tolerance + CLOSE * self.pair.size
     }
 
-    fn gap_at(&self, body: &Body<'_>, id: u32, second: &Convex<'_>, t: f64) -> Option<Gap> {
-        gap(
-            &self.posed(body, t).piece(id),
-            second,
-            &Goal { depth: true, ..self.pair.goal(f64::INFINITY) },
-        )
-        .ok()
-    }
-
     /// The first hit of piece `id` of `body` between two times.
     fn meet(
         &self,
@@ -167,72 +158,90 @@ impl Turning<'_> {
         second: &Piece<'_>,
         [start, end]: [f64; 2],
     ) -> Option<Meeting> {
-        let at_rest = self.gap_at(body, id, &second.convex, 0.0)?;
+        let gap_at = |t: f64| {
+            let goal = Goal { depth: true, ..self.pair.goal(f64::INFINITY) };
+            gap(&self.posed(body, t).piece(id), &second.convex, &goal).ok()
+        };
+        let height =
+            |t: f64, axis: Vec3| along(&self.posed(body, t).piece(id), &second.convex, axis);
+        let (at_rest, convex) = (gap_at(0.0)?, body.piece(id));
         let depth = (at_rest.upper <= self.pair.tolerance).then(|| max(-at_rest.lower, 0.0));
-        let convex = body.piece(id);
-        if matches!(convex.core, Core::HalfSpace(_)) {
-            // Half-spaces meet as soon as either tilts.
-            return self.meeting(body, id, second, (0.0, at_rest), depth);
-        }
-        let bend = self.spin * self.spin * convex.reach_from(self.pivots[0]) + self.swing;
-        // A contact is first followed down to `level`; if only blocks count, then on to `floor`.
         let level = if self.blocking_only { -depth.unwrap_or(0.0) } else { 0.0 };
-        let allowance =
-            SINKING * self.pair.size + 4.0 * self.close() + 2.0 * self.pair.max_error * -level;
+        // Half-spaces meet as soon as either tilts.
+        let endless = matches!(convex.core, Core::HalfSpace(_));
+        let reach = if endless { 0.0 } else { convex.reach_from(self.pivots[0]) };
+        let approach =
+            Approach { height: &height, bend: self.spin * self.spin * reach + self.swing };
+        let (mut t, gap) = if endless || depth.is_some() && !self.blocking_only {
+            (0.0, at_rest)
+        } else {
+            self.advance(&approach, &gap_at, level, [start, end])?
+        };
+
+        let posed = self.posed(body, t);
+        let first = Piece { convex: posed.piece(id), body: &posed, id };
+        let seam = seam(&first, second, [gap.first, gap.second], gap.normal, Vec3::ZERO);
+        let face = |seam: Seam| if self.blocking_only { seam.own } else { seam.nearest };
+        let (normal, mut touch) = (seam.map_or(gap.normal, face), gap);
+        // A piece that is sunk into as a slice begins was entered by a seam in an earlier one.
+        let entered = t > 0.0 && t == start && gap.lower < level - self.allowance(level);
+        if self.blocking_only && !endless && (seam.is_some() || entered) {
+            // Then only sinking further below its plane blocks.
+            let level = min(max(height(0.0, normal), height(t, normal)), 0.0);
+            let over_plane = |t: f64| Some(Gap { normal, lower: height(t, normal), ..gap });
+            t = self.advance(&approach, &over_plane, level, [t, end])?.0;
+            touch = gap_at(t).filter(|gap| gap.lower <= self.allowance(level))?;
+        }
+        let point = touch.second + touch.normal * second.convex.radius;
+        let (depth, sources) = (depth.filter(|_| t == 0.0), [first.source(), second.source()]);
+        Some(Meeting { t, point, normal, depth, sources })
+    }
+
+    /// How far below `level` a contact may sink and still be sliding.
+    fn allowance(&self, level: f64) -> f64 {
+        SINKING * self.pair.size + 4.0 * self.close() + 2.0 * self.pair.max_error * -level
+    }
+
+    /// When the gap comes down to `level`. If only blocks count, it must go on to sink below.
+    fn advance(
+        &self,
+        approach: &Approach<'_>,
+        gap_at: &dyn Fn(f64) -> Option<Gap>,
+        level: f64,
+        [start, end]: [f64; 2],
+    ) -> Option<(f64, Gap)> {
+        let allowance = if self.blocking_only { self.allowance(level) } else { 0.0 };
         let (mut t, mut step, mut touch) = (start, end - start, None);
         for steps in 0.. {
-            let gap = if t == 0.0 { at_rest } else { self.gap_at(body, id, &second.convex, t)? };
+            let gap = gap_at(t)?;
             if gap.lower <= level + self.close() {
                 touch = touch.or(Some((t, gap)));
             } else if gap.lower > level + allowance {
                 touch = None;
             }
-            let floor =
-                if touch.is_some() && self.blocking_only { level - allowance } else { level };
+            let floor = if touch.is_some() { level - allowance } else { level };
             if gap.lower <= floor + self.close() || steps == MAX_STEPS {
-                let touch = touch.unwrap_or((t, gap));
-                return self.meeting(body, id, second, touch, depth.filter(|_| touch.0 == 0.0));
+                return touch.or(Some((t, gap)));
             }
             if t >= end {
                 break;
             }
             step = min(step, end - t);
-            let later = self.posed(body, t + step);
-            let gaps =
-                [gap.lower - floor, along(&later.piece(id), &second.convex, gap.normal) - floor];
-            let share = safe_share(gaps, bend * step * step / 2.0);
+            let gaps = [gap.lower, (approach.height)(t + step, gap.normal)].map(|gap| gap - floor);
+            let share = safe_share(gaps, approach.bend * step * step / 2.0);
             t = if share == 1.0 && step == end - t { end } else { t + share * step };
             step *= max(2.0 * share, 0.25);
         }
         None
     }
+}
 
-    fn meeting(
-        &self,
-        body: &Body<'_>,
-        id: u32,
-        second: &Piece<'_>,
-        (t, gap): (f64, Gap),
-        depth: Option<f64>,
-    ) -> Option<Meeting> {
-        let posed = self.posed(body, t);
-        let first = Piece { convex: posed.piece(id), body: &posed, id };
-        let mut normal = gap.normal;
-        if let Some(seam) = seam(&first, second, [gap.first, gap.second], normal, Vec3::ZERO) {
-            normal = if self.blocking_only { seam.own } else { seam.nearest };
-            let height = |t: f64| along(&self.posed(body, t).piece(id), &second.convex, normal);
-            if self.blocking_only
-                && (1..=16).all(|tick| {
-                    height(t + (1.0 - t) * f64::from(tick) / 16.0)
-                        >= height(t) - SINKING * self.pair.size
-                })
-            {
-                return None;
-            }
-        }
-        let point = gap.second + gap.normal * second.convex.radius;
-        Some(Meeting { t, point, normal, depth, sources: [first.source(), second.source()] })
-    }
+/// How one piece moves toward another.
+struct Approach<'a> {
+    /// Their separation at a time, along an axis.
+    height: &'a dyn Fn(f64, Vec3) -> f64,
+    /// The most that any point of the first accelerates.
+    bend: f64,
 }
 
 /// The share of a step over which `from + (to - from) s - sag s (1 - s)` stays above zero.
