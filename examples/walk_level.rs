@@ -153,6 +153,10 @@ struct Tally {
     tunnels: usize,
     stalls: usize,
     bad_normals: usize,
+    resting: usize,
+    creeps: usize,
+    /// The steps in a row that have asked for no move along the ground.
+    idle: usize,
     time: Duration,
 }
 
@@ -169,6 +173,16 @@ impl Tally {
             self.tunnels += 1;
             return Some("tunnelled");
         }
+        let stands = motion.xz().norm() == 0.0 && motion.y <= 0.0;
+        if stands && self.idle >= 2 {
+            self.resting += 1;
+            if from != to {
+                self.creeps += 1;
+                self.idle = 0;
+                return Some("crept");
+            }
+        }
+        self.idle = if stands && slide.grounded { self.idle + 1 } else { 0 };
         let room = Vector::new(BERTH, HALF_HEIGHT + 0.05, BERTH);
         // Open floor: nothing within reach of the way but gentle slopes about the feet.
         let near = level.near(&[from, from + motion, to], room + Vector::y() * STEP_HEIGHT);
@@ -176,7 +190,8 @@ impl Tally {
             let above = (from - triangle[0]).dot(&normal(triangle));
             normal(triangle).y > 0.8 && above > 0.6 * HALF_HEIGHT
         };
-        if slide.grounded
+        if !stands
+            && slide.grounded
             && near.iter().all(gentle)
             && !has_rim(level, &near, [from, from + motion])
         {
@@ -234,10 +249,10 @@ fn walk(
         if age >= LIFE || velocity.y < -20.0 {
             let place = level.spawn(&mut random).ok_or("the level has nowhere to stand")?;
             walker.set_position(place.cast::<f32>())?;
-            (velocity.y, age) = (0.0, 0);
+            (velocity.y, age, tally.idle) = (0.0, 0, 0);
         }
         if age % 10 == 0 {
-            let speed = [0.5, 1.5, 3.0, 3.0, 6.0, 6.0, 10.0, 60.0][random.below(8)];
+            let speed = [0.0, 0.5, 1.5, 3.0, 6.0, 6.0, 10.0, 60.0][random.below(8)];
             let (sine, cosine) = random.between(0.0, std::f32::consts::TAU).sin_cos();
             (velocity.x, velocity.z) = (speed * cosine, speed * sine);
         }
@@ -285,16 +300,18 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         scene.insert(Object::new(mesh), ());
         println!("{path}");
         for (name, shape) in shapes.clone() {
-            let Tally { fast, open, flat, worst_degrees, tunnels, stalls, bad_normals, time } =
-                walk(&level, &scene, shape, steps)?;
+            let tally = walk(&level, &scene, shape, steps)?;
+            let Tally { fast, open, flat, resting, worst_degrees, time, .. } = tally;
+            let Tally { tunnels, stalls, bad_normals, creeps, .. } = tally;
             println!(
                 "  {name}: {tunnels} tunnelled of {steps} steps ({fast} at 60 m/s), {stalls} stalled \
                  of {open} on open floor, {bad_normals} normals off of {flat} on flat floor (worst \
-                 {worst_degrees:.3} degrees), {:.1} microseconds a step",
+                 {worst_degrees:.3} degrees), {creeps} crept of {resting} at rest, {:.1} microseconds \
+                 a step",
                 time.as_secs_f64() * 1e6 / steps as f64
             );
             // A walk that never saw open or flat floor has proved nothing.
-            passed &= tunnels + stalls + bad_normals == 0 && open > 0 && flat > 0;
+            passed &= tunnels + stalls + bad_normals + creeps == 0 && open > 0 && flat > 0;
         }
     }
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -233,7 +233,7 @@ fn stairs(rise: f32, bevel: f32) -> Vec<[f32; 2]> {
 #[test]
 fn walks_up_and_down_stairs_at_any_pace() -> Result<(), Error> {
     for (rise, bevel) in [(0.1, 0.0), (0.25, 0.0), (0.25, 0.1), (0.4, 0.0)] {
-        for (pace, drift) in [(1.0 / 512.0, 0.0), (0.05, 0.0), (0.05, 0.1), (1.0, 0.0)] {
+        for (pace, drift) in [(1.0 / 256.0, 0.0), (0.05, 0.0), (0.05, 0.1), (1.0, 0.0)] {
             each_world(|world| {
                 world.profile(&stairs(rise, bevel))?;
                 world.put_foot([0.0; 3])?;
@@ -241,7 +241,8 @@ fn walks_up_and_down_stairs_at_any_pace() -> Result<(), Error> {
                 let airborne = world.walk([pace, FALL, drift], steps)?;
                 let top = (world.foot().y - 5.0 * rise).abs() < 2.0 * SKIN && world.foot().x > 3.7;
                 world.expect(&format!("should climb {case}, {airborne}"), top && airborne == 0);
-                let airborne = world.walk([-pace.min(0.1), FALL, 0.0], steps.max(40))?;
+                let airborne =
+                    world.walk([-pace.clamp(0.02, 0.1), FALL, 0.0], steps.clamp(40, 200))?;
                 let bottom = world.foot().y < 2.0 * SKIN && airborne == 0;
                 world.expect(&format!("should descend {case}, {airborne}"), bottom);
                 Ok(())

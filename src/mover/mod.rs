@@ -174,7 +174,8 @@ impl Mover {
     ///
     /// An object that starts inside something is first moved out. On walkable ground the level
     /// part of the motion is kept whole, uphill and down, and the downward part is spent. A
-    /// steeper slope is a wall to the level part, and the downward part slides down it.
+    /// steeper slope is a wall to the level part, and the downward part slides down it. Getting
+    /// onto a step may take the object up to two skins further than was asked.
     ///
     /// # Errors
     /// If a coordinate of `motion` is not finite or is past [`limits::MAX_COORDINATE`], or the

@@ -43,15 +43,16 @@ pub(super) fn recover(probe: &mut Probe<'_>, start: Vec3) -> Vec3 {
         at = way;
         match deepest_overlap(probe, &mut shell, at) {
             Some(next) if -next.1 < WORN * clearance => overlap = next,
-            // Triangles that cut deep into the object each push it sideways, off their own edge.
-            _ if inside && round > 0 => {
-                return search(probe, &planes, start, (at - start).length()).unwrap_or(at);
+            // Triangles that cut into the object may each push it sideways, off their own edge.
+            _ if round > 0 && deepest > probe.noise => {
+                let limit = GROWTH * (at - start).length();
+                return search(probe, &mut shell, &planes, start, limit).unwrap_or(at);
             }
             _ => return at,
         }
     }
     let limit = MAX_DETOUR * (f64::from(shell.reach) + deepest);
-    inside.then(|| search(probe, &planes, start, limit)).flatten().unwrap_or(start)
+    inside.then(|| search(probe, &mut shell, &planes, start, limit)).flatten().unwrap_or(start)
 }
 
 /// The normal and the bare object's depth where its `shell` overlaps most. The lesser overlaps may
@@ -68,13 +69,19 @@ fn deepest_overlap(probe: &mut Probe<'_>, shell: &mut Instance, at: Vec3) -> Opt
     overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// The nearest free place in a few directions, for when the overlaps contradict one another. The
+/// The nearest free place in a few directions, for when the overlaps mislead or contradict. The
 /// object's middle never passes into or through a surface on the way.
-fn search(probe: &mut Probe<'_>, planes: &Planes, start: Vec3, limit: f64) -> Option<Vec3> {
-    let (view, up) = (probe.view, probe.up);
+fn search(
+    probe: &mut Probe<'_>,
+    shell: &mut Instance,
+    planes: &Planes,
+    start: Vec3,
+    limit: f64,
+) -> Option<Vec3> {
+    let up = probe.up;
     let across = up.perpendicular().unit_or_up();
     let others = [across, -across, up.cross(across), across.cross(up), -up];
-    let distances = core::iter::successors(Some(probe.girth / 4.0), |last| Some(last * GROWTH));
+    let distances = core::iter::successors(Some(probe.skin), |last| Some(last * GROWTH));
     for distance in distances.take(MAX_DISTANCES).take_while(|distance| *distance < limit) {
         for direction in [up].into_iter().chain(planes.normals()).chain(others) {
             let way = direction * distance;
@@ -82,7 +89,7 @@ fn search(probe: &mut Probe<'_>, planes: &Planes, start: Vec3, limit: f64) -> Op
             let crosses = probe
                 .ray(start + probe.middle, way)
                 .is_some_and(|hit| f64::from(hit.t) * distance > probe.noise);
-            if !crosses && view.overlapping(&probe.placed(start + way).instance).len() == 0 {
+            if !crosses && deepest_overlap(probe, shell, start + way).is_none() {
                 let back = probe.cast(start + way, -way).map_or(0.0, |stop| stop.share);
                 return Some(start + way * (1.0 - back));
             }
