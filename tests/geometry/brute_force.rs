@@ -103,7 +103,11 @@ fn check_ray_and_point(sample: &Sample, random: &mut Random) {
     if let Some(hit) = hit {
         let expected = first_hit(&named(sample, hit.part, hit.child)).expect("the part is hit");
         assert_agree("the named ray", Some(hit.t), Some(expected.t));
-        assert!((hit.normal - expected.normal).norm() < 0.02, "{hit:?} is not {expected:?}");
+        // An edge has many normals.
+        let at_an_edge =
+            hit.triangle.is_some_and(|hit| Vector3::from(hit.barycentric).min() < 1e-3);
+        let is_alike = (hit.normal - expected.normal).norm() < 0.02;
+        assert!(is_alike || at_an_edge, "{hit:?} is not {expected:?}");
         assert!((hit.point - (origin + direction * hit.t)).norm() < SLACK);
     }
 

@@ -81,3 +81,16 @@ fn distance_bounds_tighten_with_the_accuracy() {
         }
     });
 }
+
+#[test]
+fn depth_bounds_tighten_unless_very_many_ways_out_tie() {
+    each_pair(40, |first, second, floor| {
+        // Nearly concentric round shapes use up the search's vertices, and the bound says so.
+        let may_tie = first.form.is_curved() || second.form.is_curved();
+        for (max_error, at_worst) in [(1e-2, 0.03), (1e-3, 0.03), (1e-5, 0.004)] {
+            let (value, bound) = separation(&first.object(), &second.object(), max_error);
+            let allowed = if may_tie { at_worst } else { f64::from(max_error) } * -value;
+            assert!(value >= 0.0 || bound <= allowed + 40.0 * floor, "{bound:e} on {value:e}");
+        }
+    });
+}

@@ -33,7 +33,7 @@ fn concentric_shapes_leave_by_their_shortest_way() -> Result<(), Error> {
     let depth = |a: Object, b: Object| a.penetration(&b).expect("they overlap").depth;
     near(depth(Object::new(Sphere::new(1.0)?), Object::new(Sphere::new(2.0)?)), 3.0);
     near(depth(Object::new(Cuboid::new([4.0, 1.0, 3.0])?), Object::new(Sphere::new(1.0)?)), 1.5);
-    // A 3-4-5 cone is thinnest across its side: the base's 6 times the 4/5 that faces that way.
+    // A squat cone is thinnest along its axis, and a tall one across its side.
     let cone = Cone::new(3.0, 4.0)?;
     near(depth(Object::new(cone), Object::new(cone)), 4.0);
     let tall = Cone::new(5.0, 12.0)?;
@@ -187,6 +187,9 @@ fn half_spaces_meet_endlessly_unless_opposed() -> Result<(), Error> {
     let wall = at(HalfSpace::new([1.0, 0.0, 0.0])?, [-5.0, 7.0, 0.0]);
     assert_eq!(wall.penetration(&floor).map(|found| found.depth), Some(f32::INFINITY));
     assert!(wall.common_point(&floor).is_some_and(|point| point.x <= -5.0 && point.y <= 0.0));
+    let padded = Object::builder(floor.geometry()).margin(9.0).build()?;
+    let found = wall.penetration(&padded).expect("they overlap");
+    assert!(padded.contains_point(found.second)? && wall.contains_point(found.first)?);
     // Stretching x by 3 turns the plane x + y = 0 into x + 3y = 0.
     let ramp = Object::builder(HalfSpace::new([1.0, 1.0, 0.0])?).scale([3.0, 1.0, 1.0]);
     near(ramp.margin(1.0).build()?.nearest_point([1.0, 3.0, 0.0])?.distance, 10f32.sqrt() - 1.0);

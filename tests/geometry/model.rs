@@ -47,6 +47,14 @@ impl Form {
         }
     }
 
+    pub fn is_curved(&self) -> bool {
+        match self {
+            Self::Cuboid(_) | Self::Points(_) | Self::Mesh(..) => false,
+            Self::Minkowski(both) | Self::Hull(both) => both.iter().any(Self::is_curved),
+            _ => true,
+        }
+    }
+
     pub fn shape(&self) -> Box<dyn Shape> {
         match self {
             &Self::Sphere(radius) => Box::new(Sphere::new(radius).unwrap()),

@@ -19,7 +19,7 @@ fn check<V: BoundingVolume>() {
         assert!(!sample.whole.intersects(&other) || volume.intersects(&other.bounds()));
         let merged = volume.merged(&other.bounds());
         for _ in 0..10 {
-            // A ball just inside the surface, since the point itself is rounded.
+            // A tiny ball stands for the surface point, which is rounded.
             let from = sample.whole.position() + random.direction() * 20.0;
             let point = sample.whole.nearest_point(from).unwrap().point;
             let ball = graze3d::shape::Sphere::new(1e-4).unwrap();
