@@ -45,6 +45,9 @@ pub struct Manifold {
 
 impl Manifold {
     /// From one to four points, well spread over the patch, with a deepest one among them.
+    ///
+    /// So that jitter does not change the choice, a point counts as deepest if it is within the
+    /// query's accuracy and a four-thousandth of the patch's width of being so.
     pub fn points(&self) -> &[ContactPoint] {
         &self.points[..self.len]
     }

@@ -220,3 +220,28 @@ fn a_response_gets_the_manifolds() -> Outcome {
     assert!(manifold.normal.y == 1.0 && (spread(&manifold) - 1.0).abs() < 1e-5, "{manifold:#?}");
     Ok(())
 }
+
+#[test]
+fn patches_hold_at_any_size_and_far_from_the_origin() -> Outcome {
+    let resters = resters()?;
+    for (size, home) in [(1e-3, 0.0), (1e3, 0.0), (1.0, 2000.0)] {
+        let moved = |mut object: Object| {
+            object.set_scale(object.scale() * size)?;
+            object.set_margin(object.margin() * size)?;
+            object.set_position(object.position() * size + Vector3::repeat(home))?;
+            Ok::<_, graze3d::Error>(object)
+        };
+        for (floor_name, floor) in floors()? {
+            let floor = moved(floor)?;
+            for rester in &resters {
+                let object = moved(rester.placed([0.31, 0.484_375, -0.17], yaw(0.4))?)?;
+                let case = format!("{} on {floor_name}, size {size}, at {home}", rester.name);
+                let contacts = object.contacts(&floor);
+                assert!(only(&contacts, &case).normal.y > 0.999_999, "{case}");
+                assert_eq!(ids(&contacts).len(), rester.points, "{case}");
+                assert!((deepest(&contacts) / size - 0.015_625).abs() < 1e-4, "{case}");
+            }
+        }
+    }
+    Ok(())
+}

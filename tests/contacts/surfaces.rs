@@ -120,3 +120,14 @@ fn a_box_of_triangles_rests_on_a_mesh() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn two_large_meshes_can_touch_everywhere() -> Outcome {
+    let (vertices, triangles) = grid(40, |x, z| 0.3 * (2.0 * x).sin() * (3.0 * z).cos());
+    let sheet = Mesh::from_triangles(vertices, triangles)?;
+    let contacts =
+        at(sheet.clone(), [0.0, 0.01, 0.0])?.contacts_within(&Object::new(sheet), 0.02)?;
+    assert!(ids(&contacts).len() > 1000);
+    assert!(contacts.iter().flat_map(Manifold::points).all(|point| point.depth < 0.0));
+    Ok(())
+}
