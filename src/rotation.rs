@@ -6,7 +6,7 @@ use nalgebra::{Quaternion, UnitQuaternion, Vector3};
 
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Vec3, sqrt};
+use crate::math::{Each, Vec3, sqrt};
 
 /// The orientation of a quaternion given as x, y, z, w. It is normalised for you.
 ///
@@ -44,7 +44,7 @@ pub fn from_yaw_pitch_roll(yaw: f32, pitch: f32, roll: f32) -> Result<UnitQuater
         cos_y * cos_x * sin_z - sin_y * sin_x * cos_z,
         cos_y * cos_x * cos_z + sin_y * sin_x * sin_z,
     ];
-    Ok(wrap(xyzw.map(|value| value as f32)))
+    Ok(wrap(xyzw.each(|value| value as f32)))
 }
 
 /// The orientation for three numbers from 0 to 1. Draw them uniformly from your own generator,
@@ -57,10 +57,10 @@ pub fn from_uniform_samples(samples: [f32; 3]) -> Result<UnitQuaternion<f32>, Er
         limits::within("a sample", sample, 0.0, 1.0)?;
     }
     // Shoemake's construction: two circles whose squared radii add up to one.
-    let [share, first, second] = samples.map(f64::from);
+    let [share, first, second] = samples.each(f64::from);
     let circle = |turns: f64, squared_radius: f64| {
         let (sine, cosine) = libm::sincos(core::f64::consts::TAU * turns);
-        [sine, cosine].map(|value| (value * sqrt(squared_radius)) as f32)
+        [sine, cosine].each(|value| (value * sqrt(squared_radius)) as f32)
     };
     let ([x, y], [z, w]) = (circle(first, 1.0 - share), circle(second, share));
     Ok(wrap([x, y, z, w]))
@@ -77,7 +77,7 @@ pub(crate) fn direction(name: &'static str, vector: Vector3<f32>) -> Result<Vec3
 
 #[inline]
 pub(crate) fn normalised(xyzw: [f32; 4]) -> Result<[f32; 4], Error> {
-    let [x, y, z, w] = xyzw.map(f64::from);
+    let [x, y, z, w] = xyzw.each(f64::from);
     let squared = x * x + y * y + z * z + w * w;
     // A quaternion that is unit to rounding keeps its bits, so reading and setting it is a no-op.
     if (squared - 1.0).abs() <= 4.0 * f64::from(f32::EPSILON) {
@@ -89,7 +89,7 @@ pub(crate) fn normalised(xyzw: [f32; 4]) -> Result<[f32; 4], Error> {
     if squared == 0.0 {
         return Err(Error::ZeroLength { name: "the quaternion" });
     }
-    Ok([x, y, z, w].map(|value| (value / sqrt(squared)) as f32))
+    Ok([x, y, z, w].each(|value| (value / sqrt(squared)) as f32))
 }
 
 pub(crate) fn wrap([x, y, z, w]: [f32; 4]) -> UnitQuaternion<f32> {

@@ -1,11 +1,13 @@
 //! The `f64` arithmetic that every query is solved in.
 
 mod affine;
+mod each;
 mod placement;
 pub(crate) mod tolerance;
 mod vector;
 
 pub(crate) use affine::{Affine, Mat3};
+pub(crate) use each::Each;
 pub(crate) use placement::Placement;
 pub(crate) use vector::Vec3;
 

@@ -1,7 +1,7 @@
 //! Where an object is: its matrix, and the position, orientation and scale that stand for it.
 
 use super::tolerance::{CULLING, FLAT_MATRIX};
-use super::{Affine, Mat3, Vec3, above};
+use super::{Affine, Each, Mat3, Vec3, above};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE, MAX_SCALE, MIN_SCALE};
 
@@ -62,7 +62,7 @@ impl Placement {
         let mut placement = Self {
             columns: [x, y, z],
             position,
-            orientation: rotation.to_quaternion().map(|value| value as f32),
+            orientation: rotation.to_quaternion().each(|value| value as f32),
             scale: scale.to_f32(),
             from_matrix: true,
             ..Self::IDENTITY
@@ -94,7 +94,7 @@ impl Placement {
             self.drop_shear();
         }
         self.orientation = unit;
-        let linear = Mat3::from_quaternion(unit.map(f64::from)).scaled(self.scale.into());
+        let linear = Mat3::from_quaternion(unit.each(f64::from)).scaled(self.scale.into());
         self.columns = [linear.x.to_f32(), linear.y.to_f32(), linear.z.to_f32()];
     }
 

@@ -12,6 +12,7 @@ use crate::query::{
 };
 use crate::ray::Ray;
 use crate::shape::Instance;
+use crate::solver::Output;
 
 /// An object's queries at a chosen [`Accuracy`], from [`Object::with_accuracy`].
 #[derive(Clone, Copy, Debug)]
@@ -150,7 +151,7 @@ impl<'a> WithAccuracy<'a> {
     }
 
     pub(crate) fn touches(&self, other: &Instance) -> bool {
-        self.may_touch(other) && self.pair(other).touch(None).is_ok()
+        self.may_touch(other) && self.pair(other).touch(None, Output::Bounds).is_ok()
     }
 
     /// See [`Object::intersects`].
@@ -171,7 +172,7 @@ impl<'a> WithAccuracy<'a> {
     /// See [`Object::common_point`].
     pub fn common_point(&self, other: &Object) -> Option<Point3<f32>> {
         let pair = self.may_touch(&other.instance).then(|| self.pair(&other.instance))?;
-        pair.touch(None).ok().map(|found| pair.common_point(&found))
+        pair.touch(None, Output::Points).ok().map(|found| pair.common_point(&found))
     }
 
     /// See [`Object::penetration`].

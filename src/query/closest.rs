@@ -4,6 +4,7 @@ use nalgebra::Point3;
 
 use super::pair::{Finding, Pair};
 use crate::math::max;
+use crate::solver::Output;
 
 /// Where two objects come nearest, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,13 +83,14 @@ impl Pair<'_> {
 
     #[inline(always)]
     pub(crate) fn distance(&self) -> f32 {
-        self.least(&self.goal(f64::INFINITY), None)
+        self.least(&self.goal(f64::INFINITY), None, Output::Bounds)
             .map_or(f32::MAX, |found| self.distance_of(&found))
     }
 
     /// None if the distance is more than `cutoff`.
     pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
-        let found = self.least(&self.goal(max(cutoff, self.tolerance)), None).ok()?;
+        let found =
+            self.least(&self.goal(max(cutoff, self.tolerance)), None, Output::Points).ok()?;
         let (gap, distance) = (&found.gap, self.distance_of(&found));
         let ([first, second], doubt) = if distance == 0.0 {
             ([found.common(); 2], 0.0)

@@ -1,9 +1,10 @@
 //! The signed distance of two convex pieces: by a closed form where there is one, else by GJK.
 
-use crate::math::{Vec3, max};
+use crate::math::{Each, Vec3, max};
 use crate::shape::{Convex, Core, Surfacing};
 use crate::solver::{
-    self, Clearance, Difference, Gap, Goal, Vertex, between_segments, on_segment, on_triangle,
+    self, Clearance, Difference, Gap, Goal, Output, Vertex, between_segments, on_segment,
+    on_triangle,
 };
 
 /// Half-spaces whose normals are opposite to within this angle are opposed.
@@ -33,7 +34,7 @@ impl Cores<'_> {
 
 #[inline(always)]
 pub(super) fn gap(first: &Convex<'_>, second: &Convex<'_>, goal: &Goal) -> Result<Gap, Clearance> {
-    gap_from(first, second, None, goal)
+    gap_from(first, second, None, goal, Output::Points)
 }
 
 /// `hint` is a guess at the normal, which is not zero.
@@ -43,11 +44,18 @@ pub(super) fn gap_from(
     second: &Convex<'_>,
     hint: Option<Vec3>,
     goal: &Goal,
+    output: Output,
 ) -> Result<Gap, Clearance> {
     let radius = first.radius + second.radius;
     let Some(cores) = closed_form(first, second, goal.tolerance) else {
-        return general(first, second, hint, goal);
+        return general(first, second, hint, goal, output);
     };
+    with_radius(cores, radius, goal)
+}
+
+/// Completes the gap of two cores.
+#[inline(always)]
+pub(super) fn with_radius(cores: Gap, radius: f64, goal: &Goal) -> Result<Gap, Clearance> {
     let separation = cores.lower - radius;
     if separation > goal.cutoff {
         return Err(Clearance { axis: cores.normal, lower: separation });
@@ -61,13 +69,15 @@ pub(super) fn general(
     second: &Convex<'_>,
     hint: Option<Vec3>,
     goal: &Goal,
+    output: Output,
 ) -> Result<Gap, Clearance> {
     let cores = Cores(first, second);
-    solver::separate(
+    solver::solve(
         &cores,
         first.radius + second.radius,
         hint.unwrap_or_else(|| cores.start()),
         goal,
+        output,
     )
 }
 
@@ -75,7 +85,6 @@ pub(super) fn general(
 #[inline(always)]
 fn closed_form(first: &Convex<'_>, second: &Convex<'_>, tolerance: f64) -> Option<Gap> {
     match (&first.core, &second.core) {
-        (Core::Point(a), Core::Point(b)) => from_points(*a, *b, tolerance),
         (_, Core::HalfSpace(normal)) => {
             Some(over_half_space(first, *normal, second.frame.translation))
         }
@@ -117,14 +126,15 @@ fn from_offset(first: Vec3, offset: Vec3, tolerance: f64) -> Option<Gap> {
 }
 
 #[inline(always)]
-fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Option<Gap> {
+pub(super) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Option<Gap> {
     match &other.core {
+        Core::Point(center) => from_points(point, *center, tolerance),
         Core::Segment([a, b]) => {
             from_points(point, a.lerp(*b, on_segment(*a - point, *b - point)), tolerance)
         }
         Core::Triangle(corners) => from_offset(
             point,
-            -on_triangle(corners.map(|corner| corner - point), [0; 3]).point,
+            -on_triangle(corners.each(|corner| corner - point), [0; 3]).point,
             tolerance,
         ),
         Core::Cuboid(cuboid) => from_local(point, other, |local| cuboid.surfacing(local)),

@@ -2,13 +2,13 @@
 
 use nalgebra::Point3;
 
-use super::gap::{gap, gap_from};
+use super::gap::{from_point, gap, gap_from, with_radius};
 use super::search::{DONE, Piece, Search, Source};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
 use crate::math::{Affine, Mat3, Vec3, above, max, min};
 use crate::shape::{Body, Cuboid, Instance, Kind};
-use crate::solver::{Clearance, Gap, Goal};
+use crate::solver::{Clearance, Gap, Goal, Output};
 
 /// The share of the allowed error that a solver may use; the rest is for rounding.
 const SOLVER_SHARE: f64 = 0.9;
@@ -24,6 +24,7 @@ pub(crate) struct Pair<'a> {
     /// The greatest gap that counts as touching.
     pub(crate) tolerance: f64,
     pub(super) max_error: f64,
+    pub(super) accuracy: Accuracy,
 }
 
 /// The gap of the two pieces that answer a query.
@@ -45,7 +46,7 @@ impl Finding {
     }
 
     /// A point of both objects, if they touch.
-    #[inline]
+    #[inline(always)]
     pub(super) fn common(&self) -> Vec3 {
         let radius = self.radii[0] + self.radii[1];
         let share = if radius > 0.0 { self.radii[0] / radius } else { 0.5 };
@@ -74,6 +75,7 @@ impl<'a> Pair<'a> {
             size,
             tolerance: f64::from(accuracy.tolerance()) * size + RESOLUTION * extent,
             max_error: SOLVER_SHARE * f64::from(accuracy.max_error()),
+            accuracy,
         }
     }
 
@@ -104,7 +106,8 @@ impl<'a> Pair<'a> {
             translation: (min + max) * 0.5 - pair.origin,
         };
         pair.second = Body { kind: &kind, frame, similarity: 0.0, margin: 0.0, child: 0 };
-        pair.touch(None).is_ok()
+        pair.touching(pair.least_of_bodies(&pair.goal(pair.tolerance), None, Output::Bounds))
+            .is_ok()
     }
 
     #[inline(always)]
@@ -119,14 +122,18 @@ impl<'a> Pair<'a> {
 
     /// Two pieces that touch. `hint` is a guess at the normal, which is not zero.
     #[inline(always)]
-    pub(crate) fn touch(&self, hint: Option<Vec3>) -> Result<Finding, Clearance> {
-        self.touching(self.least(&self.goal(self.tolerance), hint))
+    pub(crate) fn touch(&self, hint: Option<Vec3>, output: Output) -> Result<Finding, Clearance> {
+        self.touching(self.least(&self.goal(self.tolerance), hint, output))
     }
 
     /// The two pieces that overlap most.
     #[inline(always)]
     pub(crate) fn deepest(&self) -> Result<Finding, Clearance> {
-        self.touching(self.least(&Goal { depth: true, ..self.goal(self.tolerance) }, None))
+        self.touching(self.least(
+            &Goal { depth: true, ..self.goal(self.tolerance) },
+            None,
+            Output::Points,
+        ))
     }
 
     #[inline(always)]
@@ -139,13 +146,68 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// The pair with a ball in it is the commonest in a game, and so quick that laying out two
+    /// bodies in memory would double its time. So it is answered here, where all is inlined, and
+    /// other pairs are set up anew in a function of their own.
     #[inline(always)]
-    pub(super) fn least(&self, goal: &Goal, hint: Option<Vec3>) -> Result<Finding, Clearance> {
+    pub(super) fn least(
+        &self,
+        goal: &Goal,
+        hint: Option<Vec3>,
+        output: Output,
+    ) -> Result<Finding, Clearance> {
+        let swapped = self.first.ball_radius().is_none();
+        let (ball, other) = (
+            self.instances[usize::from(swapped)].body(self.origin),
+            self.instances[usize::from(!swapped)].body(self.origin),
+        );
+        let closed = ball.ball_radius().and_then(
+            #[inline(always)]
+            |radius| {
+                let center = ball.frame.translation;
+                other.primitive(
+                    #[inline(always)]
+                    |other| {
+                        Some((from_point(center, other, goal.tolerance)?, [radius, other.radius]))
+                    },
+                )
+            },
+        );
+        let Some((cores, [own, others])) = closed else {
+            return Self::least_anew(self.instances, self.accuracy, goal, hint, output);
+        };
+        let (cores, radii) =
+            if swapped { (cores.swapped(), [others, own]) } else { (cores, [own, others]) };
+        Ok(Finding {
+            gap: with_radius(cores, own + others, goal)?,
+            radii,
+            sources: [Source::default(); 2],
+        })
+    }
+
+    #[inline(never)]
+    fn least_anew(
+        [first, second]: [&Instance; 2],
+        accuracy: Accuracy,
+        goal: &Goal,
+        hint: Option<Vec3>,
+        output: Output,
+    ) -> Result<Finding, Clearance> {
+        Pair::new(first, second, accuracy).least_of_bodies(goal, hint, output)
+    }
+
+    #[inline(always)]
+    fn least_of_bodies(
+        &self,
+        goal: &Goal,
+        hint: Option<Vec3>,
+        output: Output,
+    ) -> Result<Finding, Clearance> {
         if !self.is_convex() {
             return self.least_of_pieces(goal).ok_or(Clearance { axis: Vec3::ZERO, lower: 0.0 });
         }
         let (first, second) = (self.first.convex(), self.second.convex());
-        let gap = gap_from(&first, &second, hint, goal)?;
+        let gap = gap_from(&first, &second, hint, goal, output)?;
         Ok(Finding { gap, radii: [first.radius, second.radius], sources: [Source::default(); 2] })
     }
 
@@ -176,13 +238,13 @@ impl<'a> Pair<'a> {
     }
 
     /// A point of both objects.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn common_point(&self, found: &Finding) -> Point3<f32> {
         self.world(found.common())
     }
 
     /// How far the truth may be from `value`, which the solver left this much `doubt` about.
-    #[inline]
+    #[inline(always)]
     pub(super) fn error_bound(&self, found: &Finding, value: f64, doubt: f64) -> f32 {
         let noise =
             |instance: &Instance| instance.geometry.noise() * f64::from(instance.placement.stretch);

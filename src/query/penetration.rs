@@ -58,7 +58,7 @@ impl Penetration {
 
 impl Pair<'_> {
     /// From what [`Self::deepest`] found.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn penetration(&self, found: &Finding) -> Penetration {
         let (gap, depth) = (&found.gap, max(-found.gap.lower, 0.0));
         let [first, second] = found.surface_points(gap.normal);

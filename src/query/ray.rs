@@ -8,7 +8,7 @@ use super::ray_surface::cast_bare;
 use super::search::{DONE, Lens, Piece, Search, speed};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Vec3, clamp};
+use crate::math::{Each, Vec3, clamp};
 use crate::ray::Line;
 use crate::shape::{Body, Convex, Core, Entry, Instance, Kind};
 use crate::solver::{Impact, Travel, triangle_weights};
@@ -230,10 +230,10 @@ impl Cast {
 
 /// The weights of a point that is on the triangle, which may be collapsed.
 fn weights_of(point: Vec3, corners: [Vec3; 3]) -> Vec3 {
-    let offsets = corners.map(|corner| corner - point);
+    let offsets = corners.each(|corner| corner - point);
     triangle_weights(offsets).map(Vec3::from).unwrap_or_else(|| {
         let lengths = Vec3::from(
-            [0, 1, 2].map(|start| (corners[(start + 1) % 3] - corners[start]).length_squared()),
+            [0, 1, 2].each(|start| (corners[(start + 1) % 3] - corners[start]).length_squared()),
         );
         let (start, end) = (lengths.largest_axis(), (lengths.largest_axis() + 1) % 3);
         Vec3::AXES[start]

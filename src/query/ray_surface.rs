@@ -11,7 +11,7 @@ use super::Wanted;
 use super::ray::{Cast, Side, Strike, TriangleHit};
 use super::search::{Piece, speed};
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION};
-use crate::math::{Vec3, bits, clamp, max, min};
+use crate::math::{Each, Vec3, bits, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::{Body, CLOUD, Packet, Surface};
 use crate::tree::{Box3, PathProbe, Probe, STOP};
@@ -52,7 +52,7 @@ impl Sheared {
         let (along, speed) = (line.direction.abs().largest_axis(), speed(line.direction));
         let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
         let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
-        let (origin, pace) = (axes.map(|axis| origin[axis]), direction[axes[2]].recip());
+        let (origin, pace) = (axes.each(|axis| origin[axis]), direction[axes[2]].recip());
         let slopes = [direction[axes[0]] * pace, direction[axes[1]] * pace];
         let pad = Vec3::splat(RESOLUTION * extent);
         Self {
@@ -67,8 +67,8 @@ impl Sheared {
             slopes,
             pace,
             resolution: pad.x,
-            wide_origin: origin.map(|value| f32x4::splat(value as f32)),
-            wide_slopes: slopes.map(|value| f32x4::splat(value as f32)),
+            wide_origin: origin.each(|value| f32x4::splat(value as f32)),
+            wide_slopes: slopes.each(|value| f32x4::splat(value as f32)),
             wide_error: f32x4::splat((24.0 * F32_ROUNDING * extent + 1e-18) as f32),
         }
     }
@@ -80,7 +80,7 @@ impl Sheared {
 
     #[inline(always)]
     fn permuted<'a>(&self, corner: &'a [f32x4; 3]) -> [&'a f32x4; 3] {
-        self.axes.map(|axis| &corner[min(axis, 2)])
+        self.axes.each(|axis| &corner[min(axis, 2)])
     }
 
     /// A bit for each lane that is not a clear miss.
@@ -116,7 +116,7 @@ impl Sheared {
             return Crossing::Unsure;
         }
         let shear = |corner: &[f32x4; 3]| {
-            let [x, y, z] = self.permuted(corner).map(|axis| f64::from(axis.as_array()[lane & 3]));
+            let [x, y, z] = self.permuted(corner).each(|axis| f64::from(axis.as_array()[lane & 3]));
             let depth = z - self.origin[2];
             Vec3::new(
                 x - self.origin[0] - self.slopes[0] * depth,
@@ -183,7 +183,7 @@ pub(super) fn cast_bare(cast: &Cast, body: &Body<'_>, surface: Surface<'_>) -> O
     if piece == u32::MAX || unusual.is_some() {
         return unusual;
     }
-    let (weights, [a, b, c]) = (crossed.0, crossed.1.map(Vec3::from));
+    let (weights, [a, b, c]) = (crossed.0, crossed.1.each(Vec3::from));
     let front = (b - a).cross(c - a);
     Some(Strike {
         t,

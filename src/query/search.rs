@@ -1,7 +1,7 @@
 //! Finds the pairs of convex pieces of two bodies that could improve on the best result so far.
 
 use crate::math::tolerance::SIMILARITY;
-use crate::math::{Affine, Mat3, Vec3, bits, max};
+use crate::math::{Affine, Each, Mat3, Vec3, bits, max};
 use crate::shape::{Body, CLOUD, Convex, Core, Kind, Packet, Surface};
 use crate::tree::{Box3, GapProbe, PathProbe, PlaneProbe, Probe, is_leaf};
 
@@ -90,10 +90,10 @@ impl Lens {
         match convex.core {
             Core::Point(point) => [self.local(point); 2],
             Core::Segment([a, b]) => ends(self.local(a), self.local(b)),
-            _ => [-1.0, 1.0].map(|sign| {
+            _ => [-1.0, 1.0].each(|sign| {
                 self.dual
                     .columns()
-                    .map(|axis| (convex.furthest(axis * sign) - self.origin).dot(axis))
+                    .each(|axis| (convex.furthest(axis * sign) - self.origin).dot(axis))
                     .into()
             }),
         }
@@ -276,12 +276,12 @@ impl<'v> Search<'v> {
     }
 
     fn surfaces(&mut self, both: [(&Body<'_>, Surface<'_>); 2]) {
-        let sides = [0, 1].map(|index| {
+        let sides = [0, 1].each(|index| {
             let ((body, surface), lens) = (both[index], Lens::new(both[index].0));
             let from_other = lens.relative(&both[1 - index].0.frame);
             Side { body, surface, scale: lens.spacing.largest() as f32, lens, from_other }
         });
-        self.descend(&sides, [0, 1].map(|index| (both[index].1.root(), both[index].1.bounds())));
+        self.descend(&sides, [0, 1].each(|index| (both[index].1.root(), both[index].1.bounds())));
     }
 
     /// Opens the larger of two subtrees, each given with its local box.
@@ -324,7 +324,7 @@ impl<'v> Search<'v> {
         for own in bits(packets[0].used()) {
             let triangle = packets[0].triangle(own);
             let corners = if packets[0].pieces[own] & CLOUD == 0 {
-                let [a, b, c] = triangle.map(|corner| second.from_other.apply(corner.into()));
+                let [a, b, c] = triangle.each(|corner| second.from_other.apply(corner.into()));
                 [a.min(b).min(c), a.max(b).max(c)]
             } else {
                 carried(&Box3::of_points(triangle), &second.from_other)

@@ -197,6 +197,7 @@ impl Stage {
         let mut buffer = core::mem::take(&mut self.pair_list);
         let list = buffer.fill(|list| {
             for place in 0..self.pairs.close.len() {
+                self.fetch_ahead(place);
                 let index = self.pairs.close[place] as usize;
                 let [a, b] = self.pairs.list[index].slots.map(|slot| slot as usize);
                 let fits = |&[a, b]: &[usize; 2]| {

@@ -10,6 +10,7 @@ use super::id::ObjectId;
 use super::narrow::Need;
 use super::stage::Stage;
 use super::touches::{Touch, Touches};
+use crate::math::Each;
 use crate::object::Object;
 use crate::query::{Contacts, Pair, Penetration};
 use crate::tag::{Layers, TableKey};
@@ -74,7 +75,7 @@ fn covers(scope: Layers, layers: [Layers; 2]) -> bool {
 #[inline]
 fn classify(plan: &dyn Plan, scope: Layers, entries: [&Entry; 2]) -> Option<([u32; 2], bool)> {
     let [first, second] = [plan.class_of(&entries[0].object)?, plan.class_of(&entries[1].object)?];
-    covers(scope, entries.map(|entry| entry.object.layers()))
+    covers(scope, entries.each(|entry| entry.object.layers()))
         .then_some(([first.min(second), first.max(second)], second < first))
 }
 
@@ -155,16 +156,16 @@ impl Run<'_> {
     /// Whether this test ends `touch`.
     fn has_parted(&mut self, touch: &Touch) -> bool {
         let was_covered = covers(self.scope, touch.layers);
-        let [Some(first), Some(second)] = touch.ids.map(|id| self.stage.slot(id)) else {
+        let [Some(first), Some(second)] = touch.ids.each(|id| self.stage.slot(id)) else {
             return was_covered;
         };
-        let objects = [first, second].map(|slot| &self.stage.entries[slot].object);
-        let layers = objects.map(Object::layers);
+        let objects = [first, second].each(|slot| &self.stage.entries[slot].object);
+        let layers = objects.each(Object::layers);
         if !covers(self.scope, layers) {
             return was_covered && (touch.ended.is_some() || !covers(touch.scope, layers));
         }
         if touch.ended.is_some()
-            || objects.map(|object| self.plan.class_of(object)) != touch.classes.map(Some)
+            || objects.each(|object| self.plan.class_of(object)) != touch.classes.each(Some)
         {
             return true;
         }
@@ -180,7 +181,8 @@ impl Run<'_> {
                 continue;
             }
             self.plan_for(touch.classes);
-            let parties = [0, 1].map(|side| self.stage.party(touch.ids[side], touch.classes[side]));
+            let parties =
+                [0, 1].each(|side| self.stage.party(touch.ids[side], touch.classes[side]));
             let owed = |&&(number, kind): &&(u32, ResponseKind)| {
                 kind == ResponseKind::End && number >= touch.ended.unwrap_or(0)
             };
@@ -198,9 +200,10 @@ impl Run<'_> {
         // The touches that were there at the start are in the pairs' own order.
         let mut earlier = 0..self.touches.list.len();
         for place in 0..self.stage.pairs.close.len() {
+            self.stage.fetch_ahead(place);
             let index = self.stage.pairs.close[place] as usize;
             let pair = self.stage.pairs.list[index];
-            let entries = pair.slots.map(|slot| &self.stage.entries[slot as usize]);
+            let entries = pair.slots.each(|slot| &self.stage.entries[slot as usize]);
             if pair.clearance > 0.0 {
                 continue;
             }
@@ -228,10 +231,10 @@ impl Run<'_> {
     ) -> ControlFlow<()> {
         let (stage, list) = (&*self.stage, &mut self.touches.list);
         let pair = &stage.pairs.list[index];
-        let slots = [swapped, !swapped].map(|side| pair.slots[usize::from(side)] as usize);
+        let slots = [swapped, !swapped].each(|side| pair.slots[usize::from(side)] as usize);
         let (ids, objects) =
-            (slots.map(|slot| stage.id(slot)), slots.map(|slot| &stage.entries[slot].object));
-        let parties = [0, 1].map(|side| Party {
+            (slots.each(|slot| stage.id(slot)), slots.each(|slot| &stage.entries[slot].object));
+        let parties = [0, 1].each(|side| Party {
             id: ids[side],
             class: classes[side],
             present: Some((slots[side], objects[side])),
@@ -239,7 +242,7 @@ impl Run<'_> {
         let seen = Touch {
             ids,
             classes,
-            layers: objects.map(Object::layers),
+            layers: objects.each(Object::layers),
             scope: self.scope,
             begun: 0,
             ended: None,

@@ -10,7 +10,7 @@ use super::id::ObjectId;
 use super::stage::Stage;
 use crate::bounds::Aabb;
 use crate::error::Error;
-use crate::math::{max, min};
+use crate::math::{Each, max, min};
 use crate::object::Object;
 use crate::shape::Geometry;
 use crate::tree::{Box3, Masks};
@@ -90,6 +90,14 @@ impl Entry {
         Masks { member: self.object.layers().bits(), accepts: self.object.collides_with().bits() }
     }
 
+    /// Reads something from each of the entry's cache lines.
+    #[inline(always)]
+    pub(super) fn sample(&self) -> u32 {
+        let instance = &self.object.instance;
+        let placed = instance.placement.columns[0][0].to_bits() ^ instance.reach.to_bits();
+        placed ^ self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
+    }
+
     #[inline(always)]
     fn columns(&self) -> [[f32; 3]; 4] {
         let placement = &self.object.instance.placement;
@@ -115,7 +123,7 @@ impl Drop for Loan<'_> {
         }
         let after = self.entry.columns();
         let [x, y, z, step] =
-            [0, 1, 2, 3].map(|column| wide(after[column]) - wide(self.before[column]));
+            [0, 1, 2, 3].each(|column| wide(after[column]) - wide(self.before[column]));
         if (x.abs() + y.abs() + z.abs() + step.abs()).simd_eq(f32x4::ZERO).all() {
             return;
         }
@@ -127,6 +135,8 @@ impl Drop for Loan<'_> {
         // The Frobenius norm bounds how far the matrix's change moves a unit vector. The small
         // terms cover squares that underflow, and the last factor the roundings here.
         let turn = (length_of_squares(x * x + y * y + z * z) + 1e-18) * instance.local_radius;
+        // The gap that counts as touching grows with the object.
+        let turn = turn * (1.0 + self.tolerance);
         let travel = length_of_squares(step * step) + 1e-18 + turn;
         self.change.travel = (self.change.travel + travel) * (1.0 + 8.0 * f32::EPSILON);
         let bounds = instance.loose_bounds(self.tolerance);

@@ -22,8 +22,8 @@ pub use id::{ObjectId, SpaceId};
 pub use lists::{Found, List};
 use nalgebra::Point3;
 pub use query::Query;
-pub(crate) use view::View;
 use stage::Stage;
+pub(crate) use view::View;
 
 use crate::accuracy::Accuracy;
 use crate::error::Error;

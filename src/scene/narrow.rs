@@ -9,10 +9,9 @@ use super::pairs::CachedPair;
 use super::stage::Stage;
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::SKEW;
-use crate::math::{Vec3, below, max};
+use crate::math::{Each, Vec3, below, max};
 use crate::query::{Pair, Penetration};
-use crate::solver::Clearance;
-use crate::tree::push_tight;
+use crate::solver::{Clearance, Output};
 
 /// A pair's answer when it is not known whether the two touch.
 pub(super) const UNKNOWN: u32 = u32::MAX;
@@ -54,7 +53,7 @@ impl Answers {
             self.held[index as usize] = answer;
             return index;
         }
-        push_tight(&mut self.held, answer);
+        self.held.push(answer);
         self.free.reserve_exact(self.held.capacity());
         self.held.len() as u32 - 1
     }
@@ -88,7 +87,7 @@ fn test(
     accuracy: Accuracy,
     need: Need,
 ) -> Option<Answer> {
-    let [first, second] = pair.slots.map(|slot| &entries[slot as usize].object.instance);
+    let [first, second] = pair.slots.each(|slot| &entries[slot as usize].object.instance);
     if let Some(gap) = Pair::plainly_apart(first, second, accuracy) {
         pair.clearance = max(below(gap), f32::MIN_POSITIVE);
         return None;
@@ -97,11 +96,16 @@ fn test(
     let hint = (pair.axis != [0.0; 3]).then(|| Vec3::from(pair.axis));
     // The old axis only ever settles whether they touch, so that points and normals are those of
     // the objects' own queries, whatever the scene's past.
-    let mut found =
-        if need == Need::Depth && hint.is_none() { query.deepest() } else { query.touch(hint) };
-    if hint.is_some() && need != Need::Touch && found.is_ok() {
-        found = if need == Need::Depth { query.deepest() } else { query.touch(None) };
-    }
+    let warm = if hint.is_some() || need == Need::Touch {
+        Some(query.touch(hint, Output::Bounds))
+    } else {
+        None
+    };
+    let found = match warm {
+        Some(found) if found.is_err() || need == Need::Touch => found,
+        _ if need == Need::Depth => query.deepest(),
+        _ => query.touch(None, Output::Points),
+    };
     match found {
         Err(Clearance { axis, lower }) => {
             // The tolerance, and the error of a closed form or a user's shape, change as they move.
@@ -151,7 +155,7 @@ impl Stage {
             for (index, pair) in
                 pairs.iter_mut().enumerate().filter(|(_, pair)| pair.clearance <= 0.0)
             {
-                let need = need_of(pair.slots.map(|slot| &entries[slot as usize]));
+                let need = need_of(pair.slots.each(|slot| &entries[slot as usize]));
                 if let Some(need) = need.filter(|&need| !answers.cover(pair, need)) {
                     tests += 1;
                     found.extend(

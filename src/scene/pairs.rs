@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Statistics;
 use super::narrow::{Answers, UNKNOWN};
 use super::stage::Stage;
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 use crate::shape::{Core, Instance};
 use crate::tree::{Box3, PlaneProbe, Threads, pair_key, push_tight};
 
@@ -126,7 +126,7 @@ impl Stage {
         let (mut kept, mut read, mut new) = (0, 0, 0);
         for index in 0..list.len() {
             let mut pair = list[index];
-            let [first, second] = pair.slots.map(|slot| self.changes[slot as usize]);
+            let [first, second] = pair.slots.each(|slot| self.changes[slot as usize]);
             let (travel, mut stays) = (first.travel + second.travel, true);
             if first.fresh | second.fresh {
                 while let Some(&key) = found.get(read).filter(|&&key| key < pair.key()) {
@@ -149,12 +149,30 @@ impl Stage {
     }
 }
 
+impl Stage {
+    /// Loads the objects of the next few close pairs, starting at `place`. Loads that do not wait
+    /// for each other overlap, while one at a time each would stall on memory.
+    #[inline]
+    pub(super) fn fetch_ahead(&self, place: usize) {
+        const BATCH: usize = 16;
+        if place.is_multiple_of(BATCH) {
+            let slots = self.pairs.close[place..]
+                .iter()
+                .take(BATCH)
+                .flat_map(|&index| self.pairs.list[index as usize].slots);
+            core::hint::black_box(
+                slots.fold(0, |sum, slot| sum ^ self.entries[slot as usize].sample()),
+            );
+        }
+    }
+}
+
 impl PairCache {
     /// Adds the sorted `keys`, from the back so that it needs no second list.
     fn merge(&mut self, keys: &[u64]) {
         let mut old = self.list.len();
         if self.list.capacity() < old + keys.len() {
-            self.list.reserve_exact(keys.len() + (old + keys.len()) / 8);
+            self.list.reserve_exact(keys.len() + (old + keys.len()) / 2);
         }
         self.list.resize(old + keys.len(), CachedPair::new(0));
         for (before, &key) in keys.iter().enumerate().rev() {

@@ -36,23 +36,49 @@ impl<'a> Body<'a> {
         Convex { core, radius, frame: &self.frame, similarity: self.similarity }
     }
 
+    /// The radius of a body that is round, margin included.
+    #[inline(always)]
+    pub(crate) fn ball_radius(&self) -> Option<f64> {
+        match self.kind {
+            Kind::Sphere(sphere) if self.similarity > 0.0 => {
+                Some(self.around(Core::Point(Vec3::ZERO), sphere.radius()).radius)
+            }
+            _ => None,
+        }
+    }
+
+    /// Asks about a body that is one of the five primitives. Each has its own copy of `ask`, in
+    /// which the kind of core is known.
+    #[inline(always)]
+    pub(crate) fn primitive<'b, R>(&'b self, ask: impl Fn(&Convex<'b>) -> Option<R>) -> Option<R> {
+        let (center, round) = (self.frame.translation, self.similarity > 0.0);
+        match self.kind {
+            Kind::Sphere(sphere) if round => {
+                ask(&self.around(Core::Point(center), sphere.radius()))
+            }
+            Kind::Capsule(capsule) if round => {
+                let half = self.frame.linear.y * capsule.half_length();
+                ask(&self.around(Core::Segment([center - half, center + half]), capsule.radius()))
+            }
+            Kind::Cuboid(cuboid) => ask(&self.around(Core::Cuboid(*cuboid), 0.0)),
+            Kind::Cylinder(cylinder) => ask(&self.around(Core::Cylinder(*cylinder), 0.0)),
+            Kind::Cone(cone) => ask(&self.around(Core::Cone(*cone), 0.0)),
+            _ => None,
+        }
+    }
+
     /// The whole of a body that is not composite.
     #[inline(always)]
     pub(crate) fn convex(&self) -> Convex<'_> {
-        let (center, round) = (self.frame.translation, self.similarity > 0.0);
-        let (core, radius) = match self.kind {
-            Kind::Sphere(sphere) if round => (Core::Point(center), sphere.radius()),
-            Kind::Capsule(capsule) if round => {
-                let half = self.frame.linear.y * capsule.half_length();
-                (Core::Segment([center - half, center + half]), capsule.radius())
-            }
-            Kind::Cuboid(cuboid) => (Core::Cuboid(*cuboid), 0.0),
-            Kind::Cylinder(cylinder) => (Core::Cylinder(*cylinder), 0.0),
-            Kind::Cone(cone) => (Core::Cone(*cone), 0.0),
-            Kind::Polytope(polytope) => (Core::Polytope(&polytope.0), 0.0),
-            _ => (self.rare_core(), 0.0),
-        };
-        self.around(core, radius)
+        match self.kind {
+            Kind::Polytope(polytope) => self.around(Core::Polytope(&polytope.0), 0.0),
+            _ => self
+                .primitive(
+                    #[inline(always)]
+                    |convex| Some(*convex),
+                )
+                .unwrap_or_else(|| self.around(self.rare_core(), 0.0)),
+        }
     }
 
     fn rare_core(&self) -> Core<'a> {

@@ -4,7 +4,7 @@ use wide::f32x4;
 
 use super::{Body, Geometry};
 use crate::bounds::Extent;
-use crate::math::{Mat3, Placement, Vec3, above, max};
+use crate::math::{Each, Mat3, Placement, Vec3, above, max};
 use crate::tree::Box3;
 
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ impl Instance {
     pub(crate) fn loose_bounds(&self, tolerance: f32) -> Box3 {
         let wide = |[x, y, z]: [f32; 3]| f32x4::from_array([x, y, z, 0.0]);
         let ([x, y, z], position) =
-            (self.placement.columns.map(wide), wide(self.placement.position));
+            (self.placement.columns.each(wide), wide(self.placement.position));
         let local = self.geometry.0.bounds();
         let (low, high) = (local.min.to_array(), local.max.to_array());
         let (mut min, mut max) = (f32x4::ZERO, f32x4::ZERO);

@@ -11,7 +11,7 @@ use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::hull::{ConvexHull, convex_hull};
 use crate::limits;
-use crate::math::{Mat3, Vec3, max, min};
+use crate::math::{Each, Mat3, Vec3, max, min};
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
 
@@ -162,15 +162,15 @@ impl Solid {
 
     fn rows(&self) -> Search {
         let row = |row: usize| {
-            let indices = [2 * row, 2 * row + 1].map(|index| min(index, self.vertices.len() - 1));
+            let indices = [2 * row, 2 * row + 1].each(|index| min(index, self.vertices.len() - 1));
             let axis = |axis: usize| {
-                f64x2::from_array(indices.map(|index| self.vertices[index][axis].into()))
+                f64x2::from_array(indices.each(|index| self.vertices[index][axis].into()))
             };
             [
                 axis(0),
                 axis(1),
                 axis(2),
-                f64x2::from_array(indices.map(|index| f64::from_bits(index as u64))),
+                f64x2::from_array(indices.each(|index| f64::from_bits(index as u64))),
             ]
         };
         Search::Scan((0..self.vertices.len().div_ceil(4) * 2).map(row).collect())
@@ -182,7 +182,7 @@ impl Solid {
         let middle = |cell: usize| (2 * cell + 1) as f64 / cells_across as f64 - 1.0;
         let mut starts = Vec::with_capacity(6 * cells_across * cells_across);
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
-            let [out, across, along] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
+            let [out, across, along] = [0, 1, 2].each(|turn| Vec3::AXES[(axis + turn) % 3]);
             for cell in 0..cells_across * cells_across {
                 let (row, column) = (cell / cells_across, cell % cells_across);
                 let direction = out * sign + across * middle(row) + along * middle(column);
@@ -220,7 +220,7 @@ impl Solid {
                 // Each height carries its vertex's index in its last bits, so no step branches.
                 const INDEX: u64 = MAX_SCANNED as u64 - 1;
                 let ([x, y, z], keep) =
-                    (direction.to_array().map(f64x2::splat), f64x2::splat(f64::from_bits(!INDEX)));
+                    (direction.to_array().each(f64x2::splat), f64x2::splat(f64::from_bits(!INDEX)));
                 let heights =
                     |row: &[f64x2; 4]| (row[0] * x + row[1] * y + row[2] * z) & keep | row[3];
                 let pairs =
@@ -261,7 +261,7 @@ impl Solid {
         let point = |index: u32| Vec3::from(self.vertices[index as usize]);
         let normals = self.edges_from(top).iter().filter_map(|&(_, face)| {
             let corners = self.corners_of(face as usize);
-            let [a, b, c] = [0, 1, 2].map(|third| point(corners[third * corners.len() / 3]));
+            let [a, b, c] = [0, 1, 2].each(|third| point(corners[third * corners.len() / 3]));
             (b - a).cross(c - a).unit()
         });
         let facing = |normal: &Vec3| (*dual * *normal).unit_or_up().dot(world);

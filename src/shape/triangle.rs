@@ -5,7 +5,7 @@ use nalgebra::Point3;
 use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::limits;
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 
 /// A two-sided triangle. A collapsed one acts as the segment or the point that it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,13 +34,13 @@ impl Triangle {
 
 #[inline(always)]
 pub(super) fn furthest_corner(corners: &[Vec3; 3], direction: Vec3) -> Vec3 {
-    corners[Vec3::from(corners.map(|corner| corner.dot(direction))).largest_axis()]
+    corners[Vec3::from(corners.each(|corner| corner.dot(direction))).largest_axis()]
 }
 
 impl Shape for Triangle {
     support_from_furthest!();
 
     fn furthest(&self, direction: Vec3) -> Vec3 {
-        furthest_corner(&self.vertices.map(Vec3::from), direction)
+        furthest_corner(&self.vertices.each(Vec3::from), direction)
     }
 }

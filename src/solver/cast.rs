@@ -3,8 +3,8 @@
 use super::Difference;
 use super::gjk::{MAX_IDLE_STEPS, MAX_STEPS};
 use super::nearest::triangle_weights;
-use super::simplex::Simplex;
-use crate::math::{Vec3, min};
+use super::simplex::{Offset, Simplex};
+use crate::math::{Each, Vec3, min};
 
 /// The first object moves by `t * motion`, for `t` up to `limit`.
 #[derive(Clone, Copy, Debug)]
@@ -50,12 +50,12 @@ pub(crate) fn cast(
 ) -> Option<Impact> {
     let speed = travel.motion.length();
     let (mut t, mut normal) = (0.0, None);
-    let (mut nearest, mut distance) = (start, start.length());
+    let mut nearest = Offset::of(start);
     let mut vertex = cores.support(-start);
     let mut simplex = Simplex::new(vertex);
     let mut idle_steps = 0;
     for step in 0..MAX_STEPS {
-        let axis = nearest / distance;
+        let axis = nearest.axis();
         let gap = axis.dot(vertex.point + travel.motion * t) - radius;
         let advances = gap > travel.tolerance;
         if advances {
@@ -66,29 +66,30 @@ pub(crate) fn cast(
             t = min(t + gap / approach, travel.limit);
             normal = Some(axis);
         }
-        if !simplex.holds(&vertex) {
-            simplex.push(vertex);
-        }
-        nearest = simplex.reduce(travel.motion * -t);
-        let next = nearest.length();
-        idle_steps =
-            if advances || step == 0 { 0 } else { idle_steps + usize::from(next >= distance) };
-        distance = next;
-        if distance - radius <= travel.tolerance || idle_steps > MAX_IDLE_STEPS {
+        let target = travel.motion * -t;
+        let next =
+            if step == 0 { Offset::of(vertex.point - target) } else { simplex.add(vertex, target) };
+        idle_steps = if advances || step == 0 {
+            0
+        } else {
+            idle_steps + usize::from(next.distance >= nearest.distance)
+        };
+        nearest = next;
+        if (nearest.distance - radius <= travel.tolerance) | (idle_steps > MAX_IDLE_STEPS) {
             break;
         }
         let slack = travel.max_error * min(t * speed, travel.size);
-        if distance - radius <= slack {
+        if nearest.distance - radius <= slack {
             let latest = min(t + slack / speed, travel.limit);
-            if hits_by(&simplex, nearest, radius, travel.motion, [t, latest]) {
+            if hits_by(&simplex, &nearest, radius, travel.motion, [t, latest]) {
                 break;
             }
         }
-        vertex = cores.support(-nearest);
+        vertex = cores.support(-nearest.direction);
     }
     let witness = simplex.witness(travel.motion * -t);
-    let outward = if distance > radius / 2.0 && radius > travel.tolerance {
-        Some(nearest / distance)
+    let outward = if nearest.distance > radius / 2.0 && radius > travel.tolerance {
+        Some(nearest.axis())
     } else {
         normal
     };
@@ -100,18 +101,19 @@ pub(crate) fn cast(
 #[inline]
 fn hits_by(
     simplex: &Simplex,
-    nearest: Vec3,
+    nearest: &Offset,
     radius: f64,
     motion: Vec3,
     [now, latest]: [f64; 2],
 ) -> bool {
-    if (nearest + motion * (latest - now)).length_squared() <= radius * radius {
+    if (nearest.axis() * nearest.distance + motion * (latest - now)).length_squared()
+        <= radius * radius
+    {
         return true;
     }
-    let [a, b, c] = simplex.vertices() else { return false };
-    let distance = nearest.length();
-    let t = now + (distance - radius) * distance / -nearest.dot(motion);
-    let weights = triangle_weights([a, b, c].map(|vertex| vertex.point + motion * t));
+    let Some(corners) = simplex.triangle() else { return false };
+    let t = now + (nearest.distance - radius) / -nearest.axis().dot(motion);
+    let weights = triangle_weights(corners.each(|corner| corner + motion * t));
     (now..=latest).contains(&t)
         && weights.is_some_and(|weights| Vec3::from(weights).smallest() >= 0.0)
 }

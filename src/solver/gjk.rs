@@ -1,8 +1,8 @@
 //! The distance between convex sets, after Gilbert, Johnson and Keerthi (1988).
 
-use super::simplex::Simplex;
+use super::simplex::{Offset, Simplex};
 use super::{Clearance, Difference, Gap, Goal, epa};
-use crate::math::{Vec3, max, sqrt};
+use crate::math::{Vec3, max};
 
 /// Curved shapes gain a bit or two a step, so this is far more than `f64` can use.
 pub(super) const MAX_STEPS: usize = 160;
@@ -18,61 +18,77 @@ const NEARLY_ENCLOSED: f64 = 1e-6;
 /// guess at the normal, and is not zero.
 ///
 /// Touching is only ever decided by a bound that passes `goal.tolerance`, so every goal agrees on it.
+#[inline(always)]
 pub(crate) fn separate(
     cores: &impl Difference,
     radius: f64,
     start: Vec3,
     goal: &Goal,
 ) -> Result<Gap, Clearance> {
+    solve(cores, radius, start, goal, Output::Points)
+}
+
+/// How much of a [`Gap`] the caller reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Output {
+    /// Only the bounds, and never those of a depth.
+    Bounds,
+    Points,
+}
+
+/// [`separate`], for a caller that may not need the points.
+pub(crate) fn solve(
+    cores: &impl Difference,
+    radius: f64,
+    start: Vec3,
+    goal: &Goal,
+    output: Output,
+) -> Result<Gap, Clearance> {
     let vertex = cores.support(-start);
-    let mut best =
-        Clearance { axis: start, lower: start.dot(vertex.point) / start.length() - radius };
-    if best.lower > goal.cutoff {
-        return Err(best);
+    let first = Clearance { axis: start, lower: start.dot(vertex.point) / start.length() - radius };
+    if first.lower > goal.cutoff {
+        return Err(first);
     }
     let mut simplex = Simplex::new(vertex);
-    let mut nearest = vertex.point;
-    let mut distance = nearest.length();
+    let mut nearest = Offset::of(vertex.point);
     let mut idle_steps = 0;
     let mut converged = false;
+    // The best bound is the second. A worse one is written to the first, which spares a branch.
+    let mut bounds = [first; 2];
     for _ in 0..MAX_STEPS {
-        let upper = distance - radius;
+        let upper = nearest.distance - radius;
         let touching = upper <= goal.tolerance;
-        if touching && !goal.depth {
-            return Ok(Gap::at(simplex.witness(Vec3::ZERO), Vec3::Y, f64::NEG_INFINITY, upper));
-        }
-        if distance <= goal.tolerance {
+        if (touching & !goal.depth) | (nearest.distance <= goal.tolerance) {
             break;
         }
-        let vertex = cores.support(-nearest);
-        let here =
-            Clearance { axis: nearest, lower: nearest.dot(vertex.point) / distance - radius };
-        if here.lower > goal.cutoff {
-            return Err(here);
+        let vertex = cores.support(-nearest.direction);
+        let lower = nearest.direction.dot(vertex.point) * nearest.per_length - radius;
+        if lower > goal.cutoff {
+            return Err(Clearance { axis: nearest.direction, lower });
         }
-        let least = if touching { -upper } else { here.lower };
-        let decided = touching || here.lower > goal.tolerance;
-        converged = decided && upper - here.lower <= max(goal.max_error * least, goal.tolerance);
-        if converged || here.lower > best.lower {
-            best = here;
-        }
-        if converged || idle_steps >= MAX_IDLE_STEPS {
+        let decided = touching | (lower > goal.tolerance);
+        converged =
+            decided & (upper - lower <= max(goal.max_error * max(-upper, lower), goal.tolerance));
+        bounds[usize::from(converged | (lower > bounds[1].lower))] =
+            Clearance { axis: nearest.direction, lower };
+        if converged | (idle_steps >= MAX_IDLE_STEPS) {
             break;
         }
-        simplex.push(vertex);
-        nearest = simplex.reduce(Vec3::ZERO);
-        let next = sqrt(nearest.length_squared());
-        idle_steps += usize::from(next >= distance);
-        distance = next;
+        let next = simplex.add(vertex, Vec3::ZERO);
+        idle_steps += usize::from(next.distance >= nearest.distance);
+        nearest = next;
     }
-    let upper = distance - radius;
+    let (upper, best) = (nearest.distance - radius, bounds[1]);
+    if output == Output::Bounds {
+        return Ok(Gap::at(vertex, Vec3::Y, best.lower, upper));
+    }
+    let witness = simplex.witness(Vec3::ZERO);
     if !converged && goal.depth && upper <= goal.tolerance {
-        let size = simplex.vertices()[0].point.length();
-        if distance <= max(goal.tolerance, NEARLY_ENCLOSED * size) {
-            let shared = Some(simplex.witness(Vec3::ZERO).first);
-            return epa::expand(cores, &simplex, radius, start, goal)
-                .map(|gap| Gap { shared, ..gap });
+        let size = simplex.vertices().next().map_or(0.0, |vertex| vertex.point.length());
+        if nearest.distance <= max(goal.tolerance, NEARLY_ENCLOSED * size) {
+            let gap = epa::expand(cores, &simplex, witness, radius, start, goal)?;
+            return Ok(Gap { shared: Some(witness.first), ..gap });
         }
     }
-    Ok(Gap::at(simplex.witness(Vec3::ZERO), best.axis.unit_or_up(), best.lower, upper))
+    Ok(Gap::at(witness, best.axis.unit_or_up(), best.lower, upper))
 }

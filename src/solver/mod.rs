@@ -8,11 +8,12 @@ mod clip;
 mod epa;
 mod gjk;
 mod nearest;
+mod polytope;
 mod simplex;
 
 pub(crate) use cast::{Impact, Travel, cast};
 pub(crate) use clip::{Corner, Feature, Overlap, clip, convex_outline};
-pub(crate) use gjk::separate;
+pub(crate) use gjk::{Output, separate, solve};
 pub(crate) use nearest::{between_segments, on_segment, on_triangle, triangle_weights};
 
 use crate::math::Vec3;

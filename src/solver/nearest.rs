@@ -1,7 +1,7 @@
 //! The nearest points of segments, triangles and tetrahedra.
 
 use crate::math::tolerance::FLAT_TRIANGLE;
-use crate::math::{Vec3, clamp};
+use crate::math::{Each, Vec3, clamp};
 
 /// A tetrahedron whose squared volume is below this, relative to its edges, has no sure inside.
 const FLAT_TETRAHEDRON: f64 = 1e-28;
@@ -93,7 +93,7 @@ pub(super) fn tetrahedron_weights([a, b, c, d]: [Vec3; 4]) -> Option<[f64; 4]> {
     let volume = da.dot(normals[0]);
     let edges = da.length_squared() * db.length_squared() * dc.length_squared();
     let inward = d * -1f64.copysign(volume);
-    let [first, second, third] = normals.map(|normal| normal.dot(inward));
+    let [first, second, third] = normals.each(|normal| normal.dot(inward));
     let solid = volume * volume > FLAT_TETRAHEDRON * edges + f64::MIN_POSITIVE;
     solid.then_some([first, second, third, volume.abs() - first - second - third])
 }

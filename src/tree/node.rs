@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use crate::bounds::Aabb;
-use crate::math::{Vec3, above, below};
+use crate::math::{Each, Vec3, above, below};
 
 /// Marks a child as a leaf; the other bits are the owner's to use.
 pub(crate) const LEAF: u32 = 1 << 31;
@@ -108,7 +108,7 @@ impl Boxes {
 
     #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Box3 {
-        let side = |[x, y, z]: &[f32x4; 3]| [x, y, z].map(|axis| axis.as_array()[lane & 3]);
+        let side = |[x, y, z]: &[f32x4; 3]| [x, y, z].each(|axis| axis.as_array()[lane & 3]);
         Box3::new(side(&self.0[0]), side(&self.0[1]))
     }
 

@@ -5,7 +5,7 @@ use wide::f32x4;
 
 use super::node::{Box3, Boxes};
 use crate::math::tolerance::{CULLING, F32_ROUNDING};
-use crate::math::{Vec3, above, below, clamp, min};
+use crate::math::{Each, Vec3, above, below, clamp, min};
 
 /// Stands for the reciprocal of zero. Being finite, it never makes NaN.
 const ENDLESS: f64 = 1e37;
@@ -33,7 +33,7 @@ impl GapProbe {
         Self {
             min: splat3(bounds.min),
             max: splat3(bounds.max),
-            spacing: spacing.to_f32().map(f32x4::splat),
+            spacing: spacing.to_f32().each(f32x4::splat),
             squareness: f32x4::splat(squareness as f32),
         }
     }
@@ -46,7 +46,7 @@ impl GapProbe {
         };
         let gaps = [gap(0), gap(1), gap(2)];
         let widest = gaps[0].fast_max(gaps[1]).fast_max(gaps[2]);
-        let [x, y, z] = gaps.map(|gap| gap.fast_max(f32x4::ZERO));
+        let [x, y, z] = gaps.each(|gap| gap.fast_max(f32x4::ZERO));
         let diagonal =
             (x * x + y * y + z * z).fast_min(f32x4::splat(f32::MAX)).sqrt() * self.squareness;
         let keys = widest.fast_max(diagonal + widest.fast_min(f32x4::ZERO));

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use wide::f32x4;
 
 use super::node::Box3;
+use crate::math::Each;
 
 const BINS: usize = 16;
 /// Up to this many boxes, every cut is tried, so that leaves come out full.
@@ -170,7 +171,7 @@ fn cut_binned(items: &mut [Item], spread: &Box3, leaf_size: usize) -> Option<usi
     let per_unit = f32x4::splat(BINS as f32 - 0.01) / width;
     let bins_of = |item: &Item| {
         let bins = ((item.center() - spread.min) * per_unit).fast_trunc_int().to_array();
-        bins.map(|bin| bin as usize % BINS)
+        bins.each(|bin| bin as usize % BINS)
     };
     let mut cells = [[(Box3::EMPTY, 0); BINS]; 3];
     for item in items.iter() {
