@@ -34,6 +34,9 @@ enum Handler<T, C: ?Sized> {
 /// table serves many scenes, and one scene many tables. Several responses may apply to a pair,
 /// and run in the order that they were added.
 ///
+/// A `dyn Trait` context lets each test borrow state of another type. That type must outlive the
+/// table, so a struct of one frame's borrows needs a table of that frame, from [`Self::with_key`].
+///
 /// ```
 /// use graze3d::shape::Sphere;
 /// use graze3d::{Object, ResponseTable, Scene};
@@ -66,6 +69,8 @@ impl<T, C: ?Sized> ResponseTable<T, C> {
 
     /// An empty table with a key of your choice, for scenes that are saved. A table that is set up
     /// in the same order under the same key has the same classes, in any run of the program.
+    ///
+    /// A scene keeps begins and ends by key, so each table that tests it needs its own.
     pub fn with_key(key: u32) -> Self {
         Self { rules: Rules::new(TableKey(KeyOrigin::Chosen(key))), handlers: Vec::new() }
     }

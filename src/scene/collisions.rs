@@ -148,8 +148,12 @@ impl Plan for Everyone {
     }
 }
 
-/// Says whether an object may stand first, or second, in a wanted pair.
-type Role<'a> = &'a dyn Fn(&Stage, &Entry) -> bool;
+/// Says whether the object in a slot may stand first, or second, in a wanted pair.
+type Role<'a> = &'a dyn Fn(&Stage, usize) -> bool;
+
+fn is_inside(tree: u32) -> impl Fn(&Stage, usize) -> bool {
+    move |stage, slot| stage.holds(tree, stage.entries[slot].tree)
+}
 
 impl Stage {
     fn collisions_in_layers(
@@ -157,15 +161,33 @@ impl Stage {
         layers: Layers,
         threads: Threads,
     ) -> List<(ObjectId, ObjectId)> {
-        let is_in = |entry: &Entry| entry.object.layers().intersects(layers);
+        if threads == Threads::One {
+            self.refresh(threads);
+        } else {
+            self.resolve_in_layers(layers, threads);
+        }
+        // An object in no layer has no pairs, so the usual call need not fetch any object's layers.
+        let is_in = |stage: &Stage, slot: usize| {
+            layers == Layers::ALL || stage.entries[slot].object.layers().intersects(layers)
+        };
+        self.touching([&is_in; 2])
+    }
+
+    /// Finds out whether each pair in `layers` touches.
+    fn resolve_in_layers(&mut self, layers: Layers, threads: Threads) {
+        let covered =
+            |pair: [&Entry; 2]| pair.iter().all(|entry| entry.object.layers().intersects(layers));
         self.refresh(threads);
         #[cfg(feature = "parallel")]
         if threads == Threads::Many {
-            self.resolve_all(&|[first, second]| {
-                (is_in(first) && is_in(second)).then_some(Need::Touch)
-            });
+            return self.resolve_all(&|pair| covered(pair).then_some(Need::Touch));
         }
-        self.touching([&|_, entry| is_in(entry); 2])
+        for place in 0..self.pairs.close.len() {
+            let index = self.pairs.close[place] as usize;
+            if covered(self.pairs.list[index].slots.map(|slot| &self.entries[slot as usize])) {
+                self.resolve(index, Need::Touch);
+            }
+        }
     }
 
     fn collisions_between(
@@ -175,9 +197,7 @@ impl Stage {
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
         let (first, second) = (self.tree_of(first)?, self.tree_of(second)?);
         self.refresh(Threads::One);
-        Ok(self.touching([&|stage, entry| stage.holds(first, entry.tree), &|stage, entry| {
-            stage.holds(second, entry.tree)
-        }]))
+        Ok(self.touching([&is_inside(first), &is_inside(second)]))
     }
 
     fn collisions_of(
@@ -185,12 +205,10 @@ impl Stage {
         id: ObjectId,
         space: SpaceId,
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
-        self.checked_slot(id)?;
+        let own = self.checked_slot(id)?;
         let tree = self.tree_of(space)?;
         self.refresh(Threads::One);
-        Ok(self.touching([&|_, entry| entry.key == id.key, &|stage, entry| {
-            stage.holds(tree, entry.tree)
-        }]))
+        Ok(self.touching([&|_, slot| slot == own, &is_inside(tree)]))
     }
 
     fn touching(&mut self, roles: [Role<'_>; 2]) -> List<(ObjectId, ObjectId)> {
@@ -200,9 +218,7 @@ impl Stage {
                 self.fetch_ahead(place);
                 let index = self.pairs.close[place] as usize;
                 let [a, b] = self.pairs.list[index].slots.map(|slot| slot as usize);
-                let fits = |&[a, b]: &[usize; 2]| {
-                    roles[0](self, &self.entries[a]) && roles[1](self, &self.entries[b])
-                };
+                let fits = |&[a, b]: &[usize; 2]| roles[0](self, a) && roles[1](self, b);
                 if let Some([first, second]) = [[a, b], [b, a]].into_iter().find(fits)
                     && self.resolve(index, Need::Touch)
                 {
@@ -246,9 +262,11 @@ impl Stage {
     }
 
     fn events(&mut self, layers: Layers, threads: Threads) -> List<Event> {
+        // Every shape is asked first, so that one that panics takes no event with it.
+        self.resolve_in_layers(layers, threads);
         let mut buffer = core::mem::take(&mut self.event_list);
         let list = buffer.fill(|list| {
-            self.dispatch(&Everyone, layers, threads, &mut |number, [first, second], _| {
+            self.run(&Everyone, layers, &mut |number, [first, second], _| {
                 let kind = if number == 0 { EventKind::Begin } else { EventKind::End };
                 list.push(Event { kind, first: first.id, second: second.id });
                 ControlFlow::Continue(())

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::edit::Entry;
 use super::id::ObjectId;
+use super::lists::leave_room;
 use super::narrow::Need;
 use super::stage::Stage;
 use super::touches::{Touch, Touches};
@@ -119,9 +120,15 @@ impl Stage {
                 need_of(&steps)
             });
         }
+        self.run(plan, scope, respond)
+    }
+
+    /// [`Self::dispatch`] on pairs that are up to date.
+    pub(super) fn run(&mut self, plan: &dyn Plan, scope: Layers, respond: Respond<'_>) -> usize {
         let mut touches =
             self.touches.get_mut(&plan.key()).map(core::mem::take).unwrap_or_default();
         touches.tidy();
+        let capacity = touches.list.capacity();
         let mut run = Run {
             stage: self,
             touches,
@@ -136,6 +143,7 @@ impl Stage {
         if run.end_parted().is_continue() {
             _ = run.respond_to_touching();
         }
+        leave_room(&mut run.touches.list, capacity);
         run.pairs_run
     }
 
@@ -170,6 +178,10 @@ impl Run<'_> {
             return true;
         }
         self.plan_for(touch.classes);
+        let listens = |(_, kind): &_| matches!(kind, ResponseKind::Begin | ResponseKind::End);
+        if !self.steps.iter().any(listens) {
+            return true;
+        }
         let need = self.need.unwrap_or(Need::Touch);
         !self.stage.pairs.find([first, second]).is_some_and(|index| self.stage.resolve(index, need))
     }
@@ -186,12 +198,13 @@ impl Run<'_> {
             let owed = |&&(number, kind): &&(u32, ResponseKind)| {
                 kind == ResponseKind::End && number >= touch.ended.unwrap_or(0)
             };
-            for (count, &(number, _)) in self.steps.iter().filter(owed).enumerate() {
-                self.pairs_run += usize::from(count == 0);
+            let mut counted = false;
+            for &(number, _) in self.steps.iter().filter(owed) {
+                self.pairs_run += usize::from(!core::mem::replace(&mut counted, true));
                 self.touches.list[index].ended = Some(number + 1);
                 (self.respond)(number, &parties, Detail::None)?;
             }
-            self.touches.list[index].ended = Touch::OVER;
+            self.touches.list[index].ended = if counted { Touch::ANSWERED } else { Touch::OVER };
         }
         ControlFlow::Continue(())
     }
@@ -248,12 +261,15 @@ impl Run<'_> {
             ended: None,
         };
         let mut same_slots = earlier.take_while(|&at| list[at].key() == pair.key());
+        // A pair that has changed class has just ended, and counts once.
+        let mut counted = same_slots.clone().any(|at| {
+            list[at].ended == Touch::ANSWERED && list[at].ids.iter().all(|id| ids.contains(id))
+        });
         let mut touch = same_slots
             .find(|&at| (list[at].ids, list[at].classes, list[at].ended) == (ids, classes, None));
         if let Some(at) = touch {
             list[at] = Touch { begun: list[at].begun, ..seen };
         }
-        let mut counted = false;
         for &(number, kind) in &self.steps {
             let mut track = || {
                 *touch.get_or_insert_with(|| {

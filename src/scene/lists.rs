@@ -33,6 +33,13 @@ impl<I: Copy> Iterator for List<I> {
 impl<I: Copy> ExactSizeIterator for List<I> {}
 impl<I: Copy> FusedIterator for List<I> {}
 
+/// If `list` has outgrown its earlier `capacity`, makes sure that the next frames will not.
+pub(super) fn leave_room<I>(list: &mut Vec<I>, capacity: usize) {
+    if list.capacity() > capacity {
+        list.reserve_exact(list.len() / 2 + 16);
+    }
+}
+
 /// The scene's side of a [`List`].
 #[derive(Debug)]
 pub(crate) struct Buffer<I>(Option<Arc<Vec<I>>>);
@@ -57,7 +64,9 @@ impl<I: Copy> Buffer<I> {
             self.0.take().filter(|items| Arc::strong_count(items) == 1).unwrap_or_default();
         let list = Arc::make_mut(&mut items);
         list.clear();
+        let capacity = list.capacity();
         fill(list);
+        leave_room(list, capacity);
         self.0 = Some(items.clone());
         List { items, next: 0 }
     }

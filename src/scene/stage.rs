@@ -2,6 +2,7 @@
 //! optimisation and not the game's.
 
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use slotmap::{DefaultKey, SlotMap};
@@ -15,7 +16,7 @@ use super::{Event, Statistics};
 use crate::accuracy::Accuracy;
 use crate::error::Error;
 use crate::object::Object;
-use crate::shape::Geometry;
+use crate::shape::{Geometry, Kind};
 use crate::tag::TableKey;
 use crate::tree::{Forest, push_tight};
 
@@ -162,9 +163,13 @@ impl Stage {
             }
         }
         let slot = self.checked_slot(id)?;
-        let identity = self.entries[slot].object.geometry().editable_identity();
-        self.holders.reserve(self.editable.len());
+        let geometry = self.entries[slot].object.geometry();
+        // Counting spares a scene of many separate meshes a search of them all for each.
+        let (identity, others) = (geometry.editable_identity(), other_holders(geometry));
         for &other in self.editable.iter().filter(|&&other| other as usize != slot) {
+            if self.holders.len() == others {
+                break;
+            }
             let object = &mut self.entries[other as usize].object;
             if object.geometry().editable_identity() == identity {
                 object.replace_geometry(Geometry::placeholder());
@@ -173,5 +178,14 @@ impl Stage {
         }
         edit(&mut Sharing(self, slot).0.entries[slot].object);
         Ok(())
+    }
+}
+
+/// How many other handles, in any scene or none, share a mesh or a height field.
+fn other_holders(geometry: &Geometry) -> usize {
+    match &geometry.0 {
+        Kind::Mesh(mesh) => Arc::strong_count(&mesh.0) - 1,
+        Kind::HeightField(field) => Arc::strong_count(&field.0) - 1,
+        _ => 0,
     }
 }

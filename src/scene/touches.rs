@@ -17,11 +17,14 @@ pub(crate) struct Touch {
     pub(crate) scope: Layers,
     /// The begin responses below this number have run. A `Break` can leave some for later.
     pub(crate) begun: u32,
-    /// The same for the end responses, once it is ending; [`Touch::OVER`] after the last.
+    /// The same for the end responses, once it is ending; then one of the two below.
     pub(crate) ended: Option<u32>,
 }
 
 impl Touch {
+    /// Ended, by a test that ran a response for it.
+    pub(crate) const ANSWERED: Option<u32> = Some(u32::MAX - 1);
+    /// Ended, by a test that had none to run.
     pub(crate) const OVER: Option<u32> = Some(u32::MAX);
 
     #[inline]
@@ -39,7 +42,7 @@ pub(crate) struct Touches {
 
 impl Touches {
     pub(super) fn tidy(&mut self) {
-        self.list.retain(|touch| touch.ended != Touch::OVER);
+        self.list.retain(|touch| touch.ended < Touch::ANSWERED);
         self.list.sort_unstable_by_key(|touch| (touch.key(), touch.ids, touch.classes));
     }
 }

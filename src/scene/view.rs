@@ -175,11 +175,14 @@ impl View<'_> {
             }
         };
         self.walk(hits.key_limit(speed), test, |id, object| {
-            if let Some(hit) = Pair::new(mover, &object.instance, accuracy).sweep(
-                [motion, &Motion::default()],
-                hits.limit,
-                wanted,
-            ) {
+            let pair = Pair::new(mover, &object.instance, accuracy);
+            let sweep = |limit: f64| pair.sweep([motion, &Motion::default()], limit, wanted);
+            let mut found = sweep(hits.limit);
+            // A turning sweep's steps depend on the limit, which depends on the shape of the tree.
+            if found.is_some() && hits.limit < 1.0 && motion.turn != Vec3::ZERO {
+                found = sweep(1.0);
+            }
+            if let Some(hit) = found {
                 hits.offer(hit.t, id, hit);
             }
             hits.key_limit(speed)
