@@ -24,6 +24,8 @@ mod query;
 mod ray;
 mod response;
 pub mod rotation;
+#[cfg(feature = "serde")]
+mod save;
 mod scene;
 pub mod shape;
 mod solver;

@@ -21,6 +21,14 @@ pub const MAX_PARTS: usize = 1 << 26;
 pub const MAX_COMPOUND_LEAVES: usize = 1 << 18;
 /// How deep compounds nest. A compound that holds no other has depth 1.
 pub const MAX_COMPOUND_DEPTH: usize = 16;
+/// The most shapes in a Minkowski sum or a hull that is saved or loaded, counting those of the sums
+/// and hulls inside it, and a shared one each time that it appears.
+#[cfg(feature = "serde")]
+pub const MAX_SAVED_TERMS: usize = 256;
+/// The most leaves that the compounds of one saved or loaded value take, in all, from compounds
+/// inside them. A shared compound counts each time that it is a child.
+#[cfg(feature = "serde")]
+pub const MAX_SAVED_NESTED_LEAVES: usize = 1 << 21;
 
 /// Passes a number in `min..=max`, which NaN never is.
 #[inline]

@@ -6,10 +6,21 @@ use core::sync::atomic::{AtomicU32, Ordering};
 
 use slotmap::{DefaultKey, Key};
 
+static SCENES_MADE: AtomicU32 = AtomicU32::new(0);
+
 /// Tells one scene, with its clones and loaded copies, from all others.
 pub(crate) fn new_tag() -> u32 {
-    static NEXT: AtomicU32 = AtomicU32::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed).wrapping_add(first_tag())
+    SCENES_MADE.fetch_add(1, Ordering::Relaxed).wrapping_add(first_tag())
+}
+
+/// Keeps later scenes from getting a loaded tag. With `std` the random first tag does that, and
+/// moving the count would only bring it to the tags of the saved scene's siblings.
+#[cfg(feature = "serde")]
+pub(crate) fn reserve_tag(tag: u32) {
+    // Counting on from a tag near the top would soon wrap round to those in use.
+    if cfg!(not(feature = "std")) && tag < u32::MAX - (1 << 24) {
+        SCENES_MADE.fetch_max(tag + 1, Ordering::Relaxed);
+    }
 }
 
 /// Differs from run to run, so that a loaded scene does not share a tag with a new one.

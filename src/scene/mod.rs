@@ -22,8 +22,10 @@ pub use id::{ObjectId, SpaceId};
 pub use lists::{Found, List};
 use nalgebra::Point3;
 pub use query::Query;
-use stage::Stage;
+pub(crate) use stage::Stage;
 pub(crate) use view::View;
+#[cfg(feature = "serde")]
+pub(crate) use {id::reserve_tag, id::slot_of, touches::Touch};
 
 use crate::accuracy::Accuracy;
 use crate::error::Error;

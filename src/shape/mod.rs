@@ -46,5 +46,7 @@ pub use polytope::Polytope;
 pub use segment::Segment;
 pub use sphere::Sphere;
 pub use support::Shape;
+#[cfg(feature = "serde")]
+pub(crate) use support::{Structure, unwrapped};
 pub(crate) use surface::{CLOUD, Packet, Surface};
 pub use triangle::Triangle;

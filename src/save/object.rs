@@ -1,0 +1,68 @@
+//! Describes objects, their classes and accuracies.
+
+use super::read_geometry::Table;
+use super::write_geometry::Writer;
+use super::{Fault, Outcome, v1};
+use crate::accuracy::Accuracy;
+use crate::object::Object;
+use crate::tag::{Class, KeyOrigin, Layers, TableKey};
+
+impl v1::Object {
+    pub(super) fn of(object: &Object, writer: &mut Writer) -> Outcome<Self> {
+        Ok(Self {
+            instance: writer.instance(&object.instance)?,
+            layers: object.layers().bits(),
+            collides_with: object.collides_with().bits(),
+            classes: object.classes().map(v1::Class::of).collect::<Outcome<_>>()?,
+        })
+    }
+
+    pub(super) fn build(&self, table: &Table) -> Outcome<Object> {
+        let mut object = table.instance(&self.instance)?;
+        object.set_layers(Layers::from_bits(self.layers));
+        object.set_collides_with(Layers::from_bits(self.collides_with));
+        for class in &self.classes {
+            if object.class(class.build().table).is_some() {
+                return Err(Fault::new(format_args!("two classes are of table {}", class.table)));
+            }
+            object.set_class(class.build());
+        }
+        Ok(object)
+    }
+}
+
+impl v1::LoneObject {
+    pub(super) fn of(object: &Object) -> Outcome<Self> {
+        let mut writer = Writer::default();
+        Ok(Self { object: v1::Object::of(object, &mut writer)?, geometries: writer.table })
+    }
+
+    pub(super) fn build(self) -> Outcome<Object> {
+        self.object.build(&Table::read(self.geometries)?)
+    }
+}
+
+impl v1::Class {
+    pub(super) fn of(class: Class) -> Outcome<Self> {
+        match class.table.0 {
+            KeyOrigin::Chosen(table) => Ok(Self { table, index: class.index }),
+            KeyOrigin::Automatic(_) => Err(Fault::new(
+                "a class can be saved only if its table was made by `ResponseTable::with_key`",
+            )),
+        }
+    }
+
+    pub(super) fn build(&self) -> Class {
+        Class { table: TableKey(KeyOrigin::Chosen(self.table)), index: self.index }
+    }
+}
+
+impl v1::Accuracy {
+    pub(super) fn of(accuracy: Accuracy) -> Self {
+        Self { max_error: accuracy.max_error(), tolerance: accuracy.tolerance() }
+    }
+
+    pub(super) fn build(self) -> Outcome<Accuracy> {
+        Ok(Accuracy::DEFAULT.with_max_error(self.max_error)?.with_tolerance(self.tolerance)?)
+    }
+}

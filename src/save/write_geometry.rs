@@ -1,0 +1,155 @@
+//! Gathers geometry into a flat table, with one entry for all the holders of what is shared.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::Any;
+
+use nalgebra::Point3;
+
+use super::budget::{Budget, check_terms};
+use super::{Fault, Outcome, v1};
+use crate::shape::{
+    Capsule, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part, Point,
+    Polytope, Segment, Shape, Sphere, Structure, Triangle,
+};
+
+#[derive(Default)]
+pub(super) struct Writer {
+    pub(super) table: Vec<v1::Geometry>,
+    /// The entries of shared data, by its address. It is never iterated, so no order shows.
+    written: BTreeMap<*const (), u32>,
+    budget: Budget,
+}
+
+impl Writer {
+    pub(super) fn instance(&mut self, instance: &Instance) -> Outcome<v1::Instance> {
+        let placement = &instance.placement;
+        let ([x, y, z], position) = (placement.columns, placement.position);
+        let placement = if placement.from_matrix {
+            v1::Placement::Columns([x, y, z, position])
+        } else {
+            let (orientation, scale) = (placement.orientation, placement.scale);
+            v1::Placement::Parts { position, orientation, scale }
+        };
+        let geometry = self.geometry(&instance.geometry)?;
+        Ok(v1::Instance { geometry, placement, margin: instance.margin })
+    }
+
+    /// Gives the geometry's place in the table.
+    pub(super) fn geometry(&mut self, geometry: &Geometry) -> Outcome<u32> {
+        match &geometry.0 {
+            Kind::HalfSpace(half) => self.push(v1::Geometry::HalfSpace { normal: half.outward }),
+            Kind::Mesh(mesh) => self.once(&*mesh.0, |writer| writer.push(mesh_entry(mesh))),
+            Kind::HeightField(field) => {
+                self.once(&*field.0, |writer| writer.push(field_entry(field)))
+            }
+            Kind::Compound(compound) => self.once(&*compound.0, |writer| {
+                let children = compound.children().iter().map(|child| writer.instance(&child.0));
+                let entry = v1::Geometry::Compound(children.collect::<Outcome<_>>()?);
+                writer.push(entry)
+            }),
+            Kind::Mapped(mapped) => {
+                self.once(Arc::as_ptr(mapped), |writer| writer.shape(&*mapped.shape, 1))
+            }
+            _ => self.shape(geometry.as_shape().ok_or_else(|| geometry.wrong("convex"))?, 1),
+        }
+    }
+
+    /// A shape at `depth` has at least that many terms around it, which bounds the recursion.
+    pub(super) fn shape(&mut self, shape: &dyn Shape, depth: usize) -> Outcome<u32> {
+        check_terms(depth)?;
+        let shape = crate::shape::unwrapped(shape);
+        let mut both = |[first, second]: [&dyn Shape; 2]| -> Outcome<[u32; 2]> {
+            Ok([self.shape(first, depth + 1)?, self.shape(second, depth + 1)?])
+        };
+        let entry = match (shape.structure(), (shape as &dyn Any).downcast_ref::<Polytope>()) {
+            (Structure::Minkowski(operands), _) => v1::Geometry::Minkowski(both(operands)?),
+            (Structure::Hull(operands), _) => v1::Geometry::Hull(both(operands)?),
+            (_, Some(polytope)) => {
+                let entry = || v1::Geometry::Polytope(arrays(polytope.vertices()));
+                return self.once(polytope.vertices().as_ptr(), |writer| writer.push(entry()));
+            }
+            _ => small_entry(shape).ok_or_else(|| {
+                Fault::new(format_args!("only built-in shapes can be saved, and not {shape:?}"))
+            })?,
+        };
+        self.push(entry)
+    }
+
+    fn once<T>(
+        &mut self,
+        shared: *const T,
+        write: impl FnOnce(&mut Self) -> Outcome<u32>,
+    ) -> Outcome<u32> {
+        if let Some(&place) = self.written.get(&shared.cast()) {
+            return Ok(place);
+        }
+        let place = write(self)?;
+        self.written.insert(shared.cast(), place);
+        Ok(place)
+    }
+
+    fn push(&mut self, entry: v1::Geometry) -> Outcome<u32> {
+        let place = u32::try_from(self.table.len()).map_err(Fault::new)?;
+        self.budget.admit(&entry)?;
+        self.table.push(entry);
+        Ok(place)
+    }
+}
+
+fn arrays(points: &[Point3<f32>]) -> Vec<[f32; 3]> {
+    points.iter().map(|&point| point.into()).collect()
+}
+
+fn small_entry(shape: &dyn Any) -> Option<v1::Geometry> {
+    Some(if let Some(sphere) = shape.downcast_ref::<Sphere>() {
+        v1::Geometry::Sphere { radius: sphere.radius() }
+    } else if let Some(cuboid) = shape.downcast_ref::<Cuboid>() {
+        v1::Geometry::Cuboid { size: cuboid.size().into() }
+    } else if let Some(capsule) = shape.downcast_ref::<Capsule>() {
+        v1::Geometry::Capsule { radius: capsule.radius(), length: capsule.length() }
+    } else if let Some(cylinder) = shape.downcast_ref::<Cylinder>() {
+        v1::Geometry::Cylinder { radius: cylinder.radius(), height: cylinder.height() }
+    } else if let Some(cone) = shape.downcast_ref::<Cone>() {
+        v1::Geometry::Cone { radius: cone.radius(), height: cone.height() }
+    } else if let Some(point) = shape.downcast_ref::<Point>() {
+        v1::Geometry::Point(point.position().into())
+    } else if let Some(segment) = shape.downcast_ref::<Segment>() {
+        v1::Geometry::Segment(segment.vertices().map(Into::into))
+    } else {
+        v1::Geometry::Triangle(shape.downcast_ref::<Triangle>()?.vertices().map(Into::into))
+    })
+}
+
+fn mesh_entry(mesh: &Mesh) -> v1::Geometry {
+    let mut parts = Vec::new();
+    for part in mesh.parts() {
+        let next = match (part, parts.last_mut()) {
+            (Part::Triangle(triangle), Some(v1::Parts::Triangles(run))) => {
+                run.push(triangle);
+                continue;
+            }
+            (Part::Triangle(triangle), _) => v1::Parts::Triangles(alloc::vec![triangle]),
+            (Part::Point(vertex), _) => v1::Parts::Point(vertex),
+            (Part::Segment(ends), _) => v1::Parts::Segment(ends),
+            (Part::Polygon(corners), _) => v1::Parts::Polygon(corners.into()),
+            (Part::Polytope(corners), _) => v1::Parts::Polytope(corners.into()),
+            (Part::Face(triangles), _) => v1::Parts::Face(triangles.into()),
+        };
+        parts.push(next);
+    }
+    v1::Geometry::Mesh { vertices: arrays(mesh.vertices()), parts }
+}
+
+fn field_entry(field: &HeightField) -> v1::Geometry {
+    let samples = field.samples().map(|count| count as u32);
+    let cells = (0..samples[1] - 1).flat_map(|row| (0..samples[0] - 1).map(move |at| [at, row]));
+    let holes = cells.filter(|cell| field.is_hole(cell.map(|index| index as usize))).collect();
+    v1::Geometry::HeightField {
+        samples,
+        size: field.size(),
+        heights: field.heights().into(),
+        holes,
+    }
+}
