@@ -61,8 +61,9 @@ impl Pair<'_> {
     #[inline(always)]
     pub(crate) fn penetration(&self, found: &Finding) -> Penetration {
         let (gap, depth) = (&found.gap, max(-found.gap.lower, 0.0));
-        let [first, second] = found.surface_points(gap.normal);
         let endless = depth == f64::INFINITY;
+        let [first, second] =
+            if endless { [found.common(); 2] } else { found.surface_points(gap.normal) };
         // The points span the solver's lower bound on the depth, so each takes half the difference.
         let (middle, half) =
             ((first + second) * 0.5, gap.normal * if endless { 0.0 } else { depth / 2.0 });

@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector3};
 
 use super::Wanted;
-use super::gap::{Cores, gap};
+use super::gap::{Cores, along, gap};
 use super::impact::impact;
 use super::pair::Pair;
 use super::seam::seam;
@@ -179,7 +179,13 @@ impl Pair<'_> {
         travel: &Travel,
         blocking_only: bool,
     ) -> Option<Meeting> {
-        let hit = impact(&first.convex, &second.convex, travel)?;
+        // Standing still asks what `intersects` does, and must get the same answer.
+        let hit = if travel.motion == Vec3::ZERO {
+            let gap = gap(&first.convex, &second.convex, &self.goal(self.tolerance)).ok()?;
+            (gap.upper <= self.tolerance).then_some(solver::Impact::AT_START)?
+        } else {
+            impact(&first.convex, &second.convex, travel)?
+        };
         let (shift, radius) = (travel.motion * hit.t, first.convex.radius + second.convex.radius);
         let (mut normal, points, depth) = if let Some(normal) = hit.normal {
             let mut own = hit.second + normal * radius;
@@ -201,7 +207,17 @@ impl Pair<'_> {
         };
         let point = points[1] + hit.outward.unwrap_or(normal) * second.convex.radius;
         if let Some(seam) = seam(first, second, points, normal, shift) {
-            normal = if blocking_only { seam.own } else { seam.nearest };
+            // At a first touch, the surface's normal stands in only where it parts the two as well.
+            let parts = |normal: Vec3| {
+                let room = along(&first.convex, &second.convex, normal) + shift.dot(normal);
+                room >= -(self.tolerance + 4.0 * F32_ROUNDING * self.size)
+                    && !self.closes(travel.motion, -normal)
+            };
+            if blocking_only {
+                normal = seam.own;
+            } else if depth.is_some() || parts(seam.nearest) {
+                normal = seam.nearest;
+            }
         }
         if blocking_only
             && (!self.closes(travel.motion, normal)

@@ -3,6 +3,7 @@
 //! A polytope grows inside the difference. Its nearest face bounds the depth from below, and the
 //! support along any direction bounds it from above.
 
+use super::nearest::area_normal;
 use super::polytope::{INLINE_VERTICES, MAX_VERTICES, Polytope};
 use super::simplex::Simplex;
 use super::{Clearance, Difference, Gap, Goal, Vertex, gjk};
@@ -23,13 +24,16 @@ pub(super) fn expand(
 ) -> Result<Gap, Clearance> {
     let mut polytope = Polytope::new();
     simplex.vertices().for_each(|&vertex| polytope.vertices.push(vertex));
-    let mut upper = if polytope.vertices.len() < 4 { contact.point.length() } else { 0.0 } - radius;
+    let outside = if polytope.vertices.len() < 4 { contact.point.length() } else { 0.0 };
+    // The two are known to touch, and no rounding of a user's support may undo that.
+    let mut upper = min(outside - radius, goal.tolerance);
     while polytope.vertices.len() < 4 {
         let outward = off_the_span(&polytope.vertices).facing(-start);
         let vertex = cores.support(outward);
         // The difference ends here: the cores only touch, or both are flat.
         if (vertex.point - contact.point).dot(outward) <= goal.tolerance {
-            return Ok(Gap::at(contact, -outward, -vertex.point.dot(outward) - radius, upper));
+            let lower = min(-vertex.point.dot(outward) - radius, upper);
+            return Ok(Gap::at(contact, -outward, lower, upper));
         }
         polytope.vertices.push(vertex);
     }
@@ -40,7 +44,7 @@ pub(super) fn expand(
     while let Some((index, face)) = polytope.nearest_face() {
         let vertex = cores.support(face.normal);
         let height = vertex.point.dot(face.normal);
-        let here = Clearance { axis: -face.normal, lower: -height - radius };
+        let here = Clearance { axis: -face.normal, lower: min(-height - radius, goal.tolerance) };
         if here.lower > goal.cutoff {
             return Err(here);
         }
@@ -96,7 +100,7 @@ fn settle(cores: &dyn Difference, mut normal: Vec3, radius: f64, upper: f64, goa
 fn off_the_span(vertices: &[Vertex]) -> Vec3 {
     match vertices {
         [a, b] => (b.point - a.point).perpendicular(),
-        [a, b, c] => (b.point - a.point).cross(c.point - a.point).unit_or_up(),
+        [a, b, c] => area_normal(b.point - a.point, c.point - a.point).unit_or_up(),
         _ => Vec3::Y,
     }
 }

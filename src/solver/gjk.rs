@@ -2,7 +2,7 @@
 
 use super::simplex::{Offset, Simplex};
 use super::{Clearance, Difference, Gap, Goal, epa};
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, max, min};
 
 /// Curved shapes gain a bit or two a step, so this is far more than `f64` can use.
 pub(super) const MAX_STEPS: usize = 160;
@@ -52,17 +52,19 @@ pub(crate) fn solve(
     let mut simplex = Simplex::new(vertex);
     let mut nearest = Offset::of(vertex.point);
     let mut idle_steps = 0;
-    let mut converged = false;
+    let (mut converged, mut touching) = (false, false);
     // The best bound is the second. A worse one is written to the first, which spares a branch.
     let mut bounds = [first; 2];
     for _ in 0..MAX_STEPS {
         let upper = nearest.distance - radius;
-        let touching = upper <= goal.tolerance;
-        if (touching & !goal.depth) | (nearest.distance <= goal.tolerance) {
+        // A user's support is rounded, so the bounds can cross. The first to decide stands.
+        touching |= (upper <= goal.tolerance) & (bounds[1].lower <= goal.tolerance);
+        let crossed = (upper <= bounds[1].lower) & (bounds[1].lower > goal.tolerance);
+        if (touching & !goal.depth) | (nearest.distance <= goal.tolerance) | crossed {
             break;
         }
         let vertex = cores.support(-nearest.direction);
-        let lower = nearest.direction.dot(vertex.point) * nearest.per_length - radius;
+        let lower = min(nearest.direction.dot(vertex.point) * nearest.per_length - radius, upper);
         if lower > goal.cutoff {
             return Err(Clearance { axis: nearest.direction, lower });
         }
@@ -78,7 +80,9 @@ pub(crate) fn solve(
         idle_steps += usize::from(next.distance >= nearest.distance);
         nearest = next;
     }
-    let (upper, best) = (nearest.distance - radius, bounds[1]);
+    let best = bounds[1];
+    let upper = max(nearest.distance - radius, best.lower);
+    let upper = if touching { min(upper, goal.tolerance) } else { upper };
     if output == Output::Bounds {
         return Ok(Gap::at(vertex, Vec3::Y, best.lower, upper));
     }

@@ -3,8 +3,12 @@
 use crate::math::tolerance::FLAT_TRIANGLE;
 use crate::math::{Each, Vec3, clamp};
 
-/// A tetrahedron whose squared volume is below this, relative to its edges, has no sure inside.
+/// A tetrahedron whose squared thickness is below this, relative to its edges, has no sure inside.
 const FLAT_TETRAHEDRON: f64 = 1e-28;
+/// Below this squared area, relative to its edges, a triangle's cross product leans too much.
+const SLIVER: f64 = 1e-7;
+/// Below this squared volume, relative to its edges, determinants give poor weights.
+const NEEDLE: f64 = 1e-12;
 
 /// The point of a simplex that is nearest the origin.
 #[derive(Clone, Copy, Debug)]
@@ -45,11 +49,29 @@ pub(super) fn on_edge([a, b]: [Vec3; 2], marks: [u32; 2]) -> Nearest {
     Nearest { point, corners: marks[0] | marks[1] }
 }
 
+/// The cross product of two edges. Rounding tilts a sliver's along its length, where the tilt
+/// moves the plane most, so that part is taken out.
+#[inline(always)]
+pub(super) fn area_normal(first: Vec3, second: Vec3) -> Vec3 {
+    let normal = first.cross(second);
+    if normal.length_squared() < SLIVER * first.length_squared() * second.length_squared() {
+        return without(normal, first).0;
+    }
+    normal
+}
+
+/// `vector` less its part along `axis`, and how many times `axis` that part is.
+#[cold]
+fn without(vector: Vec3, axis: Vec3) -> (Vec3, f64) {
+    let share = vector.dot(axis) / axis.length_squared();
+    (vector - axis * share, share)
+}
+
 /// The normal, and the barycentric weights of the origin's projection times its squared length.
 #[inline(always)]
 fn project([a, b, c]: [Vec3; 3]) -> Option<(Vec3, [f64; 3])> {
     let (ab, ac) = (b - a, c - a);
-    let normal = ab.cross(ac);
+    let normal = area_normal(ab, ac);
     let squared = normal.length_squared();
     let across = a.cross(normal);
     let (second, third) = (ac.dot(across), -ab.dot(across));
@@ -85,17 +107,35 @@ pub(crate) fn on_triangle([a, b, c]: [Vec3; 3], marks: [u32; 3]) -> Nearest {
     })
 }
 
-/// The barycentric weights of the origin times the volume, unless the tetrahedron is flat.
+/// The barycentric weights of the origin times a positive number, unless the tetrahedron is flat.
 #[inline(always)]
 pub(super) fn tetrahedron_weights([a, b, c, d]: [Vec3; 4]) -> Option<[f64; 4]> {
     let (da, db, dc) = (a - d, b - d, c - d);
     let normals = [db.cross(dc), dc.cross(da), da.cross(db)];
     let volume = da.dot(normals[0]);
     let edges = da.length_squared() * db.length_squared() * dc.length_squared();
+    if volume * volume <= NEEDLE * edges + f64::MIN_POSITIVE {
+        return needle_weights([da, db, dc], -d);
+    }
     let inward = d * -1f64.copysign(volume);
     let [first, second, third] = normals.each(|normal| normal.dot(inward));
-    let solid = volume * volume > FLAT_TETRAHEDRON * edges + f64::MIN_POSITIVE;
-    solid.then_some([first, second, third, volume.abs() - first - second - third])
+    Some([first, second, third, volume.abs() - first - second - third])
+}
+
+/// By Gram-Schmidt, whose weights give back `target` to rounding however thin the edges' span is.
+#[cold]
+fn needle_weights([a, b, c]: [Vec3; 3], target: Vec3) -> Option<[f64; 4]> {
+    let [(across, b_on_a), (rest, c_on_a), (target, on_a)] = [b, c, target].map(|v| without(v, a));
+    let [(up, c_on_b), (target, on_b)] = [rest, target].map(|v| without(v, across));
+    let third = without(target, up).1;
+    let second = on_b - c_on_b * third;
+    let first = on_a - b_on_a * second - c_on_a * third;
+    // A repeated corner gives NaN, which is not thick.
+    let is_thick = |part: Vec3, edge: Vec3| {
+        part.length_squared() > FLAT_TETRAHEDRON * edge.length_squared() + f64::MIN_POSITIVE
+    };
+    let weights = [first, second, third, 1.0 - first - second - third];
+    (is_thick(across, b) && is_thick(up, c)).then_some(weights)
 }
 
 #[inline(always)]

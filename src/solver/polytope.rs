@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use wide::f64x2;
 
 use super::Vertex;
-use super::nearest::{on_triangle, triangle_weights};
+use super::nearest::{area_normal, on_triangle, triangle_weights};
 use super::simplex::Simplex;
 use crate::math::{Each, Vec3, min, sqrt};
 
@@ -66,7 +66,7 @@ fn split(edge: Edge) -> (usize, usize) {
 
 #[inline(always)]
 fn make_face([a, b, c]: [Vec3; 3], corners: [u16; 4], twins: [Edge; 4], index: u16) -> (Face, f64) {
-    let normal = (b - a).cross(c - a);
+    let normal = area_normal(b - a, c - a);
     let squared = normal.length_squared();
     let (normal, distance) = if squared >= f64::MIN_POSITIVE {
         let per_length = sqrt(squared).recip();
