@@ -324,3 +324,26 @@ fn the_mover_meets_no_ghost_edges() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn from_a_clear_start_every_hit_blocks() -> Result<(), Error> {
+    let (mut random, mut hits) = (Random(4), 0);
+    for case in 0..8_000 {
+        let heights = [(); 16].map(|()| random.between(-0.3, 0.3));
+        let patch = Object::new(HeightField::new([4, 4], [3.0, 3.0], heights)?);
+        let start = random.direction().component_mul(&Vector::new(4.0, 1.0, 4.0));
+        let mut foot = at(feet()?[case % 4].clone(), start.into())?;
+        if random.below(2) == 0 {
+            foot.set_orientation(random.orientation())?;
+        }
+        let path = (random.in_cube(1.0) - start) * 2.0;
+        let plain = foot.sweep(&Motion::linear(path)?, &patch);
+        let Some(plain) = plain.filter(|hit| hit.start == Start::Apart) else { continue };
+        let block = foot.sweep(&blocking(path)?, &patch);
+        let same = |hit: SweepHit| (hit.t - plain.t).abs() < 1e-3 && hit.normal.dot(&path) < 0.0;
+        assert!(block.is_some_and(same), "case {case}: {plain:?} but {block:?}");
+        hits += 1;
+    }
+    assert!(hits > 4_000);
+    Ok(())
+}
