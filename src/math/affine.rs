@@ -22,7 +22,7 @@ impl Mat3 {
     }
 
     /// The rotation of a quaternion (x, y, z, w) of any length but zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_quaternion([x, y, z, w]: [f64; 4]) -> Self {
         let twice = 2.0 / (x * x + y * y + z * z + w * w);
         let column = |a: f64, b: f64, c: f64| Vec3::new(a, b, c) * twice;
@@ -94,7 +94,7 @@ impl Mat3 {
     }
 
     /// The transpose of the inverse: it carries normals, and [`Self::project`] inverts with it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn dual(&self) -> Self {
         let cofactors = Self::new(self.y.cross(self.z), self.z.cross(self.x), self.x.cross(self.y));
         let determinant = self.x.dot(cofactors.x);

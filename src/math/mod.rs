@@ -2,6 +2,7 @@
 
 mod affine;
 mod each;
+pub(crate) mod lanes;
 mod placement;
 pub(crate) mod tolerance;
 mod vector;

@@ -181,7 +181,7 @@ impl<'a> WithAccuracy<'a> {
             return None;
         }
         let pair = self.pair(&other.instance);
-        pair.deepest().ok().map(|found| pair.penetration(&found))
+        Some(pair.penetration(&pair.deepest().ok()?))
     }
 
     /// See [`Object::contacts`].

@@ -83,8 +83,10 @@ impl Pair<'_> {
 
     #[inline(always)]
     pub(crate) fn distance(&self) -> f32 {
-        self.least(&self.goal(f64::INFINITY), None, Output::Bounds)
-            .map_or(f32::MAX, |found| self.distance_of(&found))
+        match self.least(&self.goal(f64::INFINITY), None, Output::Bounds) {
+            Ok(found) => self.distance_of(&found),
+            Err(_) => f32::MAX,
+        }
     }
 
     /// None if the distance is more than `cutoff`.

@@ -93,10 +93,7 @@ fn closed_form(first: &Convex<'_>, second: &Convex<'_>, tolerance: f64) -> Optio
         }
         (Core::Point(point), _) => from_point(*point, second, tolerance),
         (_, Core::Point(point)) => from_point(*point, first, tolerance).map(Gap::swapped),
-        (Core::Segment(a), Core::Segment(b)) => {
-            let (on_first, on_second) = between_segments(*a, *b);
-            from_points(on_first, on_second, tolerance)
-        }
+        (Core::Segment(a), Core::Segment(b)) => from_segments(*a, *b, tolerance),
         _ => None,
     }
 }
@@ -119,10 +116,20 @@ fn from_points(first: Vec3, second: Vec3, tolerance: f64) -> Option<Gap> {
 }
 
 #[inline(always)]
+pub(super) fn from_segments(first: [Vec3; 2], second: [Vec3; 2], tolerance: f64) -> Option<Gap> {
+    let (on_first, on_second) = between_segments(first, second);
+    from_points(on_first, on_second, tolerance)
+}
+
+#[inline(always)]
 fn from_offset(first: Vec3, offset: Vec3, tolerance: f64) -> Option<Gap> {
     let distance = offset.length();
-    (distance > max(TOO_CLOSE * tolerance, 1e-100))
-        .then(|| exact(first, first - offset, offset / distance, distance))
+    (distance > TOO_CLOSE * tolerance + 1e-100).then_some(exact(
+        first,
+        first - offset,
+        offset / distance,
+        distance,
+    ))
 }
 
 #[inline(always)]
@@ -137,9 +144,24 @@ pub(super) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Opt
             -on_triangle(corners.each(|corner| corner - point), [0; 3]).point,
             tolerance,
         ),
-        Core::Cuboid(cuboid) => from_local(point, other, |local| cuboid.surfacing(local)),
-        Core::Cylinder(cylinder) => from_local(point, other, |local| cylinder.surfacing(local)),
-        Core::Cone(cone) => from_local(point, other, |local| cone.surfacing(local)),
+        Core::Cuboid(cuboid) => from_local(
+            point,
+            other,
+            #[inline(always)]
+            |local| cuboid.surfacing(local),
+        ),
+        Core::Cylinder(cylinder) => from_local(
+            point,
+            other,
+            #[inline(always)]
+            |local| cylinder.surfacing(local),
+        ),
+        Core::Cone(cone) => from_local(
+            point,
+            other,
+            #[inline(always)]
+            |local| cone.surfacing(local),
+        ),
         _ => None,
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! `gap` and `impact` answer for two convex pieces, and `search` finds the pieces worth asking.
 
+mod ball;
 mod closest;
 mod contacts;
 mod gap;
@@ -13,6 +14,7 @@ mod patches;
 mod penetration;
 mod ray;
 mod ray_surface;
+mod rough;
 mod seam;
 mod search;
 mod sweep;

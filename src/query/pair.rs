@@ -2,8 +2,9 @@
 
 use nalgebra::Point3;
 
-use super::gap::{from_point, gap, gap_from, with_radius};
+use super::gap::{gap, gap_from, with_radius};
 use super::search::{DONE, Piece, Search, Source};
+use super::{ball, rough};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
 use crate::math::{Affine, Mat3, Vec3, above, max, min};
@@ -45,6 +46,12 @@ impl Finding {
         }
     }
 
+    /// For two objects that are convex.
+    #[inline(always)]
+    pub(super) fn whole(gap: Gap, radii: [f64; 2]) -> Self {
+        Self { gap, radii, sources: [Source::default(); 2] }
+    }
+
     /// A point of both objects, if they touch.
     #[inline(always)]
     pub(super) fn common(&self) -> Vec3 {
@@ -63,7 +70,7 @@ impl Finding {
 impl<'a> Pair<'a> {
     #[inline(always)]
     pub(crate) fn new(first: &'a Instance, second: &'a Instance, accuracy: Accuracy) -> Self {
-        let origin = if second.size < first.size { second } else { first }.position();
+        let origin = Instance::smaller(first, second).position();
         let reach = f64::from(first.reach) + f64::from(second.reach);
         let size = min(min(first.size, second.size).into(), reach);
         let extent = reach + (first.position() - second.position()).abs().largest();
@@ -146,9 +153,8 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// The pair with a ball in it is the commonest in a game, and so quick that laying out two
-    /// bodies in memory would double its time. So it is answered here, where all is inlined, and
-    /// other pairs are set up anew in a function of their own.
+    /// Tries a closed form, then the `f32` solvers, then the general way. The last two set the pair
+    /// up anew, so that the first, which is all inlined, never lays the bodies out in memory.
     #[inline(always)]
     pub(super) fn least(
         &self,
@@ -156,38 +162,40 @@ impl<'a> Pair<'a> {
         hint: Option<Vec3>,
         output: Output,
     ) -> Result<Finding, Clearance> {
-        let swapped = self.first.ball_radius().is_none();
-        let (ball, other) = (
-            self.instances[usize::from(swapped)].body(self.origin),
-            self.instances[usize::from(!swapped)].body(self.origin),
-        );
-        let closed = ball.ball_radius().and_then(
-            #[inline(always)]
-            |radius| {
-                let center = ball.frame.translation;
-                other.primitive(
-                    #[inline(always)]
-                    |other| {
-                        Some((from_point(center, other, goal.tolerance)?, [radius, other.radius]))
-                    },
-                )
-            },
-        );
-        let Some((cores, [own, others])) = closed else {
-            return Self::least_anew(self.instances, self.accuracy, goal, hint, output);
-        };
-        let (cores, radii) =
-            if swapped { (cores.swapped(), [others, own]) } else { (cores, [own, others]) };
-        Ok(Finding {
-            gap: with_radius(cores, own + others, goal)?,
-            radii,
-            sources: [Source::default(); 2],
-        })
+        match ball::closed_form(self.instances, self.origin, goal.tolerance) {
+            Some((cores, radii)) => {
+                Ok(Finding::whole(with_radius(cores, radii[0] + radii[1], goal)?, radii))
+            }
+            None => Self::least_by_search(
+                self.instances[0],
+                self.instances[1],
+                self.accuracy,
+                goal,
+                hint,
+                output,
+            ),
+        }
     }
 
     #[inline(never)]
-    fn least_anew(
-        [first, second]: [&Instance; 2],
+    fn least_by_search(
+        first: &Instance,
+        second: &Instance,
+        accuracy: Accuracy,
+        goal: &Goal,
+        hint: Option<Vec3>,
+        output: Output,
+    ) -> Result<Finding, Clearance> {
+        match rough::least([first, second], goal, hint, output) {
+            Some(settled) => settled,
+            None => Self::least_in_general(first, second, accuracy, goal, hint, output),
+        }
+    }
+
+    #[inline(never)]
+    fn least_in_general(
+        first: &Instance,
+        second: &Instance,
         accuracy: Accuracy,
         goal: &Goal,
         hint: Option<Vec3>,
@@ -208,7 +216,7 @@ impl<'a> Pair<'a> {
         }
         let (first, second) = (self.first.convex(), self.second.convex());
         let gap = gap_from(&first, &second, hint, goal, output)?;
-        Ok(Finding { gap, radii: [first.radius, second.radius], sources: [Source::default(); 2] })
+        Ok(Finding::whole(gap, [first.radius, second.radius]))
     }
 
     #[inline(never)]
@@ -253,8 +261,8 @@ impl<'a> Pair<'a> {
             max(doubt, 0.0)
                 + rounding
                 + self.tolerance
-                + noise(self.instances[0])
-                + noise(self.instances[1]),
+                + self.instances[0].noise()
+                + self.instances[1].noise(),
         )
     }
 }

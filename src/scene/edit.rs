@@ -10,6 +10,7 @@ use super::id::ObjectId;
 use super::stage::Stage;
 use crate::bounds::Aabb;
 use crate::error::Error;
+use crate::math::lanes::{root, sum, wide};
 use crate::math::{Each, max, min};
 use crate::object::Object;
 use crate::shape::Geometry;
@@ -60,14 +61,8 @@ struct Loan<'a> {
 }
 
 #[inline(always)]
-fn wide([x, y, z]: [f32; 3]) -> f32x4 {
-    f32x4::from_array([x, y, z, 0.0])
-}
-
-#[inline(always)]
 fn length_of_squares(squares: f32x4) -> f32 {
-    let [x, y, z, _] = squares.to_array();
-    crate::math::sqrt((x + y + z).into()) as f32
+    root(sum(squares))
 }
 
 impl Entry {

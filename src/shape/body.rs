@@ -47,6 +47,21 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// The segment and the radius of a capsule that is round, margin included.
+    #[inline(always)]
+    pub(crate) fn spine(&self) -> Option<([Vec3; 2], f64)> {
+        self.primitive(
+            #[inline(always)]
+            |convex| {
+                if let Core::Segment(ends) = convex.core {
+                    Some((ends, convex.radius))
+                } else {
+                    None
+                }
+            },
+        )
+    }
+
     /// Asks about a body that is one of the five primitives. Each has its own copy of `ask`, in
     /// which the kind of core is known.
     #[inline(always)]

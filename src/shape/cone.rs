@@ -47,7 +47,7 @@ impl Cone {
     }
 
     /// Solved in the half-plane through the axis and the point, where the cone is a triangle.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn surfacing(&self, point: Vec3) -> Surfacing {
         let (outward, from_axis) = radial(point);
         let (apex, rim) = (self.apex(), self.rim_toward(outward));

@@ -45,17 +45,14 @@ impl Cuboid {
         self.half().times(signs)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn surfacing(&self, point: Vec3) -> Surfacing {
         let half = self.half();
-        Surfacing::outside(point, point.max(-half).min(half)).unwrap_or_else(|| {
-            let excess = point.abs() - half;
-            Surfacing::inside(
-                point,
-                Vec3::AXES[excess.largest_axis()].facing(point),
-                -excess.largest(),
-            )
-        })
+        if let Some(outside) = Surfacing::outside(point, point.max(-half).min(half)) {
+            return outside;
+        }
+        let excess = point.abs() - half;
+        Surfacing::inside(point, Vec3::AXES[excess.largest_axis()].facing(point), -excess.largest())
     }
 
     #[inline]

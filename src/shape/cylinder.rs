@@ -42,7 +42,7 @@ impl Cylinder {
         (self.radius.into(), f64::from(self.height) / 2.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn surfacing(&self, point: Vec3) -> Surfacing {
         let ((radius, half), (outward, from_axis)) = (self.radius_and_half(), radial(point));
         let (past_side, past_cap) = (from_axis - radius, point.y.abs() - half);

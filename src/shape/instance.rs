@@ -4,6 +4,7 @@ use wide::f32x4;
 
 use super::{Body, Geometry};
 use crate::bounds::Extent;
+use crate::math::lanes::wide;
 use crate::math::{Each, Mat3, Placement, Vec3, above, max};
 use crate::tree::Box3;
 
@@ -52,6 +53,18 @@ impl Instance {
         self.size = if self.geometry.is_half_space() { f32::MAX } else { size };
     }
 
+    /// How far a support point may be from the truth.
+    #[inline(always)]
+    pub(crate) fn noise(&self) -> f64 {
+        self.geometry.noise() * f64::from(self.placement.stretch)
+    }
+
+    /// The one that a pair is solved about.
+    #[inline(always)]
+    pub(crate) fn smaller<'a>(first: &'a Self, second: &'a Self) -> &'a Self {
+        core::hint::select_unpredictable(second.size < first.size, second, first)
+    }
+
     #[inline(always)]
     pub(crate) fn position(&self) -> Vec3 {
         self.placement.position.into()
@@ -73,7 +86,6 @@ impl Instance {
     /// relative `tolerance`. No code of the user's runs.
     #[inline]
     pub(crate) fn loose_bounds(&self, tolerance: f32) -> Box3 {
-        let wide = |[x, y, z]: [f32; 3]| f32x4::from_array([x, y, z, 0.0]);
         let ([x, y, z], position) =
             (self.placement.columns.each(wide), wide(self.placement.position));
         let local = self.geometry.0.bounds();

@@ -20,7 +20,7 @@ impl Surfacing {
     pub(super) fn outside(point: Vec3, surface: Vec3) -> Option<Self> {
         let (offset, squared) = (point - surface, (point - surface).length_squared());
         let distance = sqrt(squared);
-        (squared >= f64::MIN_POSITIVE).then(|| Self {
+        (squared >= f64::MIN_POSITIVE).then_some(Self {
             point: surface,
             normal: offset / distance,
             distance,

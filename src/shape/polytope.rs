@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use nalgebra::Point3;
-use wide::f64x2;
+use wide::{f32x4, f64x2};
 
 use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::hull::{ConvexHull, convex_hull};
 use crate::limits;
+use crate::math::lanes::{by_axis, dots, spread, wide, widened};
 use crate::math::{Each, Mat3, Vec3, max, min};
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
@@ -33,6 +34,8 @@ pub(crate) struct Solid {
     edges: Vec<(u32, u32)>,
     edge_starts: Vec<u32>,
     search: Search,
+    /// For a polytope that is scanned, the same rows in `f32`, four vertices each.
+    rough_rows: Vec<[f32x4; 4]>,
     pub(super) bounds: Box3,
     pub(super) radius: f64,
 }
@@ -124,10 +127,14 @@ impl Solid {
             edges: Vec::new(),
             edge_starts: Vec::new(),
             search: Search::Scan(Vec::new()),
+            rough_rows: Vec::new(),
         };
         solid.link_edges();
-        solid.search =
-            if solid.vertices.len() <= MAX_SCANNED { solid.rows() } else { solid.cube_map() };
+        if solid.vertices.len() <= MAX_SCANNED {
+            (solid.search, solid.rough_rows) = (solid.rows(), solid.rough_rows());
+        } else {
+            solid.search = solid.cube_map();
+        }
         solid
     }
 
@@ -174,6 +181,15 @@ impl Solid {
             ]
         };
         Search::Scan((0..self.vertices.len().div_ceil(4) * 2).map(row).collect())
+    }
+
+    fn rough_rows(&self) -> Vec<[f32x4; 4]> {
+        let row = |row: usize| {
+            let indices = [0, 1, 2, 3].each(|lane| min(4 * row + lane, self.vertices.len() - 1));
+            let [x, y, z] = by_axis(indices.each(|index| wide(self.vertices[index].into())));
+            [x, y, z, f32x4::from_array(indices.each(|index| f32::from_bits(index as u32)))]
+        };
+        (0..self.vertices.len().div_ceil(4)).map(row).collect()
     }
 
     fn cube_map(&self) -> Search {
@@ -247,6 +263,25 @@ impl Solid {
                 )
             }
         }
+    }
+
+    /// [`Self::furthest`], to `f32` rounding.
+    #[inline(always)]
+    pub(super) fn rough_furthest(&self, direction: f32x4) -> [f32; 3] {
+        if self.rough_rows.is_empty() {
+            return self.vertices[self.highest(widened(direction))].coords.data.0[0];
+        }
+        let direction = spread(direction);
+        let (mut highest, mut indices) = (f32x4::splat(f32::MIN), f32x4::ZERO);
+        for &[x, y, z, numbers] in &self.rough_rows {
+            let heights = dots(&[x, y, z], &direction);
+            indices = heights.simd_gt(highest).select(numbers, indices);
+            highest = highest.fast_max(heights);
+        }
+        let [a, b, c, d] = highest.to_array();
+        let lane =
+            highest.simd_eq(f32x4::splat(max(max(a, b), max(c, d)))).to_bitmask().trailing_zeros();
+        self.vertices[indices.as_array()[lane as usize % 4].to_bits() as usize].coords.data.0[0]
     }
 
     #[inline]

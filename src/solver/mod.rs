@@ -9,6 +9,7 @@ mod epa;
 mod gjk;
 mod nearest;
 mod polytope;
+pub(crate) mod rough;
 mod simplex;
 
 pub(crate) use cast::{Impact, Travel, cast};

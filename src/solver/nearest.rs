@@ -157,7 +157,7 @@ pub(super) fn on_tetrahedron(corners: [Vec3; 4]) -> Nearest {
 }
 
 /// The nearest points of two segments.
-#[inline]
+#[inline(always)]
 pub(crate) fn between_segments([a, b]: [Vec3; 2], [c, d]: [Vec3; 2]) -> (Vec3, Vec3) {
     let (along_first, along_second) = (b - a, d - c);
     let normal = along_first.cross(along_second);

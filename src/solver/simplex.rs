@@ -11,7 +11,8 @@ use crate::math::{Each, Vec3, bits, sqrt};
 const WELL_CONDITIONED: f64 = 1e-8;
 
 /// The first two set bits of a three-bit mask, with 3 for none.
-const SLOTS: [[u8; 2]; 8] = [[3, 3], [0, 3], [1, 3], [0, 1], [2, 3], [0, 2], [1, 2], [0, 1]];
+pub(super) const SLOTS: [[u8; 2]; 8] =
+    [[3, 3], [0, 3], [1, 3], [0, 1], [2, 3], [0, 2], [1, 2], [0, 1]];
 
 /// Vertices stay in their slots, since moving them would cost more than the arithmetic.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +44,17 @@ impl Offset {
     pub(super) fn axis(&self) -> Vec3 {
         self.direction * self.per_length
     }
+}
+
+/// The slots that the nearest point needs besides the new vertex, and the face that it is in.
+///
+/// Each mask has a bit for a weight that is positive: of edge `i` alone; of it and of the next
+/// edge in face `i`; and of the third edge in the tetrahedron.
+#[inline(always)]
+pub(super) fn kept_slots([pulled, own, next, beyond]: [u32; 4]) -> (u32, u32) {
+    let turned = |mask: u32| (mask << 1 | mask >> 2) & 0b111;
+    let faces = own & next & !beyond;
+    (pulled & !next & !turned(own) | faces | turned(faces), faces)
 }
 
 /// A value for each of three edges or faces, from its index, the next and the one before.
@@ -100,10 +112,8 @@ impl Simplex {
         let signs = |values: [f64; 4]| {
             wide::f64x4::from_array(values).simd_gt(wide::f64x4::ZERO).to_bitmask()
         };
-        let (pulled, with_own, with_next) = (signs(pulls), signs(own), signs(next));
-        let turned = |mask: u32| (mask << 1 | mask >> 2) & 0b111;
-        let faces = with_own & with_next & !signs(beyond);
-        let keep = pulled & !with_next & !turned(with_own) | faces | turned(faces);
+        let pulled = signs(pulls);
+        let (keep, faces) = kept_slots([pulled, signs(own), signs(next), signs(beyond)]);
 
         if pulled == 0 {
             (self.vertices[0], self.live) = (vertex, 1);

@@ -213,15 +213,18 @@ impl Forest {
         mut test: impl FnMut(&Boxes, f32) -> (f32x4, u32),
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        let open = |child: u32, limit: f32| {
-            let index = (child & !NESTED) as usize;
-            let node = &self.branches[index].node;
-            let (keys, mut passed) = test(&node.boxes, limit);
-            if let Some(layers) = layers {
-                passed &= self.lanes_where(index, |masks| masks.member & layers != 0);
-            }
-            (keys, passed, node.children)
-        };
+        let open = core::convert::identity(
+            #[inline(always)]
+            |child: u32, limit: f32| {
+                let index = (child & !NESTED) as usize;
+                let node = &self.branches[index].node;
+                let (keys, mut passed) = test(&node.boxes, limit);
+                if let Some(layers) = layers {
+                    passed &= self.lanes_where(index, |masks| masks.member & layers != 0);
+                }
+                (keys, passed, node.children)
+            },
+        );
         walk(self.trees[tree as usize].root, limit, open, |leaf| visit(leaf & !LEAF));
     }
 

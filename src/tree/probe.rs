@@ -4,17 +4,12 @@
 use wide::f32x4;
 
 use super::node::{Box3, Boxes};
+use crate::math::lanes::spread;
 use crate::math::tolerance::{CULLING, F32_ROUNDING};
 use crate::math::{Each, Vec3, above, below, clamp, min};
 
 /// Stands for the reciprocal of zero. Being finite, it never makes NaN.
 const ENDLESS: f64 = 1e37;
-
-#[inline(always)]
-fn splat3(values: f32x4) -> [f32x4; 3] {
-    let [x, y, z, _] = values.to_array();
-    [f32x4::splat(x), f32x4::splat(y), f32x4::splat(z)]
-}
 
 /// The key is the separation from a box: the distance, or minus the overlap.
 #[derive(Clone, Copy, Debug)]
@@ -31,8 +26,8 @@ impl GapProbe {
     #[inline(always)]
     pub(crate) fn new(bounds: &Box3, spacing: Vec3, squareness: f64) -> Self {
         Self {
-            min: splat3(bounds.min),
-            max: splat3(bounds.max),
+            min: spread(bounds.min),
+            max: spread(bounds.max),
             spacing: spacing.to_f32().each(f32x4::splat),
             squareness: f32x4::splat(squareness as f32),
         }
@@ -75,9 +70,9 @@ impl PathProbe {
         let pace = f32x4::from_array([x, y, z, 0.0]);
         let backward = pace.simd_lt(f32x4::ZERO);
         Self {
-            leading: splat3(backward.select(bounds.min, bounds.max)),
-            trailing: splat3(backward.select(bounds.max, bounds.min)),
-            pace: splat3(pace),
+            leading: spread(backward.select(bounds.min, bounds.max)),
+            trailing: spread(backward.select(bounds.max, bounds.min)),
+            pace: spread(pace),
             backward: [x < 0.0, y < 0.0, z < 0.0],
         }
     }
@@ -112,7 +107,7 @@ impl PlaneProbe {
 
     /// Whether one box reaches the plane or lies below it.
     pub(crate) fn reaches(&self, bounds: &Box3) -> bool {
-        self.test(&Boxes([splat3(bounds.min), splat3(bounds.max)]), 0.0).1 != 0
+        self.test(&Boxes([spread(bounds.min), spread(bounds.max)]), 0.0).1 != 0
     }
 
     /// The plane rises by `approach` for `speed` units of travel.

@@ -52,7 +52,7 @@ pub(crate) fn walk(
     mut open: impl FnMut(u32, f32) -> (f32x4, u32, [u32; 4]),
     mut visit: impl FnMut(u32) -> f32,
 ) {
-    let mut stack = Stack::<(f32, u32), 48>::new((0.0, 0));
+    let mut stack = Stack::<(f32, u32), 24>::new((0.0, 0));
     let mut next = root;
     loop {
         while !is_leaf(next) {

@@ -1,0 +1,63 @@
+//! `f32` vectors in SIMD registers: one vector in the first three lanes, or four side by side.
+
+use wide::f32x4;
+
+use super::{Each, Vec3};
+
+#[inline(always)]
+pub(crate) fn wide([x, y, z]: [f32; 3]) -> f32x4 {
+    f32x4::from_array([x, y, z, 0.0])
+}
+
+#[inline(always)]
+pub(crate) fn widened(vector: f32x4) -> Vec3 {
+    let [x, y, z, _] = vector.to_array();
+    [x, y, z].into()
+}
+
+/// Each of the first three lanes, in all lanes.
+#[inline(always)]
+pub(crate) fn spread(vector: f32x4) -> [f32x4; 3] {
+    let [x, y, z, _] = vector.to_array();
+    [x, y, z].each(f32x4::splat)
+}
+
+/// Each of the first three lanes takes the value of the next.
+#[inline(always)]
+pub(crate) fn turned(lanes: f32x4) -> f32x4 {
+    let [x, y, z, w] = lanes.to_array();
+    f32x4::from_array([y, z, x, w])
+}
+
+/// The sum of the first three lanes, in an order that no platform changes.
+#[inline(always)]
+pub(crate) fn sum(lanes: f32x4) -> f32 {
+    let [x, y, z, _] = lanes.to_array();
+    x + y + z
+}
+
+#[inline(always)]
+pub(crate) fn cross(first: f32x4, second: f32x4) -> f32x4 {
+    turned(first * turned(second) - turned(first) * second)
+}
+
+/// Four vectors, by axis.
+#[inline(always)]
+pub(crate) fn by_axis(vectors: [f32x4; 4]) -> [f32x4; 3] {
+    let [x, y, z, _] = f32x4::transpose(vectors);
+    [x, y, z]
+}
+
+/// Four dot products, or a matrix's columns times a [`spread`] vector.
+#[inline(always)]
+pub(crate) fn dots(first: &[f32x4; 3], second: &[f32x4; 3]) -> f32x4 {
+    first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+}
+
+#[inline(always)]
+pub(crate) fn root(value: f32) -> f32 {
+    #[cfg(feature = "std")]
+    return value.sqrt();
+    #[cfg(not(feature = "std"))]
+    return libm::sqrtf(value);
+}
