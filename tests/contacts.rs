@@ -58,6 +58,12 @@ struct Rester {
 }
 
 impl Rester {
+    /// The look-ahead that finds its whole patch at this depth. A cone's sunken rim reaches under
+    /// triangles that the cone does not touch.
+    fn overhang(&self, depth: f32) -> f32 {
+        if self.object.geometry().downcast_ref::<Cone>().is_some() { depth } else { 0.0 }
+    }
+
     fn placed(&self, position: [f32; 3], turn: UnitQuaternion<f32>) -> Outcome<Object> {
         let mut object = self.object.clone();
         object.set_position(position)?;

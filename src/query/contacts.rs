@@ -13,6 +13,9 @@ use crate::solver::{Corner, Feature, Gap, Goal, Overlap, clip};
 
 /// A normal within this angle of a surface's own is taken for it.
 const ALONG_FACE: f64 = 2e-3;
+/// So is one within this angle that parts the pieces no sooner. Past it the two are different ways
+/// out that happen to tie, and the solver's points would not fit the surface's normal.
+const NEAR_FACE: f64 = 0.06;
 /// Clipping has missed the deepest point if it falls short by this share of the smaller object.
 const SHORTFALL: f64 = 1e-4;
 /// Names a deepest point that is no corner, such as one on a tilted cylinder's rim.
@@ -82,8 +85,10 @@ impl<'a> Meeting<'a> {
         // Against a curved shape the solver stops short of a face's exact normal, which would
         // split a flat floor into patches.
         let is_as_good = |face: &Vec3| {
-            face.cross(gap.normal).length_squared() <= ALONG_FACE * ALONG_FACE
-                || along(&first.convex, &second.convex, *face) >= gap.lower - tolerance
+            let sine = face.cross(gap.normal).length();
+            sine <= ALONG_FACE
+                || sine <= NEAR_FACE
+                    && along(&first.convex, &second.convex, *face) >= gap.lower - tolerance
         };
         let surfaces = [second, first].into_iter().filter(|piece| piece.body.surface().is_some());
         let faces = surfaces.filter_map(|piece| piece.convex.plane_normal());

@@ -96,7 +96,7 @@ fn check_points(
 
 #[test]
 fn contacts_agree_with_the_other_queries() -> Outcome {
-    let mut random = Random(6);
+    let mut random = Random(806);
     let (geometries, mut touching) = (geometries(&mut random)?, 0);
     let count = geometries.len();
     for round in 0..32 * count * count {

@@ -52,8 +52,7 @@ fn ids_last_through_jitter_sliding_and_turning() -> Outcome {
                 let turn = UnitQuaternion::new(random.in_cube(3e-4)) * yaw(along);
                 let object =
                     rester.placed([along, random.between(0.49, 0.495), -0.7 * along], turn)?;
-                // A cone's sunken rim reaches under triangles that the cone does not touch.
-                let ahead = if rester.name == "cone's base" { 0.01 } else { 0.0 };
+                let ahead = rester.overhang(0.01);
                 let now = [
                     object.contacts_within(&floor, ahead)?,
                     floor.contacts_within(&object, ahead)?,

@@ -13,7 +13,8 @@ fn a_flat_surface_gives_its_own_normal_to_any_pose() -> Outcome {
                 let (spot, depth) = (random.in_cube(1.5), [0.002, 0.05][round % 2]);
                 let lowest = rester.placed([0.0; 3], tilt)?.aabb().min().y;
                 let object = rester.placed([spot.x, -lowest - depth, spot.z], tilt)?;
-                let contacts = object.contacts_within(&floor, [0.0, 0.05][round / 15])?;
+                let contacts =
+                    object.contacts_within(&floor, [rester.overhang(depth), 0.05][round / 15])?;
                 let case = format!("{} on {floor_name}, round {round}", rester.name);
                 assert!(only(&contacts, &case).normal.y > 0.999_999, "{case}: {contacts:#?}");
                 assert!((deepest(&contacts) - depth).abs() < 5e-4, "{case}: {contacts:#?}");
