@@ -164,11 +164,11 @@ fn an_edited_height_field_matches_its_triangles() {
     let random = &mut Random(2);
     for [columns, rows] in [[2, 2], [2, 37], [17, 17], [18, 9], [33, 3], [24, 21]] {
         let mut field = random_field(random, [columns, rows]);
-        for round in 0..8 {
+        for kind in KINDS {
             let sample = [random.below(columns), random.below(rows)];
             field.set_height(sample, random.between(-3.0, 3.0)).unwrap();
             field.fill_hole([random.below(columns - 1), random.below(rows - 1)]).unwrap();
-            let other = Sample::new(KINDS[round], random);
+            let other = Sample::new(kind, random);
             check_all(&other, &Sample::field(field.clone()).placed(random), random);
         }
     }
