@@ -2,7 +2,7 @@
 
 use super::Wanted;
 use super::ray::Cast;
-use super::ray_surface::{Crossing, Sheared, cast_unusual};
+use super::ray_surface::{Course, Crossing, Sheared, cast_unusual};
 use crate::math::tolerance::RESOLUTION;
 use crate::math::{Vec3, bits};
 use crate::shape::{Body, Instance, Kind, Surface};
@@ -44,11 +44,13 @@ fn crossings(body: &Body<'_>, surface: Surface<'_>, direction: Vec3, extent: f64
         size: extent,
     };
     let cast = Cast { origin: Vec3::ZERO, travel, wanted: Wanted::First };
-    let ray = Sheared::new(&cast.local_line(body).0, &surface.bounds());
+    let line = cast.local_line(body, Some(&body.frame.linear.dual()));
+    let course = Course::new(&line, &surface.bounds());
+    let ray = Sheared::new(&line, &course);
     let mut count = 0;
     surface.walk(
-        ray.limit(limit),
-        |boxes, key_limit| ray.probe.test(boxes, key_limit),
+        course.limit(limit),
+        |boxes, key_limit| course.probe.test(boxes, key_limit),
         |packet, key_limit| {
             let crosses = |&lane: &usize| match ray.cross(packet, lane, limit) {
                 Crossing::Miss => false,

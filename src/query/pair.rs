@@ -254,8 +254,6 @@ impl<'a> Pair<'a> {
     /// How far the truth may be from `value`, which the solver left this much `doubt` about.
     #[inline(always)]
     pub(super) fn error_bound(&self, found: &Finding, value: f64, doubt: f64) -> f32 {
-        let noise =
-            |instance: &Instance| instance.geometry.noise() * f64::from(instance.placement.stretch);
         let rounding = (SKEW + F32_ROUNDING) * value + SKEW * (found.radii[0] + found.radii[1]);
         above(
             max(doubt, 0.0)

@@ -8,7 +8,7 @@ use super::ray_surface::cast_bare;
 use super::search::{DONE, Lens, Piece, Search, speed};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Each, Vec3, clamp};
+use crate::math::{Each, Mat3, Vec3, clamp};
 use crate::ray::Line;
 use crate::shape::{Body, Convex, Core, Entry, Instance, Kind};
 use crate::solver::{Impact, Travel, triangle_weights};
@@ -125,21 +125,24 @@ impl Cast {
     }
 
     #[inline(always)]
-    pub(super) fn local_line(&self, body: &Body<'_>) -> (Line, crate::math::Mat3) {
-        let dual = body.frame.linear.dual();
-        let origin = dual.project(self.origin - body.frame.translation);
-        (
-            Line { origin, direction: dual.project(self.travel.motion), limit: self.travel.limit },
-            dual,
-        )
+    pub(super) fn local_line(&self, body: &Body<'_>, dual: Option<&Mat3>) -> Line {
+        let (origin, direction) = (self.origin - body.frame.translation, self.travel.motion);
+        let limit = self.travel.limit;
+        match dual {
+            Some(dual) => {
+                Line { origin: dual.project(origin), direction: dual.project(direction), limit }
+            }
+            None => Line { origin, direction, limit },
+        }
     }
 
     #[inline(never)]
     fn at_convex(&self, body: &Body<'_>) -> Option<Strike> {
         let convex = body.convex();
         let locally = |entry: &dyn Fn(&Line) -> Option<Entry>| {
-            let (line, dual) = self.local_line(body);
-            entry(&line).map(|entry| (entry.t, (dual * entry.normal).unit()))
+            let dual = body.frame.linear.dual();
+            entry(&self.local_line(body, Some(&dual)))
+                .map(|entry| (entry.t, (dual * entry.normal).unit()))
         };
         let (t, normal) = match &convex.core {
             Core::Cuboid(cuboid) if convex.radius == 0.0 => locally(&|line| cuboid.entry(line)),
@@ -147,6 +150,9 @@ impl Cast {
                 locally(&|line| cylinder.entry(line))
             }
             Core::Ellipsoid(sphere) if convex.radius == 0.0 => locally(&|line| sphere.entry(line)),
+            Core::Cone(cone) if convex.radius == 0.0 && cone.is_solid() => {
+                locally(&|line| cone.entry(line))
+            }
             _ => self.impact(&convex, self.travel.limit).map(|impact| (impact.t, impact.normal)),
         }?;
         Some(Strike { t, normal, part: 0, child: body.child, side: None, triangle: None })

@@ -10,16 +10,22 @@ use wide::f32x4;
 use super::Wanted;
 use super::ray::{Cast, Side, Strike, TriangleHit};
 use super::search::{Piece, speed};
-use crate::math::tolerance::{F32_ROUNDING, RESOLUTION};
-use crate::math::{Each, Vec3, bits, clamp, max, min};
+use crate::math::tolerance::RESOLUTION;
+use crate::math::{Each, Mat3, Vec3, bits, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::{Body, CLOUD, Packet, Surface};
 use crate::tree::{Box3, PathProbe, Probe, STOP};
 
-/// A local ray, set up for both passes.
-pub(super) struct Sheared {
+/// A local ray, set up for a tree.
+pub(super) struct Course {
     pub(super) probe: PathProbe,
     speed: f64,
+    /// At least any coordinate of the origin, seen from any vertex.
+    extent: f32,
+}
+
+/// The same ray, set up for both passes over a packet. Many rays reach none, and skip this.
+pub(super) struct Sheared {
     /// Two axes across the ray, then the one most along it.
     axes: [usize; 3],
     origin: [f64; 3],
@@ -44,38 +50,40 @@ pub(super) enum Crossing {
     Unsure,
 }
 
-impl Sheared {
+impl Course {
     #[inline(always)]
     pub(super) fn new(line: &Line, bounds: &Box3) -> Self {
-        let [low, high] = bounds.corners();
-        let extent = line.origin.abs().largest() + high.max(-low).largest();
-        let (along, speed) = (line.direction.abs().largest_axis(), speed(line.direction));
-        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
-        let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
-        let (origin, pace) = (axes.each(|axis| origin[axis]), direction[axes[2]].recip());
-        let slopes = [direction[axes[0]] * pace, direction[axes[1]] * pace];
-        let pad = Vec3::splat(RESOLUTION * extent);
-        Self {
-            probe: PathProbe::new(
-                &Box3::around(line.origin - pad, line.origin + pad),
-                line.direction,
-                speed,
-            ),
-            speed,
-            axes,
-            origin,
-            slopes,
-            pace,
-            resolution: pad.x,
-            wide_origin: origin.each(|value| f32x4::splat(value as f32)),
-            wide_slopes: slopes.each(|value| f32x4::splat(value as f32)),
-            wide_error: f32x4::splat((24.0 * F32_ROUNDING * extent + 1e-18) as f32),
-        }
+        let (origin, speed) = (Box3::of_points([line.origin.to_f32()]), speed(line.direction));
+        let extent = origin.magnitude() + bounds.magnitude();
+        let start = origin.grown(RESOLUTION as f32 * extent + f32::MIN_POSITIVE);
+        Self { probe: PathProbe::new(&start, line.direction, speed), speed, extent }
     }
 
     #[inline(always)]
     pub(super) fn limit(&self, t: f64) -> f32 {
         Probe::limit(t * self.speed)
+    }
+}
+
+impl Sheared {
+    #[inline(always)]
+    pub(super) fn new(line: &Line, course: &Course) -> Self {
+        let along = line.direction.abs().largest_axis();
+        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
+        let permuted = |vector: Vec3| axes.each(|axis: usize| vector.to_array()[min(axis, 2)]);
+        let (origin, direction) = (permuted(line.origin), permuted(line.direction));
+        let pace = direction[2].recip();
+        let slopes = [direction[0] * pace, direction[1] * pace];
+        Self {
+            axes,
+            origin,
+            slopes,
+            pace,
+            resolution: RESOLUTION * f64::from(course.extent),
+            wide_origin: origin.each(|value| f32x4::splat(value as f32)),
+            wide_slopes: slopes.each(|value| f32x4::splat(value as f32)),
+            wide_error: f32x4::splat(24.0 * f32::EPSILON * course.extent + 1e-18),
+        }
     }
 
     #[inline(always)]
@@ -146,17 +154,24 @@ impl Sheared {
 /// For a surface without a margin, and a ray that moves.
 #[inline(always)]
 pub(super) fn cast_bare(cast: &Cast, body: &Body<'_>, surface: Surface<'_>) -> Option<Strike> {
-    let (line, dual) = cast.local_line(body);
-    let ray = Sheared::new(&line, &surface.bounds());
+    // Levels are seldom turned or scaled, and the inverse is a tenth of a short ray's time.
+    let dual =
+        if body.frame.linear == Mat3::IDENTITY { None } else { Some(body.frame.linear.dual()) };
+    let line = cast.local_line(body, dual.as_ref());
+    let (course, mut sheared) = (Course::new(&line, &surface.bounds()), None);
     let (mut t, mut piece) = (line.limit, u32::MAX);
     let mut crossed = (Vec3::ZERO, [[0.0; 3]; 3]);
     let mut unusual = None;
     surface.walk(
-        ray.limit(t),
+        course.limit(t),
         #[inline(always)]
-        |boxes, limit| ray.probe.test(boxes, limit),
+        |boxes, limit| course.probe.test(boxes, limit),
         #[inline(always)]
         |packet, mut limit| {
+            let ray: &Sheared = sheared.get_or_insert_with(
+                #[inline(always)]
+                || Sheared::new(&line, &course),
+            );
             for lane in bits(ray.candidates(packet)) {
                 let id = packet.pieces[lane & 3];
                 let beats = |time: f64| time < t || id & !CLOUD < piece;
@@ -175,7 +190,7 @@ pub(super) fn cast_bare(cast: &Cast, body: &Body<'_>, surface: Surface<'_>) -> O
                     _ => continue,
                 }
                 piece = id & !CLOUD;
-                limit = if cast.wanted == Wanted::Any { STOP } else { ray.limit(t) };
+                limit = if cast.wanted == Wanted::Any { STOP } else { course.limit(t) };
             }
             limit
         },
@@ -185,9 +200,10 @@ pub(super) fn cast_bare(cast: &Cast, body: &Body<'_>, surface: Surface<'_>) -> O
     }
     let (weights, [a, b, c]) = (crossed.0, crossed.1.each(Vec3::from));
     let front = (b - a).cross(c - a);
+    let outward = front.facing(-line.direction);
     Some(Strike {
         t,
-        normal: (dual * front.facing(-line.direction)).unit(),
+        normal: dual.map_or(outward, |dual| dual * outward).unit(),
         part: surface.part(piece),
         child: body.child,
         side: Some(core::hint::select_unpredictable(

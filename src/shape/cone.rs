@@ -1,10 +1,11 @@
 //! Cones.
 
-use super::local::{Surfacing, disc, radial};
+use super::local::{Entry, Surfacing, disc, radial};
 use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::limits;
 use crate::math::{Vec3, clamp};
+use crate::ray::Line;
 use crate::solver::{Corner, Feature};
 
 /// A solid cone along the y axis, with its apex up.
@@ -66,6 +67,21 @@ impl Cone {
         let at_an_end =
             (share == 0.0 || share == 1.0).then(|| Surfacing::outside(point, apex + slant * share));
         at_an_end.flatten().unwrap_or_else(|| Surfacing::inside(point, side, -past_side))
+    }
+
+    /// Whether it is neither a needle nor a disc, where [`Self::entry`] would lose its precision.
+    pub(crate) fn is_solid(&self) -> bool {
+        self.radius > 1e-3 * self.height && self.height > 1e-3 * self.radius
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, line: &Line) -> Option<Entry> {
+        let slab = Entry::whole(line).in_slab(line, Vec3::Y, self.apex().y)?;
+        slab.in_cone(
+            line.origin - self.apex(),
+            line.direction,
+            f64::from(self.radius) / f64::from(self.height),
+        )
     }
 
     /// The base or a line down the side. `facing` is as for a cuboid's face, and `direction`

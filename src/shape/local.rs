@@ -1,6 +1,6 @@
 //! What the closed forms of the shapes return and share. Everything is in the shape's own frame.
 
-use crate::math::{Vec3, max, min, sqrt};
+use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::ray::Line;
 use crate::solver::{Corner, Feature};
 
@@ -65,6 +65,39 @@ impl Entry {
         }
         let far = half.copysign(step);
         self.narrowed([(-far - start) / step, (far - start) / step], axis * -1f64.copysign(step))
+    }
+
+    /// Keeps what is at most `slope` times as far from the y axis as it is below the origin. What
+    /// is left so far must not be above the origin.
+    #[inline(always)]
+    pub(super) fn in_cone(self, origin: Vec3, direction: Vec3, slope: f64) -> Option<Self> {
+        let weighted = |vector: Vec3| Vec3 { y: -slope * slope * vector.y, ..vector };
+        // Working from the closest approach keeps a distant origin from cancelling the rest.
+        let middle = clamp(-origin.dot(direction) / direction.length_squared(), self.t, self.exit);
+        let closest = origin + direction * middle;
+        let (a, b, c) = (
+            weighted(direction).dot(direction),
+            weighted(direction).dot(closest),
+            weighted(closest).dot(closest),
+        );
+        if a == 0.0 && b == 0.0 {
+            return (c <= 0.0).then_some(self);
+        }
+        // A line that is steeper than the side always crosses it, if only at the apex.
+        let discriminant = b * b - a * c;
+        if discriminant < 0.0 && a > 0.0 {
+            return None;
+        }
+        let sum = -(b + sqrt(max(discriminant, 0.0)).copysign(b));
+        let roots = if sum == 0.0 { [0.0; 2] } else { [sum / a, c / sum] };
+        let [low, high] = [min(roots[0], roots[1]), max(roots[0], roots[1])];
+        let [enter, leave] = match (a >= 0.0, direction.y < 0.0) {
+            (true, _) => [low, high],
+            (false, true) => [high, f64::INFINITY],
+            (false, false) => [f64::NEG_INFINITY, low],
+        };
+        let normal = radial(closest + direction * max(enter, self.t - middle)).0 + Vec3::Y * slope;
+        self.narrowed([middle + enter, middle + leave], normal)
     }
 
     /// Keeps what is within `radius` of the origin. A flattened line makes that a tube.

@@ -3,7 +3,8 @@
 use wide::f32x4;
 
 use crate::bounds::Aabb;
-use crate::math::{Each, Vec3, above, below};
+use crate::math::lanes::wide;
+use crate::math::{Each, Vec3};
 
 /// Marks a child as a leaf; the other bits are the owner's to use.
 pub(crate) const LEAF: u32 = 1 << 31;
@@ -36,10 +37,21 @@ impl Box3 {
     /// Rounds outward.
     #[inline(always)]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
-        Self::new(
-            [below(min.x), below(min.y), below(min.z)],
-            [above(max.x), above(max.y), above(max.z)],
-        )
+        Self::new(min.to_f32(), max.to_f32()).grown(f32::MIN_POSITIVE)
+    }
+
+    /// Wider on every side by `pad`, and by a rounding or two.
+    #[inline(always)]
+    pub(crate) fn grown(&self, pad: f32) -> Self {
+        let growth = |side: f32x4| side.abs() * f32x4::splat(2.0 * f32::EPSILON) + wide([pad; 3]);
+        Self { min: self.min - growth(self.min), max: self.max + growth(self.max) }
+    }
+
+    /// The greatest size of any coordinate.
+    #[inline(always)]
+    pub(crate) fn magnitude(&self) -> f32 {
+        let [x, y, z, _] = self.max.fast_max(-self.min).to_array();
+        crate::math::max(crate::math::max(x, y), z)
     }
 
     #[inline]

@@ -4,9 +4,9 @@
 use wide::f32x4;
 
 use super::node::{Box3, Boxes};
-use crate::math::lanes::spread;
+use crate::math::lanes::{spread, wide};
 use crate::math::tolerance::{CULLING, F32_ROUNDING};
-use crate::math::{Each, Vec3, above, below, clamp, min};
+use crate::math::{Each, Vec3, above, below, max, min};
 
 /// Stands for the reciprocal of zero. Being finite, it never makes NaN.
 const ENDLESS: f64 = 1e37;
@@ -56,35 +56,33 @@ pub(crate) struct PathProbe {
     trailing: [f32x4; 3],
     /// The travel for one unit along each axis.
     pace: [f32x4; 3],
-    /// Whether the motion enters a box through its greater side.
-    backward: [bool; 3],
+    /// 1 if the motion enters a box through its greater side.
+    backward: [usize; 3],
 }
 
 impl PathProbe {
     /// The box moves by `motion` in the tree's frame for `speed` units of travel.
     #[inline(always)]
     pub(crate) fn new(bounds: &Box3, motion: Vec3, speed: f64) -> Self {
-        // Standing still gives NaN, which this clamp turns into an endless pace.
-        let pace = motion.map(|step| clamp(speed / step, -ENDLESS, ENDLESS));
-        let [x, y, z] = pace.to_f32();
-        let pace = f32x4::from_array([x, y, z, 0.0]);
+        let steps = wide((motion / max(speed, f64::MIN_POSITIVE)).to_f32());
+        let endless = f32x4::splat(ENDLESS as f32);
+        let pace = (f32x4::ONE / steps).fast_min(endless).fast_max(-endless);
         let backward = pace.simd_lt(f32x4::ZERO);
         Self {
             leading: spread(backward.select(bounds.min, bounds.max)),
             trailing: spread(backward.select(bounds.max, bounds.min)),
             pace: spread(pace),
-            backward: [x < 0.0, y < 0.0, z < 0.0],
+            backward: [0, 1, 2].each(|axis| (backward.to_bitmask() >> axis & 1) as usize),
         }
     }
 
     #[inline(always)]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let enter = |axis: usize| {
-            (boxes.0[usize::from(self.backward[axis])][axis] - self.leading[axis]) * self.pace[axis]
+            (boxes.0[self.backward[axis] & 1][axis] - self.leading[axis]) * self.pace[axis]
         };
         let leave = |axis: usize| {
-            (boxes.0[usize::from(!self.backward[axis])][axis] - self.trailing[axis])
-                * self.pace[axis]
+            (boxes.0[!self.backward[axis] & 1][axis] - self.trailing[axis]) * self.pace[axis]
         };
         let keys = enter(0).fast_max(enter(1)).fast_max(enter(2).fast_max(f32x4::ZERO));
         let left = leave(0).fast_min(leave(1)).fast_min(leave(2)) * f32x4::splat(1.0 + CULLING);

@@ -15,6 +15,7 @@ const CASES: usize = 4200;
 const ROUNDS: usize = 21;
 const ROWS: [&str; 4] = ["pair/intersects", "pair/distance", "pair/penetration", "pair/sweep"];
 
+#[derive(Clone)]
 struct Case {
     objects: [Object; 2],
     poses: [Pose; 2],
@@ -148,7 +149,7 @@ fn combinations(twins: &[Twin]) -> impl Iterator<Item = [&Twin; 2]> {
 
 /// The sheared time stands where ours does, and the rigid time where parry's does.
 fn affine(twins: [&Twin; 2], random: &mut Random) -> (Timing, f64) {
-    let mut sheared = |object: &Object| {
+    let sheared = |object: &Object| {
         let mut shear = Matrix4::new_nonuniform_scaling(&Vector3::new(1.1, 0.8, 0.9));
         (shear[(0, 1)], shear[(1, 2)]) = (0.3, -0.2);
         let mut object = object.clone();
@@ -159,7 +160,7 @@ fn affine(twins: [&Twin; 2], random: &mut Random) -> (Timing, f64) {
     };
     let both = cases(twins, Some(false), random)
         .into_iter()
-        .map(|case| (case.objects.each_ref().map(&mut sheared), case.objects));
+        .map(|case| (case.objects.each_ref().map(sheared), case.objects));
     let both: Vec<_> = both.filter(|([first, second], _)| !first.intersects(second)).collect();
     race(
         &both,

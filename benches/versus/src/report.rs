@@ -55,7 +55,7 @@ pub fn timed<R>(work: impl FnOnce() -> R) -> (f64, R) {
 /// The time a case, and the share of cases whose answers disagree.
 ///
 /// A round takes a fresh slice of the cases, so that the branch predictor cannot learn them.
-pub fn race<C, A, B>(
+pub fn race<C: Clone, A, B>(
     cases: &[C],
     rounds: usize,
     mut ours: impl FnMut(&C) -> A,
@@ -65,6 +65,8 @@ pub fn race<C, A, B>(
     let disagreeing = cases.iter().filter(|case| !agree(&ours(case), &theirs(case))).count();
     let slice = cases.len().div_ceil(rounds);
     let round = |cases: &[C]| {
+// A game has just moved the objects that it asks about, so they are in the cache.
+let cases = cases.to_vec();
         let own = timed(|| cases.iter().for_each(|case| _ = black_box(ours(black_box(case))))).0;
         [own, timed(|| cases.iter().for_each(|case| _ = black_box(theirs(black_box(case))))).0]
     };
