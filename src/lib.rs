@@ -1,4 +1,30 @@
 //! 3D collision detection for games.
+//!
+//! - A [`Shape`] is a support mapping. [`shape`] has the usual ones, and meshes, height fields,
+//!   compounds and half-spaces.
+//! - An [`Object`] is a shape under any affine placement, grown by a margin. Every query works on
+//!   every pair of them.
+//! - A [`Scene`] holds objects, finds the pairs that touch, and answers a [`Query`] about all at once.
+//! - A [`ResponseTable`] runs your closures on those pairs, by class.
+//! - A [`Mover`] slides a character through a scene.
+//!
+//! ```
+//! use graze3d::shape::{Cuboid, Sphere};
+//! use graze3d::Object;
+//!
+//! let block = Object::new(Cuboid::new([2.0, 2.0, 2.0])?);
+//! let ball = Object::builder(Sphere::new(1.0)?).position([1.75, 0.0, 0.0]).build()?;
+//! let way_out = ball.penetration(&block).expect("they overlap");
+//! assert_eq!((way_out.depth, way_out.normal.x), (0.25, 1.0));
+//! # Ok::<(), graze3d::Error>(())
+//! ```
+//!
+//! Whatever takes raw numbers checks them and returns a `Result`, and nothing panics. Points and
+//! vectors are [`nalgebra`]'s or plain arrays, in world space.
+//!
+//! The features are `std` (default; without it the crate needs only `alloc`), `obj` for Wavefront
+//! files, `parallel` for `par_` methods on rayon, `serde` and `mint`. The `docs` folder of the
+//! source has a guide and the conventions.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -47,3 +73,15 @@ pub use response::{Collider, Collision, Flow, Leaver, Parting, ResponseId, Respo
 pub use scene::{Event, EventKind, Found, List, ObjectId, Query, Scene, SpaceId, Statistics};
 pub use shape::{Geometry, Shape};
 pub use tag::{Class, Layers, TableKey};
+
+/// Runs every snippet of the manual as a test.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/guide.md")]
+    struct Guide;
+    #[cfg(feature = "serde")]
+    #[doc = include_str!("../docs/saving.md")]
+    struct Saving;
+}
