@@ -4,7 +4,7 @@ use nalgebra::{Point3, Vector3};
 
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Vec3, min};
+use crate::math::{Mat3, Vec3, min};
 
 /// The points `origin + t * direction` for `t` from 0 to `max_t`, in world space.
 ///
@@ -92,6 +92,11 @@ pub(crate) struct Line {
 }
 
 impl Line {
+    /// The same line in the frame whose matrix has this [`Mat3::dual`].
+    #[inline(always)]
+    pub(crate) fn seen_through(&self, dual: &Mat3) -> Self {
+        Self { origin: dual.project(self.origin), direction: dual.project(self.direction), ..*self }
+    }
     #[inline(always)]
     pub(crate) fn at(&self, t: f64) -> Vec3 {
         self.origin + self.direction * t

@@ -43,7 +43,9 @@ pub(crate) fn clamp(value: f64, low: f64, high: f64) -> f64 {
 #[inline]
 pub(crate) fn round_up(value: f64) -> f32 {
     let rounded = value as f32;
-    if f64::from(rounded) < value { rounded.next_up() } else { rounded }
+    // Which way it went is a coin toss, so this steps the bits rather than branch.
+    let step = i32::from(f64::from(rounded) < value) * (rounded.to_bits().cast_signed() >> 31 | 1);
+    f32::from_bits(rounded.to_bits().wrapping_add_signed(step))
 }
 
 /// The greatest `f32` that is not above `value`.

@@ -9,7 +9,7 @@ use super::search::{Piece, Search};
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max, min};
 use crate::shape::Core;
-use crate::solver::{Corner, Feature, Gap, Goal, Overlap, clip};
+use crate::solver::{Corner, Feature, Gap, Goal, Output, Overlap, clip};
 
 /// A normal within this angle of a surface's own is taken for it.
 const ALONG_FACE: f64 = 2e-3;
@@ -46,7 +46,11 @@ impl Pair<'_> {
         // The deepest pair of pieces, and its surface's normal if it has given no point.
         let mut deepest = None::<(Finding, Option<Vec3>)>;
         let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
-            if let Ok(gap) = gap(&first.convex, &second.convex, &goal)
+            // Two convex objects get the very normal that their penetration has.
+            let whole = self
+                .is_convex()
+                .then(|| self.least(&goal, None, Output::Points).map(|found| found.gap));
+            if let Ok(gap) = whole.unwrap_or_else(|| gap(&first.convex, &second.convex, &goal))
                 && gap.upper <= cutoff
             {
                 let meeting = Meeting::new([first, second], gap, self.tolerance);

@@ -35,7 +35,7 @@ pub(super) fn general(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) 
 
 /// The time and the normal at which a point at `offset` from a centre comes within `radius`.
 #[inline(always)]
-fn onto_ball(
+pub(super) fn onto_ball(
     offset: Vec3,
     motion: Vec3,
     radius: f64,

@@ -2,7 +2,8 @@
 
 use super::Wanted;
 use super::ray::Cast;
-use super::ray_surface::{Course, Crossing, Sheared, cast_unusual};
+use super::ray_surface::{Course, Crossing, Sheared};
+use super::search::Piece;
 use crate::math::tolerance::RESOLUTION;
 use crate::math::{Vec3, bits};
 use crate::shape::{Body, Instance, Kind, Surface};
@@ -44,7 +45,7 @@ fn crossings(body: &Body<'_>, surface: Surface<'_>, direction: Vec3, extent: f64
         size: extent,
     };
     let cast = Cast { origin: Vec3::ZERO, travel, wanted: Wanted::First };
-    let line = cast.local_line(body, Some(&body.frame.linear.dual()));
+    let line = cast.line_about(body).seen_through(&body.frame.linear.dual());
     let course = Course::new(&line, &surface.bounds());
     let ray = Sheared::new(&line, &course);
     let mut count = 0;
@@ -56,7 +57,8 @@ fn crossings(body: &Body<'_>, surface: Surface<'_>, direction: Vec3, extent: f64
                 Crossing::Miss => false,
                 Crossing::At { .. } => true,
                 // Only a triangle or a polygon has sides; a solid part is both entered and left.
-                Crossing::Unsure => cast_unusual(&cast, body, packet.pieces[lane], limit)
+                Crossing::Unsure => cast
+                    .at_piece(&Piece::numbered(body, packet.pieces[lane]), limit)
                     .is_some_and(|strike| strike.side.is_some()),
             };
             count += bits(ray.candidates(packet)).filter(crosses).count();

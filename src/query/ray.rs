@@ -8,9 +8,9 @@ use super::ray_surface::cast_bare;
 use super::search::{DONE, Lens, Piece, Search, speed};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Each, Mat3, Vec3, clamp};
+use crate::math::{Each, Placement, Vec3, clamp};
 use crate::ray::Line;
-use crate::shape::{Body, Convex, Core, Entry, Instance, Kind};
+use crate::shape::{Body, Convex, Core, Entry, Instance, Kind, Surface};
 use crate::solver::{Impact, Travel, triangle_weights};
 use crate::tree::{Probe, STOP};
 
@@ -75,8 +75,60 @@ pub(super) struct Cast {
     pub(super) wanted: Wanted,
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn cast_ray(
+    instance: &Instance,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let origin = line.origin - instance.position();
+    if instance.geometry.0.is_composite() {
+        return cast_at_composite(instance, line, accuracy, wanted);
+    }
+    // Standing still gives NaN, which the clamp turns into 0.
+    let closest =
+        clamp(-origin.dot(line.direction) / line.direction.length_squared(), 0.0, line.limit);
+    let near = f64::from(instance.reach) * (1.0 + SKEW) + 4.0 * RESOLUTION * origin.abs().largest();
+    if (origin + line.direction * closest).length_squared() > near * near
+        && !instance.geometry.is_half_space()
+    {
+        return None;
+    }
+    cast_in_general(instance, line, accuracy, wanted)
+}
+
+/// Most rays in a level are short, so a bare surface gets a way in that sets up nothing else.
+#[inline(never)]
+fn cast_at_composite(
+    instance: &Instance,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let placement = &instance.placement;
+    if let Some(surface) = instance.geometry.0.surface()
+        && instance.margin == 0.0
+        && line.direction != Vec3::ZERO
+    {
+        let linear = (placement.columns != Placement::IDENTITY.columns).then(
+            #[inline(always)]
+            || placement.linear(),
+        );
+        if let Ok(strike) = cast_bare(
+            surface,
+            linear,
+            &Line { origin: line.origin - instance.position(), ..*line },
+            wanted,
+        ) {
+            return Some(strike?.rounded(line));
+        }
+    }
+    cast_in_general(instance, line, accuracy, wanted)
+}
+
+#[inline(never)]
+fn cast_in_general(
     instance: &Instance,
     line: &Line,
     accuracy: Accuracy,
@@ -84,31 +136,29 @@ pub(crate) fn cast_ray(
 ) -> Option<RayHit> {
     let (origin, reach) = (line.origin - instance.position(), f64::from(instance.reach));
     let tolerance = RESOLUTION * (reach + origin.abs().largest());
-    if !instance.geometry.0.is_composite() && !instance.geometry.is_half_space() {
-        // Standing still gives NaN, which the clamp turns into 0.
-        let closest =
-            clamp(-origin.dot(line.direction) / line.direction.length_squared(), 0.0, line.limit);
-        let near = reach * (1.0 + SKEW) + 2.0 * tolerance;
-        if (origin + line.direction * closest).length_squared() > near * near {
-            return None;
-        }
-    }
     // On a curved surface the normal is off by the square root of the error in the point.
     let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
     let travel =
         Travel { motion: line.direction, limit: line.limit, tolerance, max_error, size: reach };
-    let strike = Cast { origin, travel, wanted }.at(&instance.body(instance.position()))?;
-    // A long ray can meet a half-space beyond what an `f32` holds.
-    let point = line.at(strike.t).map(|value| clamp(value, f32::MIN.into(), f32::MAX.into()));
-    Some(RayHit {
-        t: strike.t as f32,
-        point: point.to_point(),
-        normal: strike.normal.unwrap_or_else(|| (-line.direction).unit_or_up()).to_vector(),
-        part: strike.part,
-        child: strike.child as usize,
-        side: strike.side,
-        triangle: strike.triangle,
-    })
+    Some(Cast { origin, travel, wanted }.at(&instance.body(instance.position()))?.rounded(line))
+}
+
+impl Strike {
+    #[inline(always)]
+    fn rounded(self, line: &Line) -> RayHit {
+        // A long ray can meet a half-space beyond what an `f32` holds.
+        let point =
+            line.at(self.t).min(Vec3::splat(f32::MAX.into())).max(Vec3::splat(f32::MIN.into()));
+        RayHit {
+            t: self.t as f32,
+            point: point.to_point(),
+            normal: self.normal.unwrap_or_else(|| (-line.direction).unit_or_up()).to_vector(),
+            part: self.part,
+            child: self.child as usize,
+            side: self.side,
+            triangle: self.triangle,
+        }
+    }
 }
 
 impl Cast {
@@ -116,24 +166,31 @@ impl Cast {
     fn at(&self, body: &Body<'_>) -> Option<Strike> {
         match (body.kind, body.surface()) {
             (Kind::Compound(_), _) => self.at_compound(body),
-            (_, Some(surface)) if body.margin == 0.0 && speed(self.travel.motion) > 0.0 => {
-                cast_bare(self, body, surface)
-            }
-            (_, Some(_)) => self.at_pieces(body),
+            (_, Some(surface)) => self.at_surface(body, surface),
             (_, None) => self.at_convex(body),
         }
     }
 
+    /// The ray about the position of `body`.
     #[inline(always)]
-    pub(super) fn local_line(&self, body: &Body<'_>, dual: Option<&Mat3>) -> Line {
-        let (origin, direction) = (self.origin - body.frame.translation, self.travel.motion);
-        let limit = self.travel.limit;
-        match dual {
-            Some(dual) => {
-                Line { origin: dual.project(origin), direction: dual.project(direction), limit }
-            }
-            None => Line { origin, direction, limit },
+    pub(super) fn line_about(&self, body: &Body<'_>) -> Line {
+        Line {
+            origin: self.origin - body.frame.translation,
+            direction: self.travel.motion,
+            limit: self.travel.limit,
         }
+    }
+
+    #[inline(never)]
+    fn at_surface(&self, body: &Body<'_>, surface: Surface<'_>) -> Option<Strike> {
+        if body.margin == 0.0
+            && self.travel.motion != Vec3::ZERO
+            && let Ok(strike) =
+                cast_bare(surface, Some(body.frame.linear), &self.line_about(body), self.wanted)
+        {
+            return Some(Strike { child: body.child, ..strike? });
+        }
+        self.at_pieces(body)
     }
 
     #[inline(never)]
@@ -141,7 +198,7 @@ impl Cast {
         let convex = body.convex();
         let locally = |entry: &dyn Fn(&Line) -> Option<Entry>| {
             let dual = body.frame.linear.dual();
-            entry(&self.local_line(body, Some(&dual)))
+            entry(&self.line_about(body).seen_through(&dual))
                 .map(|entry| (entry.t, (dual * entry.normal).unit()))
         };
         let (t, normal) = match &convex.core {
@@ -187,7 +244,7 @@ impl Cast {
         best
     }
 
-    /// The general way through a surface, for one with a margin.
+    /// The general way through a surface, for one with a margin or with unusual pieces.
     #[inline(never)]
     fn at_pieces(&self, body: &Body<'_>) -> Option<Strike> {
         let (mut best, mut limit) = (None::<Strike>, self.travel.limit);

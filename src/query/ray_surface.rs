@@ -8,12 +8,12 @@
 use wide::f32x4;
 
 use super::Wanted;
-use super::ray::{Cast, Side, Strike, TriangleHit};
-use super::search::{Piece, speed};
+use super::ray::{Side, Strike, TriangleHit};
+use super::search::speed;
 use crate::math::tolerance::RESOLUTION;
 use crate::math::{Each, Mat3, Vec3, bits, clamp, max, min};
 use crate::ray::Line;
-use crate::shape::{Body, CLOUD, Packet, Surface};
+use crate::shape::{CLOUD, Packet, Surface};
 use crate::tree::{Box3, PathProbe, Probe, STOP};
 
 /// A local ray, set up for a tree.
@@ -24,7 +24,7 @@ pub(super) struct Course {
     extent: f32,
 }
 
-/// The same ray, set up for both passes over a packet. Many rays reach none, and skip this.
+/// The same ray, set up for both passes over a packet.
 pub(super) struct Sheared {
     /// Two axes across the ray, then the one most along it.
     axes: [usize; 3],
@@ -151,71 +151,81 @@ impl Sheared {
     }
 }
 
-/// For a surface without a margin, and a ray that moves.
+/// The surface holds a piece on the ray's way that only the general path can judge.
+pub(super) struct Unsure;
+
+/// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
 #[inline(always)]
-pub(super) fn cast_bare(cast: &Cast, body: &Body<'_>, surface: Surface<'_>) -> Option<Strike> {
-    // Levels are seldom turned or scaled, and the inverse is a tenth of a short ray's time.
-    let dual =
-        if body.frame.linear == Mat3::IDENTITY { None } else { Some(body.frame.linear.dual()) };
-    let line = cast.local_line(body, dual.as_ref());
-    let (course, mut sheared) = (Course::new(&line, &surface.bounds()), None);
-    let (mut t, mut piece) = (line.limit, u32::MAX);
-    let mut crossed = (Vec3::ZERO, [[0.0; 3]; 3]);
-    let mut unusual = None;
+pub(super) fn cast_bare(
+    surface: Surface<'_>,
+    linear: Option<Mat3>,
+    line: &Line,
+    wanted: Wanted,
+) -> Result<Option<Strike>, Unsure> {
+    let dual = linear.map(
+        #[inline(always)]
+        |linear| linear.dual(),
+    );
+    let line = match &dual {
+        Some(dual) => line.seen_through(dual),
+        None => *line,
+    };
+    let course = Course::new(&line, &surface.bounds());
+    let ray = Sheared::new(&line, &course);
+    let (mut t, mut piece, mut is_unsure) = (line.limit, u32::MAX, false);
+    let mut crossed = (Vec3::ZERO, Vec3::ZERO);
     surface.walk(
         course.limit(t),
         #[inline(always)]
         |boxes, limit| course.probe.test(boxes, limit),
         #[inline(always)]
         |packet, mut limit| {
-            let ray: &Sheared = sheared.get_or_insert_with(
-                #[inline(always)]
-                || Sheared::new(&line, &course),
-            );
             for lane in bits(ray.candidates(packet)) {
                 let id = packet.pieces[lane & 3];
-                let beats = |time: f64| time < t || id & !CLOUD < piece;
                 match ray.cross(packet, lane, t) {
-                    Crossing::At { t: time, weights } if beats(time) => {
-                        (t, crossed, unusual) = (time, (weights, packet.triangle(lane)), None);
+                    Crossing::At { t: time, weights } if time < t || id < piece => {
+                        let [a, b, c] = packet.triangle(lane).each(Vec3::from);
+                        (t, piece, crossed) = (time, id, (weights, (b - a).cross(c - a)));
+                        limit = if wanted == Wanted::Any { STOP } else { course.limit(t) };
                     }
                     Crossing::Unsure => {
-                        let Some(strike) =
-                            cast_unusual(cast, body, id, t).filter(|strike| beats(strike.t))
-                        else {
-                            continue;
-                        };
-                        (t, unusual) = (strike.t, Some(strike));
+                        is_unsure = true;
+                        return STOP;
                     }
-                    _ => continue,
+                    _ => {}
                 }
-                piece = id & !CLOUD;
-                limit = if cast.wanted == Wanted::Any { STOP } else { course.limit(t) };
             }
             limit
         },
     );
-    if piece == u32::MAX || unusual.is_some() {
-        return unusual;
+    if is_unsure {
+        return Err(Unsure);
     }
-    let (weights, [a, b, c]) = (crossed.0, crossed.1.each(Vec3::from));
-    let front = (b - a).cross(c - a);
+    if piece == u32::MAX {
+        return Ok(None);
+    }
+    let (weights, front) = crossed;
     let outward = front.facing(-line.direction);
-    Some(Strike {
+    Ok(Some(Strike {
         t,
-        normal: dual.map_or(outward, |dual| dual * outward).unit(),
+        normal: Some(
+            dual.map_or(
+                outward,
+                #[inline(always)]
+                |dual| dual * outward,
+            )
+            .unit_or_up(),
+        ),
         part: surface.part(piece),
-        child: body.child,
+        child: 0,
         side: Some(core::hint::select_unpredictable(
             front.dot(line.direction) < 0.0,
             Side::Front,
             Side::Back,
         )),
-        triangle: surface.vertex_numbers(piece).map(|vertices| TriangleHit::new(vertices, weights)),
-    })
-}
-
-#[cold]
-pub(super) fn cast_unusual(cast: &Cast, body: &Body<'_>, id: u32, limit: f64) -> Option<Strike> {
-    cast.at_piece(&Piece { convex: body.piece(id), body, id }, limit)
+        triangle: surface.vertex_numbers(piece).map(
+            #[inline(always)]
+            |vertices| TriangleHit::new(vertices, weights),
+        ),
+    }))
 }

@@ -29,6 +29,10 @@ impl<'a> Piece<'a> {
         Self { convex: body.convex(), body, id: 0 }
     }
 
+    pub(super) fn numbered(body: &'a Body<'a>, id: u32) -> Self {
+        Self { convex: body.piece(id), body, id }
+    }
+
     #[inline(always)]
     fn lane(body: &'a Body<'a>, surface: Surface<'a>, packet: &Packet, lane: usize) -> Self {
         Self { convex: body.lane(surface, packet, lane), body, id: packet.pieces[lane & 3] }
@@ -119,10 +123,12 @@ impl Lens {
     }
 }
 
-/// What turns a time into the key of a [`PathProbe`].
+/// What turns a time into the key of a [`PathProbe`]. It only keeps keys within `f32`'s range, so
+/// an ordinary motion gets 1, which spares a division.
 #[inline(always)]
 pub(crate) fn speed(motion: Vec3) -> f64 {
-    motion.abs().largest()
+    let largest = motion.abs().largest();
+    if (1e-3..1e3).contains(&largest) { 1.0 } else { largest }
 }
 
 #[inline(always)]

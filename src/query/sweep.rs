@@ -3,22 +3,23 @@
 use nalgebra::{Point3, Vector3};
 
 use super::Wanted;
-use super::gap::{Cores, along, gap};
-use super::impact::impact;
+use super::gap::{Cores, TOO_CLOSE, along, gap};
+use super::impact::{impact, onto_ball};
 use super::pair::Pair;
 use super::seam::seam;
 use super::search::{DONE, Piece, Search, Source};
+use crate::accuracy::Accuracy;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max, min};
 use crate::motion::Motion;
-use crate::shape::{Convex, Core};
+use crate::shape::{Convex, Core, Instance};
 use crate::solver::{self, Difference, Goal, Travel, Vertex};
 
 /// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
 /// vector onto an `f32` plane leaves about this much.
 const SLIDING: f64 = 2e-6;
 /// A hit's normal is off by about the square root of its error, so sweeps ask for less of it.
-const SWEEP_SHARE: f64 = 0.1;
+const SWEEP_SHARE: f64 = 0.4;
 
 /// Where a moving object first touches another, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,36 +100,75 @@ impl Difference for Swept<'_> {
 
 impl Pair<'_> {
     /// The first hit by the time `limit`, with each object making its own motion.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sweep(
         &self,
         motions: [&Motion; 2],
         limit: f64,
         wanted: Wanted,
     ) -> Option<SweepHit> {
+        let [first, second] = self.instances;
+        if let (Some(own), Some(other)) = (self.first.ball_radius(), self.second.ball_radius())
+            && motions.iter().all(|motion| motion.turn == Vec3::ZERO && !motion.blocking_only)
+            && own + other > TOO_CLOSE * self.tolerance
+        {
+            // Two balls that start apart are too quick to be worth the general set-up.
+            let (center, motion) =
+                (self.second.frame.translation, motions[0].translation - motions[1].translation);
+            let travel =
+                Travel { motion, limit, tolerance: self.tolerance, max_error: 0.0, size: 0.0 };
+            if let (t, Some(normal)) =
+                onto_ball(self.first.frame.translation - center, motion, own + other, &travel)?
+            {
+                let point = center + motions[1].translation * t + normal * other;
+                return Some(self.rounded(&Meeting {
+                    t,
+                    point,
+                    normal,
+                    depth: None,
+                    sources: Default::default(),
+                }));
+            }
+        }
+        Self::sweep_in_general(first, second, self.accuracy, motions, limit, wanted)
+    }
+
+    #[inline(never)]
+    fn sweep_in_general(
+        first: &Instance,
+        second: &Instance,
+        accuracy: Accuracy,
+        motions: [&Motion; 2],
+        limit: f64,
+        wanted: Wanted,
+    ) -> Option<SweepHit> {
+        let pair = Pair::new(first, second, accuracy);
         let meeting = if motions[0].turn == Vec3::ZERO && motions[1].turn == Vec3::ZERO {
-            let meeting = self.sweep_straight(motions, limit, wanted)?;
+            let meeting = pair.sweep_straight(motions, limit, wanted)?;
             Meeting { point: meeting.point + motions[1].translation * meeting.t, ..meeting }
         } else {
-            self.sweep_turning(motions, limit, wanted)?
+            pair.sweep_turning(motions, limit, wanted)?
         };
-        let start = |depth: f64| {
-            if depth <= self.rounding_along(meeting.normal) {
-                Start::Touching
-            } else {
-                Start::Overlapping
-            }
+        Some(pair.rounded(&meeting))
+    }
+
+    #[inline(always)]
+    fn rounded(&self, meeting: &Meeting) -> SweepHit {
+        let start = match meeting.depth {
+            None => Start::Apart,
+            Some(depth) if depth <= self.rounding_along(meeting.normal) => Start::Touching,
+            Some(_) => Start::Overlapping,
         };
-        Some(SweepHit {
+        SweepHit {
             t: meeting.t as f32,
             point: self.world(meeting.point),
             normal: meeting.normal.to_vector(),
-            start: meeting.depth.map_or(Start::Apart, start),
+            start,
             part: meeting.sources[1].part,
             child: meeting.sources[1].child,
             moving_part: meeting.sources[0].part,
             moving_child: meeting.sources[0].child,
-        })
+        }
     }
 
     /// How deep two objects may be after a game has placed them, in `f32`, to touch.

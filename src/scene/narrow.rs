@@ -174,5 +174,6 @@ impl Stage {
                 self.pairs.answers.record(&mut self.pairs.list[index], Some(answer));
             }
         }
+        self.pairs.list_close();
     }
 }

@@ -182,6 +182,10 @@ impl PairCache {
             }
             self.list[old + before] = CachedPair::new(key);
         }
+        self.list_close();
+    }
+
+    pub(super) fn list_close(&mut self) {
         self.close.clear();
         self.close.reserve_exact(self.list.capacity());
         self.close.resize(self.list.len(), 0);

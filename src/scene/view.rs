@@ -100,13 +100,16 @@ impl View<'_> {
         mut visit: impl FnMut(ObjectId, &Object) -> f32,
     ) {
         let stage = self.stage;
-        let mut offer = |slot: u32, limit: f32| {
-            let (id, object) = (stage.id(slot as usize), &stage.entries[slot as usize].object);
-            let seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
-                && !self.ignored.contains(&id)
-                && self.filter.is_none_or(|filter| filter(id, slot as usize));
-            if seen { visit(id, object) } else { limit }
-        };
+        let mut offer = core::convert::identity(
+            #[inline(always)]
+            |slot: u32, limit: f32| {
+                let (id, object) = (stage.id(slot as usize), &stage.entries[slot as usize].object);
+                let seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
+                    && !self.ignored.contains(&id)
+                    && self.filter.is_none_or(|filter| filter(id, slot as usize));
+                if seen { visit(id, object) } else { limit }
+            },
+        );
         if !stage.unbounded.is_empty() {
             for &slot in &stage.unbounded {
                 limit = offer(slot, limit);
@@ -129,6 +132,7 @@ impl View<'_> {
             hits.key_limit(speed),
             #[inline(always)]
             |boxes, limit| probe.test(boxes, limit),
+            #[inline(always)]
             |id, object| {
                 if let Some(hit) = cast_ray(
                     &object.instance,

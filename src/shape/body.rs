@@ -23,11 +23,7 @@ impl<'a> Body<'a> {
 
     #[inline(always)]
     pub(crate) fn surface(&self) -> Option<Surface<'a>> {
-        match self.kind {
-            Kind::Mesh(mesh) => Some(Surface::Mesh(&mesh.0)),
-            Kind::HeightField(field) => Some(Surface::Field(&field.0)),
-            _ => None,
-        }
+        self.kind.surface()
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use core::fmt;
 use super::support::{Shape, unwrapped};
 use super::{
     Body, Capsule, Compound, Cone, Cuboid, Cylinder, HalfSpace, HeightField, Mesh, Point, Polytope,
-    Segment, Sphere, Triangle,
+    Segment, Sphere, Surface, Triangle,
 };
 use crate::bounds::Aabb;
 use crate::error::Error;
@@ -194,6 +194,15 @@ impl Kind {
             Self::Mesh(mesh) => mesh.0.bounds,
             Self::HeightField(field) => field.0.bounds(),
             Self::Compound(compound) => compound.0.bounds,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface(&self) -> Option<Surface<'_>> {
+        match self {
+            Self::Mesh(mesh) => Some(Surface::Mesh(&mesh.0)),
+            Self::HeightField(field) => Some(Surface::Field(&field.0)),
+            _ => None,
         }
     }
 

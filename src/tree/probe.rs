@@ -49,6 +49,11 @@ impl GapProbe {
     }
 }
 
+#[cold]
+fn rescaled(x: f64, y: f64, z: f64, speed: f64) -> f32x4 {
+    wide((Vec3::new(x, y, z) / max(speed, f64::MIN_POSITIVE)).to_f32())
+}
+
 /// The key is how far a moving box travels before it touches.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PathProbe {
@@ -64,7 +69,11 @@ impl PathProbe {
     /// The box moves by `motion` in the tree's frame for `speed` units of travel.
     #[inline(always)]
     pub(crate) fn new(bounds: &Box3, motion: Vec3, speed: f64) -> Self {
-        let steps = wide((motion / max(speed, f64::MIN_POSITIVE)).to_f32());
+        let steps = if speed == 1.0 {
+            wide(motion.to_f32())
+        } else {
+            rescaled(motion.x, motion.y, motion.z, speed)
+        };
         let endless = f32x4::splat(ENDLESS as f32);
         let pace = (f32x4::ONE / steps).fast_min(endless).fast_max(-endless);
         let backward = pace.simd_lt(f32x4::ZERO);
