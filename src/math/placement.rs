@@ -1,5 +1,6 @@
 //! Where an object is: its matrix, and the position, orientation and scale that stand for it.
 
+use super::lanes::wide;
 use super::tolerance::{CULLING, FLAT_MATRIX};
 use super::{Affine, Each, Mat3, Vec3, above};
 use crate::error::Error;
@@ -88,7 +89,7 @@ impl Placement {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_orientation(&mut self, unit: [f32; 4]) {
         if self.from_matrix {
             self.drop_shear();
@@ -106,6 +107,14 @@ impl Placement {
     fn measure(&mut self, linear: Mat3) {
         self.similarity = linear.similarity() as f32;
         self.stretch = above(linear.stretch()) * (1.0 + CULLING);
+    }
+
+    /// Whether the placement is a translation alone.
+    #[inline(always)]
+    pub(crate) fn is_upright(&self) -> bool {
+        let [x, y, z] = [0, 1, 2]
+            .each(|axis| wide(self.columns[axis]).simd_eq(wide(Self::IDENTITY.columns[axis])));
+        (x & y & z).all()
     }
 
     #[inline(always)]

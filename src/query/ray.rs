@@ -8,7 +8,7 @@ use super::ray_surface::cast_bare;
 use super::search::{DONE, Lens, Piece, Search, speed};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Each, Placement, Vec3, clamp};
+use crate::math::{Each, Vec3, clamp};
 use crate::ray::Line;
 use crate::shape::{Body, Convex, Core, Entry, Instance, Kind, Surface};
 use crate::solver::{Impact, Travel, triangle_weights};
@@ -111,7 +111,7 @@ fn cast_at_composite(
         && instance.margin == 0.0
         && line.direction != Vec3::ZERO
     {
-        let linear = (placement.columns != Placement::IDENTITY.columns).then(
+        let linear = (!placement.is_upright()).then(
             #[inline(always)]
             || placement.linear(),
         );

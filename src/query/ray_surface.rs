@@ -24,7 +24,7 @@ pub(super) struct Course {
     extent: f32,
 }
 
-/// The same ray, set up for both passes over a packet.
+/// The same ray, set up for both passes over a packet. Many rays reach none, and skip this.
 pub(super) struct Sheared {
     /// Two axes across the ray, then the one most along it.
     axes: [usize; 3],
@@ -53,7 +53,8 @@ pub(super) enum Crossing {
 impl Course {
     #[inline(always)]
     pub(super) fn new(line: &Line, bounds: &Box3) -> Self {
-        let (origin, speed) = (Box3::of_points([line.origin.to_f32()]), speed(line.direction));
+        let (origin, speed) =
+            (Box3::new(line.origin.to_f32(), line.origin.to_f32()), speed(line.direction));
         let extent = origin.magnitude() + bounds.magnitude();
         let start = origin.grown(RESOLUTION as f32 * extent + f32::MIN_POSITIVE);
         Self { probe: PathProbe::new(&start, line.direction, speed), speed, extent }
@@ -171,7 +172,7 @@ pub(super) fn cast_bare(
         None => *line,
     };
     let course = Course::new(&line, &surface.bounds());
-    let ray = Sheared::new(&line, &course);
+    let mut sheared = None;
     let (mut t, mut piece, mut is_unsure) = (line.limit, u32::MAX, false);
     let mut crossed = (Vec3::ZERO, Vec3::ZERO);
     surface.walk(
@@ -180,6 +181,10 @@ pub(super) fn cast_bare(
         |boxes, limit| course.probe.test(boxes, limit),
         #[inline(always)]
         |packet, mut limit| {
+            let ray = match &mut sheared {
+                Some(ray) => ray,
+                unset => unset.insert(Sheared::new(&line, &course)),
+            };
             for lane in bits(ray.candidates(packet)) {
                 let id = packet.pieces[lane & 3];
                 match ray.cross(packet, lane, t) {

@@ -148,20 +148,28 @@ impl Stage {
     pub(super) fn resolve_all(&mut self, need_of: &(dyn Fn([&Entry; 2]) -> Option<Need> + Sync)) {
         use rayon::prelude::*;
 
+        use super::pairs::{BATCH, fetch};
+
         const CHUNK: usize = 1024;
         let (entries, accuracy, answers) = (&self.entries, self.accuracy, &self.pairs.answers);
         let run = |(chunk, pairs): (usize, &mut [CachedPair])| {
             let (mut found, mut tests) = (Vec::new(), 0);
-            for (index, pair) in
-                pairs.iter_mut().enumerate().filter(|(_, pair)| pair.clearance <= 0.0)
+            let is_close = |pair: &CachedPair| pair.clearance <= 0.0;
+            // About a third of the pairs are close.
+            for (pairs, start) in
+                pairs.chunks_mut(3 * BATCH).zip((chunk * CHUNK..).step_by(3 * BATCH))
             {
-                let need = need_of(pair.slots.each(|slot| &entries[slot as usize]));
-                if let Some(need) = need.filter(|&need| !answers.cover(pair, need)) {
-                    tests += 1;
-                    found.extend(
-                        test(pair, entries, accuracy, need)
-                            .map(|answer| (chunk * CHUNK + index, answer)),
-                    );
+                fetch(pairs.iter().filter(|pair| is_close(pair)), entries);
+                for (pair, index) in
+                    pairs.iter_mut().zip(start..).filter(|(pair, _)| is_close(pair))
+                {
+                    let need = need_of(pair.slots.each(|slot| &entries[slot as usize]));
+                    if let Some(need) = need.filter(|&need| !answers.cover(pair, need)) {
+                        tests += 1;
+                        found.extend(
+                            test(pair, entries, accuracy, need).map(|answer| (index, answer)),
+                        );
+                    }
                 }
             }
             (found, tests)

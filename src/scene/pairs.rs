@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Statistics;
+use super::edit::Entry;
 use super::narrow::{Answers, UNKNOWN};
 use super::stage::Stage;
 use crate::math::{Each, Vec3};
@@ -65,7 +66,13 @@ impl Stage {
                 self.statistics.box_tests =
                     self.forest.fresh_overlaps(&self.fresh, &mut found, threads);
                 self.statistics.box_tests += self.find_with_half_spaces(&mut found);
-                found.sort_unstable();
+                match threads {
+                    Threads::One => found.sort_unstable(),
+                    #[cfg(feature = "parallel")]
+                    Threads::Many => {
+                        rayon::slice::ParallelSliceMut::par_sort_unstable(&mut found[..])
+                    }
+                }
                 found.dedup();
             }
             self.age_pairs(&mut found);
@@ -149,20 +156,24 @@ impl Stage {
     }
 }
 
+/// How many pairs [`fetch`] is given at a time.
+pub(super) const BATCH: usize = 16;
+
+/// Brings the objects of some pairs into the cache. Loads that do not wait for each other
+/// overlap, while one at a time each would stall on memory.
+#[inline(always)]
+pub(super) fn fetch<'a>(pairs: impl Iterator<Item = &'a CachedPair>, entries: &[Entry]) {
+    let sample = |pair: &CachedPair| pair.slots.each(|slot| entries[slot as usize].sample());
+    core::hint::black_box(pairs.map(sample).fold(0, |sum, [first, second]| sum ^ first ^ second));
+}
+
 impl Stage {
-    /// Loads the objects of the next few close pairs, starting at `place`. Loads that do not wait
-    /// for each other overlap, while one at a time each would stall on memory.
+    /// Due before each close pair in turn, with its `place` among them.
     #[inline]
     pub(super) fn fetch_ahead(&self, place: usize) {
-        const BATCH: usize = 16;
         if place.is_multiple_of(BATCH) {
-            let slots = self.pairs.close[place..]
-                .iter()
-                .take(BATCH)
-                .flat_map(|&index| self.pairs.list[index as usize].slots);
-            core::hint::black_box(
-                slots.fold(0, |sum, slot| sum ^ self.entries[slot as usize].sample()),
-            );
+            let indices = self.pairs.close[place..].iter().take(BATCH);
+            fetch(indices.map(|&index| &self.pairs.list[index as usize]), &self.entries);
         }
     }
 }

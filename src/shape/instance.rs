@@ -84,7 +84,7 @@ impl Instance {
 
     /// A quick world box that holds a bounded instance, and everything that touches it at this
     /// relative `tolerance`. No code of the user's runs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn loose_bounds(&self, tolerance: f32) -> Box3 {
         let ([x, y, z], position) =
             (self.placement.columns.each(wide), wide(self.placement.position));
