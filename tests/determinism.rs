@@ -12,7 +12,7 @@ use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 type Outcome<T = ()> = Result<T, Error>;
 
 /// Any change to a solver's arithmetic changes this. A profile, a feature or a target must not.
-const PINNED: u64 = 0x9A30_4DF2_5BA7_D44D;
+const PINNED: u64 = 0x6D75_1291_6A4A_1AB3;
 const FRAMES: u32 = 160;
 /// More than one thread's share of objects and of pairs.
 const BODIES: usize = 640;

@@ -65,6 +65,7 @@ impl<T> Scene<T> {
 }
 
 /// Both objects, with whatever is left of them.
+#[inline(always)]
 fn leavers<'a, T>(
     [first, second]: &[Party<'a>; 2],
     data: &'a mut [Option<T>],
@@ -92,6 +93,7 @@ fn leavers<'a, T>(
     [leaver(first, own), leaver(second, other)]
 }
 
+#[inline(always)]
 fn collider<T>(Leaver { id, class, object, data }: Leaver<'_, T>) -> Option<Collider<'_, T>> {
     Some(Collider { id, class, object: object?, data: data? })
 }

@@ -24,7 +24,7 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(super) type Link = u32;
 
 /// A whole tree is rebuilt once it costs this much more than when it was built.
-const DECAY: f32 = 1.25;
+const DECAY: f32 = 1.15;
 
 /// The layers that the leaves below a lane are in, and those that they collide with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

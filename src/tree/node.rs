@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use crate::bounds::Aabb;
-use crate::math::lanes::wide;
+use crate::math::lanes::{spread, wide};
 use crate::math::{Each, Vec3};
 
 /// Marks a child as a leaf; the other bits are the owner's to use.
@@ -147,11 +147,22 @@ impl Boxes {
     /// A bit for each box that `other` overlaps.
     #[inline(always)]
     pub(crate) fn overlapping(&self, other: &Box3) -> u32 {
-        let (min, max) = (other.min.to_array(), other.max.to_array());
-        let meets = |axis: usize| {
-            self.0[0][axis].simd_le(f32x4::splat(max[axis]))
-                & f32x4::splat(min[axis]).simd_le(self.0[1][axis])
+        self.meeting(&spread(other.min), &spread(other.max))
+    }
+
+    /// The same for one of another four.
+    #[inline(always)]
+    pub(crate) fn overlapping_lane(&self, others: &Self, lane: usize) -> u32 {
+        let side = |side: usize| {
+            [0, 1, 2].each(|axis| f32x4::splat(others.0[side][axis].as_array()[lane & 3]))
         };
+        self.meeting(&side(0), &side(1))
+    }
+
+    #[inline(always)]
+    fn meeting(&self, min: &[f32x4; 3], max: &[f32x4; 3]) -> u32 {
+        let meets =
+            |axis: usize| self.0[0][axis].simd_le(max[axis]) & min[axis].simd_le(self.0[1][axis]);
         (meets(0) & meets(1) & meets(2)).to_bitmask()
     }
 

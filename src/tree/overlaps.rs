@@ -56,7 +56,7 @@ impl Forest {
     }
 
     fn search(&self, start: Task, found: &mut Vec<u64>) -> usize {
-        let mut pending = Stack::<Task, 256>::new(start);
+        let mut pending = Stack::<Task, 128>::new(start);
         pending.push(start);
         let mut box_tests = 0;
         while let Some(task) = pending.pop() {
@@ -103,9 +103,8 @@ impl Forest {
         found: &mut Vec<u64>,
     ) -> usize {
         if second != NONE {
-            let area = |at: Link| self.branches[split(at).0].node.boxes.get(split(at).1).area();
-            let opens_first = is_leaf(self.child(second))
-                || !is_leaf(self.child(first)) && area(first) > area(second);
+            // The second is the one that was opened last, so the two take turns.
+            let opens_first = !is_leaf(self.child(first));
             let (opened, other) = if opens_first { (first, second) } else { (second, first) };
             self.meet(other, (self.child(opened) & !NESTED) as usize, 0b1111, later, found);
             return 4;
@@ -145,7 +144,7 @@ impl Forest {
     ) {
         let (own, lane) = (&self.branches[split(at).0], split(at).1);
         let other = &self.branches[index];
-        lanes &= other.node.boxes.overlapping(&own.node.boxes.get(lane));
+        lanes &= other.node.boxes.overlapping_lane(&own.node.boxes, lane);
         lanes &= other.fresh | (own.fresh >> lane & 1).wrapping_neg();
         if !self.masks.is_empty() {
             let masks = self.masks_at(at);

@@ -53,7 +53,11 @@ fn grow_one(crowd: &mut Crowd, own: &mut OwnScene, _: &mut Random) {
         .get(own.ids[0])
         .is_some_and(|object| object.geometry().downcast_ref::<Cuboid>().is_none())
     {
-        own.scene.update(own.ids[0], |object| Ok(object.set_geometry(slab))).expect("a live id");
+        let grow = |object: &mut Object| {
+            object.set_geometry(slab);
+            Ok(())
+        };
+        own.scene.update(own.ids[0], grow).expect("a live id");
     }
 }
 

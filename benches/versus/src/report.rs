@@ -65,8 +65,8 @@ pub fn race<C: Clone, A, B>(
     let disagreeing = cases.iter().filter(|case| !agree(&ours(case), &theirs(case))).count();
     let slice = cases.len().div_ceil(rounds);
     let round = |cases: &[C]| {
-// A game has just moved the objects that it asks about, so they are in the cache.
-let cases = cases.to_vec();
+        // A game has just moved the objects that it asks about, so they are in the cache.
+        let cases = cases.to_vec();
         let own = timed(|| cases.iter().for_each(|case| _ = black_box(ours(black_box(case))))).0;
         [own, timed(|| cases.iter().for_each(|case| _ = black_box(theirs(black_box(case))))).0]
     };
