@@ -109,9 +109,11 @@ pub enum Error {
     },
     /// A space would come to hold itself.
     #[error("a space cannot be put inside itself or inside a space that it holds")]
+    #[non_exhaustive]
     SpaceCycle,
     /// The root space was to be removed or given a parent.
     #[error("the root space cannot be removed or given a parent")]
+    #[non_exhaustive]
     RootSpace,
     /// A text file is malformed.
     #[error("line {line}: {cause}")]

@@ -70,7 +70,9 @@ pub use query::{
 };
 pub use ray::Ray;
 pub use response::{Collider, Collision, Flow, Leaver, Parting, ResponseId, ResponseTable, Scope};
-pub use scene::{Event, EventKind, Found, List, ObjectId, Query, Scene, SpaceId, Statistics};
+pub use scene::{
+    Event, EventKind, Filter, Found, List, ObjectId, Query, Scene, SpaceId, Statistics,
+};
 pub use shape::{Geometry, Shape};
 pub use tag::{Class, Layers, TableKey};
 

@@ -1,6 +1,6 @@
 //! The labels that an object carries: layers and response classes.
 
-use core::ops::{BitAnd, BitOr, Not};
+use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 use core::sync::atomic::{AtomicU32, Ordering};
 
 /// A set of the 64 layers.
@@ -10,7 +10,11 @@ use core::sync::atomic::{AtomicU32, Ordering};
 ///
 /// const LEVEL: Layers = Layers::from_bits(1 << 0);
 /// const PICKUPS: Layers = Layers::from_bits(1 << 1);
-/// assert!((LEVEL | PICKUPS).intersects(!LEVEL));
+/// let mut layers = LEVEL;
+/// layers |= PICKUPS;
+/// assert!(layers.contains(LEVEL | PICKUPS) && layers.intersects(!LEVEL));
+/// layers &= !LEVEL;
+/// assert_eq!(layers, PICKUPS);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Layers(u64);
@@ -18,7 +22,7 @@ pub struct Layers(u64);
 impl Layers {
     /// No layer.
     pub const NONE: Self = Self(0);
-    /// The first layer, which an object is in unless told otherwise. This is the default.
+    /// The first layer, which an object is in unless told otherwise.
     pub const FIRST: Self = Self(1);
     /// Every layer.
     pub const ALL: Self = Self(u64::MAX);
@@ -39,15 +43,26 @@ impl Layers {
         Self(self.0 | other.0)
     }
 
+    /// Whether this set has every layer of `other`.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
     /// Whether the two sets share a layer.
     pub const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }
 
-impl Default for Layers {
-    fn default() -> Self {
-        Self::FIRST
+impl BitOrAssign for Layers {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl BitAndAssign for Layers {
+    fn bitand_assign(&mut self, other: Self) {
+        *self = *self & other;
     }
 }
 

@@ -12,7 +12,7 @@ use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 type Outcome<T = ()> = Result<T, Error>;
 
 /// Any change to a solver's arithmetic changes this. A profile, a feature or a target must not.
-const PINNED: u64 = 0x6D75_1291_6A4A_1AB3;
+const PINNED: u64 = 0x2779_729B_9070_4768;
 const FRAMES: u32 = 160;
 /// More than one thread's share of objects and of pairs.
 const BODIES: usize = 640;
@@ -142,12 +142,19 @@ impl Simulation {
         let (mut table, _) = table()?;
         for _ in 0..frames {
             self.advance()?;
-            let pairs =
-                either!(self, test_in_layers, par_test, Layers::ALL, &mut table, &mut self.digest);
+            let pairs = either!(
+                self,
+                test_in_layers,
+                par_test_in_layers,
+                Layers::ALL,
+                &mut table,
+                &mut self.digest
+            );
             assert!(pairs > 50, "the bodies keep meeting");
-            let events = either!(self, events_in_layers, par_events, Layers::ALL);
+            let events = either!(self, events_in_layers, par_events_in_layers, Layers::ALL);
             events.for_each(|event| self.digest.add(event));
-            let pairs = either!(self, collisions_in_layers, par_collisions, Layers::FIRST);
+            let pairs =
+                either!(self, collisions_in_layers, par_collisions_in_layers, Layers::FIRST);
             self.digest.add((pairs.len(), self.scene.candidate_pairs().len()));
             self.ask()?;
         }

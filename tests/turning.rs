@@ -174,3 +174,22 @@ fn rotating_sweeps_agree_with_fine_steps() -> Result<(), Error> {
     assert!(later_hits > 500 && misses > 100, "{later_hits} hits and {misses} misses");
     Ok(())
 }
+
+#[test]
+fn a_floor_that_spins_about_its_normal_misses_the_ceiling() -> Result<(), Error> {
+    let floor = Object::new(HalfSpace::new(UP)?);
+    let ceiling = at(HalfSpace::new([0.0, -1.0, 0.0])?, [0.0, 10.0, 0.0])?;
+    assert_eq!(floor.sweep(&Motion::default().with_rotation(UP, 1.0)?, &ceiling), None);
+    let rising = Motion::linear([0.0, 20.0, 0.0])?.with_rotation(UP, 1.0)?;
+    assert_eq!(floor.sweep(&rising, &ceiling).map(|hit| hit.t), Some(0.5));
+    Ok(())
+}
+
+#[test]
+fn a_tilting_floor_reports_the_point_of_the_other_object() -> Result<(), Error> {
+    let (floor, sunk) =
+        (Object::new(HalfSpace::new(UP)?), at(Sphere::new(1.0)?, [0.0, 0.25, 0.0])?);
+    let hit = floor.sweep(&Motion::default().with_rotation([1.0, 0.0, 0.0], 0.1)?, &sunk);
+    assert_eq!(hit.map(|hit| hit.point), Some(Point3::new(0.0, -0.75, 0.0)));
+    Ok(())
+}

@@ -2,7 +2,7 @@
 
 use core::ops::Mul;
 
-use super::tolerance::SIMILARITY;
+use super::tolerance::{FLAT_MATRIX, SIMILARITY};
 use super::{Vec3, sqrt};
 
 /// A 3x3 matrix, by columns.
@@ -101,6 +101,15 @@ impl Mat3 {
         // A compound's leaf multiplies two valid matrices, and that can round to a singular one.
         let factor = if determinant == 0.0 { 0.0 } else { determinant.recip() };
         cofactors.scaled(Vec3::splat(factor))
+    }
+
+    /// [`Self::dual`], unless it is too inexact or too large to search a local frame with. Only
+    /// the product of matrices that places a compound's leaf can be so flat.
+    #[inline(always)]
+    pub(crate) fn sound_dual(&self) -> Option<Self> {
+        let (dual, lengths) = (self.dual(), self.column_lengths());
+        let volume = self.determinant().abs() / (lengths.x * lengths.y * lengths.z);
+        (volume > FLAT_MATRIX / 100.0 && volume * lengths.smallest() > 1e-18).then_some(dual)
     }
 
     /// At least the most that any length grows; exactly that when the columns are orthogonal.

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use crate::error::Error;
 use crate::math::Vec3;
 use crate::object::Object;
-use crate::scene::{ObjectId, Query, View};
+use crate::scene::{Filter, ObjectId, Query, View};
 use crate::{limits, rotation};
 
 /// Moves a character through a scene: along walls, up steps and slopes, and down to the ground.
@@ -169,8 +169,9 @@ impl Mover {
     }
 
     /// Works out how far `object` gets when it tries to move by `motion` among what `query` sees.
-    /// Nothing is changed. If the object is in the scene, the query must be
-    /// [`ignoring`](Query::ignoring) it.
+    /// Nothing is changed. Everything that it sees is solid, so narrow it to some
+    /// [`layers`](Query::layers) to pass through pickups. An object that is borrowed from the scene
+    /// never meets itself; for a copy of one, the query must be [`ignoring`](Query::ignoring) it.
     ///
     /// An object that starts inside something is first moved out. On walkable ground the level
     /// part of the motion is kept whole, uphill and down, and the downward part is spent. A
@@ -180,7 +181,7 @@ impl Mover {
     /// # Errors
     /// If a coordinate of `motion` is not finite or is past [`limits::MAX_COORDINATE`], or the
     /// object is a half-space.
-    pub fn move_and_slide<T, F: Fn(ObjectId, &T) -> bool>(
+    pub fn move_and_slide<T, F: Filter<T>>(
         &self,
         query: &Query<'_, T, F>,
         object: &Object,
@@ -200,6 +201,11 @@ impl Mover {
         if object.geometry().is_half_space() {
             return Err(object.geometry().wrong("a bounded shape"));
         }
-        Ok(walk::walk(&mut probe::Probe::new(self, view, object), motion))
+        let is_other = |id: ObjectId, slot: usize| {
+            !core::ptr::eq(object, &view.stage.entries[slot].object)
+                && view.filter.is_none_or(|filter| filter(id, slot))
+        };
+        let others = view.filtered(&is_other);
+        Ok(walk::walk(&mut probe::Probe::new(self, &others, object), motion))
     }
 }

@@ -37,8 +37,8 @@ pub struct Object {
     layers: Layers,
     collides_with: Layers,
     classes: SmallVec<[Class; 1]>,
-    /// A scene writes a number here before it lends the object out. Every edit that is more than
-    /// a move wipes it, as does putting another object in this one's place.
+    /// A scene writes a number here before it lends the object out. A change of geometry, margin
+    /// or layers wipes it, as does putting another object in this one's place.
     pub(crate) seal: u32,
 }
 
@@ -207,8 +207,10 @@ impl Object {
     /// # Errors
     /// If it is negative, NaN or past [`limits::MAX_COORDINATE`].
     pub fn set_margin(&mut self, margin: f32) -> Result<(), Error> {
-        self.instance.margin = limits::length("the margin", margin)?;
-        self.reshaped();
+        let margin = limits::length("the margin", margin)?;
+        if core::mem::replace(&mut self.instance.margin, margin) != margin {
+            self.reshaped();
+        }
         Ok(())
     }
 
@@ -219,7 +221,9 @@ impl Object {
 
     /// Puts the object in these layers.
     pub fn set_layers(&mut self, layers: Layers) {
-        (self.layers, self.seal) = (layers, 0);
+        if layers != self.layers {
+            (self.layers, self.seal) = (layers, 0);
+        }
     }
 
     /// The layers that the object collides with.
@@ -227,10 +231,12 @@ impl Object {
         self.collides_with
     }
 
-    /// A scene pairs two objects only if each is in a layer that the other collides with. Rays
-    /// and other queries pay no heed to this.
+    /// A scene pairs two objects only if each is in a layer that the other collides with. Queries
+    /// and the [`Mover`](crate::Mover) pay no heed to this, and go by [`Query::layers`](crate::Query::layers).
     pub fn set_collides_with(&mut self, layers: Layers) {
-        (self.collides_with, self.seal) = (layers, 0);
+        if layers != self.collides_with {
+            (self.collides_with, self.seal) = (layers, 0);
+        }
     }
 
     /// The object's class in one table.

@@ -55,7 +55,8 @@ impl Pair<'_> {
             {
                 let meeting = Meeting::new([first, second], gap, self.tolerance);
                 let gave_points = gatherer.gather(&meeting);
-                if deepest.is_none_or(|(deepest, _)| gap.lower < deepest.gap.lower) {
+                let rank = |found: &Finding| (found.gap.lower, found.sources);
+                if deepest.is_none_or(|(deepest, _)| rank(&meeting.found) < rank(&deepest)) {
                     deepest = Some((meeting.found, meeting.ghost.filter(|_| !gave_points)));
                 }
             }

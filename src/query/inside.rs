@@ -22,6 +22,10 @@ pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
     let extent = f64::from(instance.reach) + whole.frame.translation.abs().largest();
     let surrounds = |body: &Body<'_>| {
         let Some(surface @ Surface::Mesh(_)) = body.surface() else { return false };
+        // A leaf that is pressed flat has no inside.
+        if body.frame.linear.sound_dual().is_none() {
+            return false;
+        }
         let bare = Body { margin: 0.0, ..*body };
         DIRECTIONS
             .iter()

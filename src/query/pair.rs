@@ -112,6 +112,10 @@ impl<'a> Pair<'a> {
             linear: Mat3::IDENTITY.scaled(max - min),
             translation: (min + max) * 0.5 - pair.origin,
         };
+        let size = (max - min).largest() / 2.0;
+        if size < pair.size {
+            pair.tolerance -= f64::from(accuracy.tolerance()) * (pair.size - size);
+        }
         pair.second = Body { kind: &kind, frame, similarity: 0.0, margin: 0.0, child: 0 };
         pair.touching(pair.least_of_bodies(&pair.goal(pair.tolerance), None, Output::Bounds))
             .is_ok()
@@ -229,7 +233,11 @@ impl<'a> Pair<'a> {
             // The deepest is the one that must move furthest, and the nearest the one that is.
             let value = |gap: &Gap| if gap.upper <= goal.tolerance { gap.lower } else { gap.upper };
             floor = min(floor, gap.lower);
-            if best.is_none_or(|best| value(&gap) < value(&best.gap)) {
+            let beats = |best: &Finding| {
+                let (new, old) = (value(&gap), value(&best.gap));
+                new < old || new == old && [first.source(), second.source()] < best.sources
+            };
+            if best.as_ref().is_none_or(beats) {
                 best = Some(Finding::of(gap, first, second));
                 goal.cutoff =
                     if touching && !goal.depth { DONE } else { min(value(&gap), goal.cutoff) };

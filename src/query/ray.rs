@@ -111,13 +111,13 @@ fn cast_at_composite(
         && instance.margin == 0.0
         && line.direction != Vec3::ZERO
     {
-        let linear = (!placement.is_upright()).then(
+        let dual = (!placement.is_upright()).then(
             #[inline(always)]
-            || placement.linear(),
+            || placement.linear().dual(),
         );
         if let Ok(strike) = cast_bare(
             surface,
-            linear,
+            dual,
             &Line { origin: line.origin - instance.position(), ..*line },
             wanted,
         ) {
@@ -140,7 +140,11 @@ fn cast_in_general(
     let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
     let travel =
         Travel { motion: line.direction, limit: line.limit, tolerance, max_error, size: reach };
-    Some(Cast { origin, travel, wanted }.at(&instance.body(instance.position()))?.rounded(line))
+    Some(
+        Cast { origin, travel, wanted }
+            .at(&instance.body(instance.position()), false)?
+            .rounded(line),
+    )
 }
 
 impl Strike {
@@ -163,11 +167,11 @@ impl Strike {
 
 impl Cast {
     #[inline(always)]
-    fn at(&self, body: &Body<'_>) -> Option<Strike> {
+    fn at(&self, body: &Body<'_>, is_leaf: bool) -> Option<Strike> {
         match (body.kind, body.surface()) {
             (Kind::Compound(_), _) => self.at_compound(body),
             (_, Some(surface)) => self.at_surface(body, surface),
-            (_, None) => self.at_convex(body),
+            (_, None) => self.at_convex(body, is_leaf),
         }
     }
 
@@ -185,8 +189,8 @@ impl Cast {
     fn at_surface(&self, body: &Body<'_>, surface: Surface<'_>) -> Option<Strike> {
         if body.margin == 0.0
             && self.travel.motion != Vec3::ZERO
-            && let Ok(strike) =
-                cast_bare(surface, Some(body.frame.linear), &self.line_about(body), self.wanted)
+            && let Some(dual) = body.frame.linear.sound_dual()
+            && let Ok(strike) = cast_bare(surface, Some(dual), &self.line_about(body), self.wanted)
         {
             return Some(Strike { child: body.child, ..strike? });
         }
@@ -194,22 +198,20 @@ impl Cast {
     }
 
     #[inline(never)]
-    fn at_convex(&self, body: &Body<'_>) -> Option<Strike> {
+    fn at_convex(&self, body: &Body<'_>, is_leaf: bool) -> Option<Strike> {
         let convex = body.convex();
+        let is_bare =
+            convex.radius == 0.0 && (!is_leaf || body.frame.linear.sound_dual().is_some());
         let locally = |entry: &dyn Fn(&Line) -> Option<Entry>| {
             let dual = body.frame.linear.dual();
             entry(&self.line_about(body).seen_through(&dual))
                 .map(|entry| (entry.t, (dual * entry.normal).unit()))
         };
         let (t, normal) = match &convex.core {
-            Core::Cuboid(cuboid) if convex.radius == 0.0 => locally(&|line| cuboid.entry(line)),
-            Core::Cylinder(cylinder) if convex.radius == 0.0 => {
-                locally(&|line| cylinder.entry(line))
-            }
-            Core::Ellipsoid(sphere) if convex.radius == 0.0 => locally(&|line| sphere.entry(line)),
-            Core::Cone(cone) if convex.radius == 0.0 && cone.is_solid() => {
-                locally(&|line| cone.entry(line))
-            }
+            Core::Cuboid(cuboid) if is_bare => locally(&|line| cuboid.entry(line)),
+            Core::Cylinder(cylinder) if is_bare => locally(&|line| cylinder.entry(line)),
+            Core::Ellipsoid(sphere) if is_bare => locally(&|line| sphere.entry(line)),
+            Core::Cone(cone) if is_bare && cone.is_solid() => locally(&|line| cone.entry(line)),
             _ => self.impact(&convex, self.travel.limit).map(|impact| (impact.t, impact.normal)),
         }?;
         Some(Strike { t, normal, part: 0, child: body.child, side: None, triangle: None })
@@ -230,7 +232,7 @@ impl Cast {
         let limit = Probe::limit(self.travel.limit * speed(motion));
         compound.0.walk(body, limit, &|boxes, limit| probe.test(boxes, limit), &mut |leaf| {
             if let Some(strike) = cast
-                .at(leaf)
+                .at(leaf, true)
                 .filter(|new| best.is_none_or(|old| (new.t, new.child) < (old.t, old.child)))
             {
                 (best, cast.travel.limit) = (Some(strike), strike.t);

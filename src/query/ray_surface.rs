@@ -156,17 +156,14 @@ impl Sheared {
 pub(super) struct Unsure;
 
 /// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
+/// `dual` is that of its matrix, unless that is the identity.
 #[inline(always)]
 pub(super) fn cast_bare(
     surface: Surface<'_>,
-    linear: Option<Mat3>,
+    dual: Option<Mat3>,
     line: &Line,
     wanted: Wanted,
 ) -> Result<Option<Strike>, Unsure> {
-    let dual = linear.map(
-        #[inline(always)]
-        |linear| linear.dual(),
-    );
     let line = match &dual {
         Some(dual) => line.seen_through(dual),
         None => *line,

@@ -16,11 +16,11 @@ pub(super) struct Piece<'a> {
     pub(super) id: u32,
 }
 
-/// Where a piece comes from, in the caller's numbering.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Where a piece comes from, in the caller's numbering. Its order breaks ties.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(crate) struct Source {
-    pub(super) part: usize,
     pub(super) child: usize,
+    pub(super) part: usize,
 }
 
 impl<'a> Piece<'a> {
@@ -69,19 +69,29 @@ pub(super) struct Lens {
     density: Vec3,
     spacing: Vec3,
     squareness: f64,
+    /// The frame is too flat to look into, so every box must pass.
+    is_blind: bool,
 }
 
 impl Lens {
     pub(super) fn new(body: &Body<'_>) -> Self {
-        let dual = body.frame.linear.dual();
+        let sound = body.frame.linear.sound_dual();
+        let dual = sound.unwrap_or(Mat3::IDENTITY);
         let density = dual.column_lengths();
-        let spacing = density.map(|density| if density > 0.0 { density.recip() } else { 0.0 });
+        let spacing = density.map(f64::recip);
         let squareness = if body.similarity > 0.0 {
             1.0 - SIMILARITY
         } else {
             max(dual.scaled(spacing).stretch(), 1.0).recip()
         };
-        Self { dual, origin: body.frame.translation, density, spacing, squareness }
+        Self {
+            dual,
+            origin: body.frame.translation,
+            density,
+            spacing,
+            squareness,
+            is_blind: sound.is_none(),
+        }
     }
 
     #[inline(always)]
@@ -254,6 +264,7 @@ impl<'v> Search<'v> {
     #[inline(always)]
     fn box_probe(&self, lens: &Lens, [min, max]: [Vec3; 2], radius: f64, sign: f64) -> Probe {
         match self.own_motion() {
+            _ if lens.is_blind => Probe::everything(),
             Some(motion) => Probe::Path(lens.path([min, max], radius + self.pad, motion * sign)),
             None => {
                 Probe::Gap(GapProbe::new(&Box3::around(min, max), lens.spacing, lens.squareness))

@@ -12,7 +12,7 @@ use crate::accuracy::Accuracy;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max, min};
 use crate::motion::Motion;
-use crate::shape::{Convex, Core, Instance};
+use crate::shape::{Body, Convex, Core, Instance, Kind};
 use crate::solver::{self, Difference, Goal, Travel, Vertex};
 
 /// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
@@ -25,7 +25,8 @@ const SWEEP_SHARE: f64 = 0.4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SweepHit {
-    /// The share of the motion made by then, from 0 to 1. It errs on the early side.
+    /// The share of the motion made by then, from 0 to 1. It errs on the early side, but for its
+    /// own rounding.
     pub t: f32,
     /// The point of the other object that is touched, at that time.
     pub point: Point3<f32>,
@@ -76,7 +77,7 @@ impl Meeting {
         wanted: Wanted,
     ) -> f64 {
         if new.is_some_and(|new| {
-            best.is_none_or(|old| new.t < old.t || new.t == old.t && new.depth > old.depth)
+            best.is_none_or(|old| (new.t, old.depth, new.sources) < (old.t, new.depth, old.sources))
         }) {
             *best = new;
         }
@@ -143,7 +144,12 @@ impl Pair<'_> {
         wanted: Wanted,
     ) -> Option<SweepHit> {
         let pair = Pair::new(first, second, accuracy);
-        let meeting = if motions[0].turn == Vec3::ZERO && motions[1].turn == Vec3::ZERO {
+        let turns = |body: &Body<'_>, motion: &Motion| {
+            // A half-space that spins about its own normal stays as it is.
+            let spins = || matches!(body.convex().core, Core::HalfSpace(normal) if normal.cross(motion.turn) == Vec3::ZERO);
+            motion.turn != Vec3::ZERO && !(matches!(body.kind, Kind::HalfSpace(_)) && spins())
+        };
+        let meeting = if !turns(&pair.first, motions[0]) && !turns(&pair.second, motions[1]) {
             let meeting = pair.sweep_straight(motions, limit, wanted)?;
             Meeting { point: meeting.point + motions[1].translation * meeting.t, ..meeting }
         } else {

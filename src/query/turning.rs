@@ -59,6 +59,7 @@ impl Pair<'_> {
             };
             let meeting = swapped.sweep_turning([motions[1], motions[0]], limit, wanted)?;
             return Some(Meeting {
+                point: meeting.point - meeting.normal * meeting.depth.unwrap_or(0.0),
                 normal: -meeting.normal,
                 sources: [meeting.sources[1], meeting.sources[0]],
                 ..meeting

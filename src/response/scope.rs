@@ -9,8 +9,6 @@ use nalgebra::Point3;
 use super::collision::{Collision, Flow, Parting};
 use super::rules::Reach;
 use super::{Handler, ResponseTable};
-use crate::error::Error;
-use crate::limits;
 use crate::query::{Contacts, Penetration};
 use crate::scene::{Detail, ResponseKind};
 use crate::tag::TableKey;
@@ -103,30 +101,9 @@ impl<T, C: ?Sized> Scope<'_, T, C> {
     /// [`Self::simple`], with the contact manifolds of the first object against the second.
     pub fn contacts<R: Flow>(
         &mut self,
-        respond: impl FnMut(&mut C, &mut Collision<'_, T>, &Contacts) -> R + Send + Sync + 'static,
-    ) -> ResponseId {
-        self.add_contacts(0.0, respond)
-    }
-
-    /// [`Self::contacts`], and also the points that are within `look_ahead` of touching. It still
-    /// runs only for objects that touch.
-    ///
-    /// # Errors
-    /// If `look_ahead` is negative, NaN or past [`limits::MAX_COORDINATE`].
-    pub fn contacts_within<R: Flow>(
-        &mut self,
-        look_ahead: f32,
-        respond: impl FnMut(&mut C, &mut Collision<'_, T>, &Contacts) -> R + Send + Sync + 'static,
-    ) -> Result<ResponseId, Error> {
-        Ok(self.add_contacts(limits::length("look_ahead", look_ahead)?, respond))
-    }
-
-    fn add_contacts<R: Flow>(
-        &mut self,
-        look_ahead: f32,
         mut respond: impl FnMut(&mut C, &mut Collision<'_, T>, &Contacts) -> R + Send + Sync + 'static,
     ) -> ResponseId {
-        self.add_touch(ResponseKind::Contacts(look_ahead), move |context, collision, detail| {
+        self.add_touch(ResponseKind::Contacts, move |context, collision, detail| {
             let Detail::Contacts(contacts) = detail else { return None };
             Some(respond(context, collision, contacts))
         })

@@ -18,7 +18,7 @@ impl<T> Scene<T> {
     }
 
     /// [`Self::test`] for the pairs whose objects are each in one of `layers`. Other pairs neither
-    /// begin nor end; one that leaves the layers ends.
+    /// begin nor end. One that leaves the layers of the test that saw it last ends.
     pub fn test_in_layers<C: ?Sized>(
         &mut self,
         layers: Layers,
@@ -28,10 +28,20 @@ impl<T> Scene<T> {
         self.respond(layers, Threads::One, table, context)
     }
 
-    /// [`Self::test_in_layers`], with pairs found and measured on rayon's threads. The responses
-    /// still run on this one, in the same order and with the same arguments.
+    /// [`Self::test`], with pairs found and measured on rayon's threads. The responses still run on
+    /// this one, in the same order and with the same arguments.
     #[cfg(feature = "parallel")]
     pub fn par_test<C: ?Sized>(
+        &mut self,
+        table: &mut ResponseTable<T, C>,
+        context: &mut C,
+    ) -> usize {
+        self.par_test_in_layers(Layers::ALL, table, context)
+    }
+
+    /// [`Self::test_in_layers`] on rayon's threads, as for [`Self::par_test`].
+    #[cfg(feature = "parallel")]
+    pub fn par_test_in_layers<C: ?Sized>(
         &mut self,
         layers: Layers,
         table: &mut ResponseTable<T, C>,

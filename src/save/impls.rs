@@ -1,6 +1,10 @@
 //! Serde's traits for objects, scenes and their labels.
 //!
 //! Ids, classes and layers are a few numbers that a game saves many of, so they carry no version.
+//! In a format for people, an id or a class is one string, so that it can be the key of a map.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
@@ -74,13 +78,14 @@ impl<'de> Deserialize<'de> for Accuracy {
 /// It fails unless the table was made by [`ResponseTable::with_key`](crate::ResponseTable::with_key).
 impl Serialize for Class {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        v1::Class::of(*self).map_err(ser::Error::custom)?.serialize(serializer)
+        let v1::Class { table, index } = v1::Class::of(*self).map_err(ser::Error::custom)?;
+        save_numbers([table, index], serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Class {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        v1::Class::deserialize(deserializer).map(|class| class.build())
+        load_numbers(deserializer).map(|[table, index]| v1::Class { table, index }.build())
     }
 }
 
@@ -96,18 +101,49 @@ impl<'de> Deserialize<'de> for Layers {
     }
 }
 
+fn save_numbers<S: Serializer, const N: usize>(
+    numbers: [u32; N],
+    serializer: S,
+) -> Result<S::Ok, S::Error>
+where
+    [u32; N]: Serialize,
+{
+    if serializer.is_human_readable() {
+        numbers.map(|number| number.to_string()).join(":").serialize(serializer)
+    } else {
+        numbers.serialize(serializer)
+    }
+}
+
+fn load_numbers<'de, D: Deserializer<'de>, const N: usize>(
+    deserializer: D,
+) -> Result<[u32; N], D::Error>
+where
+    [u32; N]: Deserialize<'de>,
+{
+    if !deserializer.is_human_readable() {
+        return Deserialize::deserialize(deserializer);
+    }
+    let text = String::deserialize(deserializer)?;
+    let numbers: Option<Vec<u32>> = text.split(':').map(|number| number.parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
+        de::Error::custom(format_args!("`{text}` is not {N} whole numbers joined by colons"))
+    })
+}
+
 macro_rules! id {
     ($($name:ident),*) => {$(
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                v1::Id { scene: self.tag, key: v1::Key::of(self.key) }.serialize(serializer)
+                let v1::Key { slot, generation } = v1::Key::of(self.key);
+                save_numbers([self.tag, slot, generation], serializer)
             }
         }
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let v1::Id { scene, key } = Deserialize::deserialize(deserializer)?;
-                let key = key.build().map_err(de::Error::custom)?;
+                let [scene, slot, generation] = load_numbers(deserializer)?;
+                let key = v1::Key { slot, generation }.build().map_err(de::Error::custom)?;
                 reserve_tag(scene);
                 Ok(Self { key, tag: scene })
             }

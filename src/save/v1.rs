@@ -89,11 +89,6 @@ described! {
         pub(super) generation: u32,
     }
 
-    pub(super) struct Id {
-        pub(super) scene: u32,
-        pub(super) key: Key,
-    }
-
     pub(super) struct Scene<D> {
         pub(super) stage: Stage,
         pub(super) objects: Vec<Member<D>>,

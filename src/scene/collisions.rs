@@ -35,7 +35,7 @@ pub enum EventKind {
     End,
 }
 
-/// The work done by the last call that found pairs.
+/// The work done by the last call that found pairs. The counts may differ between releases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -59,9 +59,15 @@ impl<T> Scene<T> {
         self.stage.collisions_in_layers(layers, Threads::One)
     }
 
+    /// [`Self::collisions`] on rayon's threads, with the same result.
+    #[cfg(feature = "parallel")]
+    pub fn par_collisions(&mut self) -> List<(ObjectId, ObjectId)> {
+        self.par_collisions_in_layers(Layers::ALL)
+    }
+
     /// [`Self::collisions_in_layers`] on rayon's threads, with the same result.
     #[cfg(feature = "parallel")]
-    pub fn par_collisions(&mut self, layers: Layers) -> List<(ObjectId, ObjectId)> {
+    pub fn par_collisions_in_layers(&mut self, layers: Layers) -> List<(ObjectId, ObjectId)> {
         self.stage.collisions_in_layers(layers, Threads::Many)
     }
 
@@ -69,7 +75,7 @@ impl<T> Scene<T> {
     ///
     /// # Errors
     /// If the space was removed or is another scene's.
-    pub fn collisions_within(
+    pub fn collisions_in_space(
         &mut self,
         space: SpaceId,
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
@@ -113,14 +119,20 @@ impl<T> Scene<T> {
     }
 
     /// The [`Self::events`] of pairs whose objects are each in one of `layers`. Other pairs
-    /// neither begin nor end; one that leaves the layers ends.
+    /// neither begin nor end. One that leaves the layers of the call that saw it last ends.
     pub fn events_in_layers(&mut self, layers: Layers) -> List<Event> {
         self.stage.events(layers, Threads::One)
     }
 
+    /// [`Self::events`] on rayon's threads, with the same result.
+    #[cfg(feature = "parallel")]
+    pub fn par_events(&mut self) -> List<Event> {
+        self.par_events_in_layers(Layers::ALL)
+    }
+
     /// [`Self::events_in_layers`] on rayon's threads, with the same result.
     #[cfg(feature = "parallel")]
-    pub fn par_events(&mut self, layers: Layers) -> List<Event> {
+    pub fn par_events_in_layers(&mut self, layers: Layers) -> List<Event> {
         self.stage.events(layers, Threads::Many)
     }
 

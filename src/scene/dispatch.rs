@@ -13,7 +13,7 @@ use super::stage::Stage;
 use super::touches::{Touch, Touches};
 use crate::math::Each;
 use crate::object::Object;
-use crate::query::{Contacts, Pair, Penetration};
+use crate::query::{Contacts, Penetration};
 use crate::tag::{Layers, TableKey};
 use crate::tree::Threads;
 
@@ -22,8 +22,7 @@ pub(crate) enum ResponseKind {
     Simple,
     Witnessed,
     Depth,
-    /// With its look-ahead.
-    Contacts(f32),
+    Contacts,
     Begin,
     End,
 }
@@ -279,18 +278,17 @@ impl Run<'_> {
             };
             let (penetration, contacts);
             let detail = match (kind, stage.answer(index)) {
-                (ResponseKind::Witnessed, Some(answer)) => Detail::Witness(answer.witness),
-                (
-                    ResponseKind::Depth,
-                    Some(super::narrow::Answer { penetration: Some(found), .. }),
-                ) => {
+                (ResponseKind::Witnessed, Some(answer)) => self
+                    .need
+                    .and_then(|need| answer.witness(need))
+                    .map_or(Detail::None, Detail::Witness),
+                (ResponseKind::Depth, Some(answer)) => {
+                    let Some(found) = answer.penetration() else { continue };
                     penetration = if swapped { found.swapped() } else { *found };
                     Detail::Depth(&penetration)
                 }
-                (ResponseKind::Contacts(look_ahead), _) => {
-                    contacts =
-                        Pair::new(&objects[0].instance, &objects[1].instance, stage.accuracy)
-                            .contacts(look_ahead.into());
+                (ResponseKind::Contacts, _) => {
+                    contacts = objects[0].with_accuracy(stage.accuracy).contacts(objects[1]);
                     Detail::Contacts(&contacts)
                 }
                 (ResponseKind::Begin, _) => {

@@ -3,6 +3,8 @@
 //! The tree holds a roomy box for each object, so most moves leave it alone. What a move always
 //! records is how far any point went, which lets pairs that were well apart sit out a few frames.
 
+use core::sync::atomic::{AtomicU32, Ordering};
+
 use slotmap::{DefaultKey, Key};
 use wide::f32x4;
 
@@ -49,6 +51,30 @@ enum Due {
     Nothing,
     NewBox,
     Everything,
+}
+
+/// Numbers a scene's loans. A clone starts somewhere new, so that after a rollback an object that
+/// was kept from an earlier loan does not pass for the one that was lent.
+#[derive(Debug)]
+pub(super) struct Serial(u32);
+
+impl Serial {
+    pub(super) fn new() -> Self {
+        static MADE: AtomicU32 = AtomicU32::new(0);
+        Self(MADE.fetch_add(0x61C8_8647, Ordering::Relaxed))
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> u32 {
+        self.0 = self.0.wrapping_add(1);
+        self.0
+    }
+}
+
+impl Clone for Serial {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
 }
 
 /// An object on loan. Dropping it records the change, even if the borrower panics.
@@ -102,7 +128,7 @@ impl Entry {
     /// `serial` differs from one loan of this entry to the next.
     #[inline(always)]
     fn lend<'a>(&'a mut self, change: &'a mut Change, serial: u32, tolerance: f32) -> Loan<'a> {
-        // The address tells this loan from one of the same object in a clone of the scene.
+        // The address tells apart the entries that are lent under one serial.
         let seal = (serial.wrapping_mul(0x9E37_79B2) ^ core::ptr::from_ref(self).addr() as u32) | 1;
         self.object.seal = seal;
         Loan { before: self.columns(), entry: self, change, seal, tolerance }
@@ -179,14 +205,8 @@ impl Drop for Settling<'_> {
 
 impl Stage {
     #[inline(always)]
-    fn next_serial(&mut self) -> u32 {
-        self.seals = self.seals.wrapping_add(1);
-        self.seals
-    }
-
-    #[inline(always)]
     fn lend_slot<R>(&mut self, slot: usize, edit: impl FnOnce(&mut Object) -> R) -> R {
-        let (serial, tolerance) = (self.next_serial(), self.accuracy.tolerance());
+        let (serial, tolerance) = (self.serial.next(), self.accuracy.tolerance());
         let settling = Settling(self, slot..slot + 1);
         let loan = settling.0.entries[slot].lend(&mut settling.0.changes[slot], serial, tolerance);
         edit(&mut loan.entry.object)
@@ -207,13 +227,16 @@ impl Stage {
         &mut self,
         edit: &mut dyn FnMut(ObjectId, usize, &mut Object) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        let mut outcome = Ok(());
         for slot in 0..self.entries.len() {
             if !self.entries[slot].is_vacant() {
                 let id = self.id(slot);
-                self.lend_slot(slot, |object| edit(id, slot, object))?;
+                if let Err(error) = self.lend_slot(slot, |object| edit(id, slot, object)) {
+                    outcome = outcome.and(Err(error));
+                }
             }
         }
-        Ok(())
+        outcome
     }
 
     /// `data` runs beside the entries.
@@ -227,7 +250,7 @@ impl Stage {
 
         const CHUNK: usize = 512;
         let (serial, tolerance, tag, count) =
-            (self.next_serial(), self.accuracy.tolerance(), self.tag, self.entries.len());
+            (self.serial.next(), self.accuracy.tolerance(), self.tag, self.entries.len());
         let settling = Settling(self, 0..count);
         let chunks = (
             settling.0.entries.par_chunks_mut(CHUNK),

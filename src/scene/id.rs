@@ -48,7 +48,8 @@ macro_rules! handle {
         $(#[$doc])*
         ///
         /// It is never mistaken for a later one in the same place, or for one of another scene.
-        /// Clones of the scene accept it. Its order and hash are the same in every run.
+        /// Clones of the scene accept it, and go on to give out the same ids, so drop any that
+        /// were made after the point that you roll back to. Its order and hash are the same in every run.
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub struct $name {
             pub(crate) key: DefaultKey,

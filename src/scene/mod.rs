@@ -21,7 +21,7 @@ pub(crate) use dispatch::{Detail, Party, Plan, ResponseKind, Steps};
 pub use id::{ObjectId, SpaceId};
 pub use lists::{Found, List};
 use nalgebra::Point3;
-pub use query::Query;
+pub use query::{Filter, Query};
 pub(crate) use stage::Stage;
 pub(crate) use view::View;
 #[cfg(feature = "serde")]
@@ -188,22 +188,27 @@ impl<T> Scene<T> {
     /// [`Self::update`] for each id, with a value to go with it.
     ///
     /// # Errors
-    /// The first that an update gives. The rest are then left undone.
+    /// The first that an update gives. The rest are made all the same, so a stale id costs only
+    /// its own.
     pub fn update_many<V>(
         &mut self,
         updates: impl IntoIterator<Item = (ObjectId, V)>,
         mut edit: impl FnMut(&mut Object, V) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        updates
-            .into_iter()
-            .try_for_each(|(id, value)| self.update(id, |object| edit(object, value)))
+        let mut outcome = Ok(());
+        for (id, value) in updates {
+            if let Err(error) = self.update(id, |object| edit(object, value)) {
+                outcome = outcome.and(Err(error));
+            }
+        }
+        outcome
     }
 
     /// [`Self::update`] for every object, by id, with its data. One that is left as it was costs
     /// the scene nothing more.
     ///
     /// # Errors
-    /// The first that `edit` gives. The rest are then left undone.
+    /// The first that `edit` gives. Every object is visited all the same.
     pub fn update_all(
         &mut self,
         mut edit: impl FnMut(ObjectId, &mut Object, &mut T) -> Result<(), Error>,
@@ -215,10 +220,10 @@ impl<T> Scene<T> {
         })
     }
 
-    /// [`Self::update_all`] on rayon's threads, with the same result if nothing fails.
+    /// [`Self::update_all`] on rayon's threads, with the same result.
     ///
     /// # Errors
-    /// That of the least id for which `edit` fails. Every object is visited all the same.
+    /// As for [`Self::update_all`].
     #[cfg(feature = "parallel")]
     pub fn par_update_all(
         &mut self,

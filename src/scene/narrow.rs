@@ -26,11 +26,24 @@ pub(crate) enum Need {
     Depth,
 }
 
-/// For the pair in slot order.
+/// For the pair in slot order. Each need has its own common point, so that what one table gets
+/// never depends on what another has asked.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Answer {
-    pub(crate) witness: Point3<f32>,
-    pub(crate) penetration: Option<Penetration>,
+pub(super) struct Answer {
+    witness: Option<Point3<f32>>,
+    deepest: Option<(Point3<f32>, Penetration)>,
+}
+
+impl Answer {
+    #[inline]
+    pub(super) fn witness(&self, need: Need) -> Option<Point3<f32>> {
+        if need == Need::Depth { self.deepest.map(|(witness, _)| witness) } else { self.witness }
+    }
+
+    #[inline]
+    pub(super) fn penetration(&self) -> Option<&Penetration> {
+        self.deepest.as_ref().map(|(_, penetration)| penetration)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,16 +78,21 @@ impl Answers {
         pair.clearance > 0.0
             || match need {
                 Need::Touch => pair.answer != UNKNOWN,
-                Need::Witness => held().is_some(),
-                Need::Depth => held().is_some_and(|answer| answer.penetration.is_some()),
+                _ => held().is_some_and(|answer| answer.witness(need).is_some()),
             }
     }
 
     #[inline(always)]
     fn record(&mut self, pair: &mut CachedPair, answer: Option<Answer>) {
-        if let Some(answer) = answer {
-            self.forget(&mut pair.answer);
-            pair.answer = self.keep(answer);
+        match (answer, self.held.get_mut(pair.answer as usize)) {
+            (Some(new), Some(old)) => {
+                *old = Answer {
+                    witness: new.witness.or(old.witness),
+                    deepest: new.deepest.or(old.deepest),
+                };
+            }
+            (Some(new), None) => pair.answer = self.keep(new),
+            (None, _) => {}
         }
     }
 }
@@ -118,14 +136,40 @@ fn test(
         Ok(found) => {
             pair.axis = [0.0; 3];
             pair.answer = pair.answer.min(TOUCHING);
-            let penetration = (need == Need::Depth).then(|| query.penetration(&found));
-            (need != Need::Touch)
-                .then(|| Answer { witness: query.common_point(&found), penetration })
+            let witness = || query.common_point(&found);
+            match need {
+                Need::Touch => None,
+                Need::Witness => Some(Answer { witness: Some(witness()), deepest: None }),
+                Need::Depth => Some(Answer {
+                    witness: None,
+                    deepest: Some((witness(), query.penetration(&found))),
+                }),
+            }
         }
     }
 }
 
+/// How many pairs [`fetch`] is given at a time.
+const BATCH: usize = 16;
+
+/// Brings the objects of some pairs into the cache. Loads that do not wait for each other
+/// overlap, while one at a time each would stall on memory.
+#[inline(always)]
+fn fetch<'a>(pairs: impl Iterator<Item = &'a CachedPair>, entries: &[Entry]) {
+    let sample = |pair: &CachedPair| pair.slots.each(|slot| entries[slot as usize].sample());
+    core::hint::black_box(pairs.map(sample).fold(0, |sum, [first, second]| sum ^ first ^ second));
+}
+
 impl Stage {
+    /// Due before each close pair in turn, with its `place` among them.
+    #[inline]
+    pub(super) fn fetch_ahead(&self, place: usize) {
+        if place.is_multiple_of(BATCH) {
+            let indices = self.pairs.close[place..].iter().take(BATCH);
+            fetch(indices.map(|&index| &self.pairs.list[index as usize]), &self.entries);
+        }
+    }
+
     /// Whether the pair at `index` touches. If so, [`Self::answer`] then has what is needed.
     #[inline]
     pub(super) fn resolve(&mut self, index: usize, need: Need) -> bool {
@@ -147,8 +191,6 @@ impl Stage {
     #[cfg(feature = "parallel")]
     pub(super) fn resolve_all(&mut self, need_of: &(dyn Fn([&Entry; 2]) -> Option<Need> + Sync)) {
         use rayon::prelude::*;
-
-        use super::pairs::{BATCH, fetch};
 
         const CHUNK: usize = 1024;
         let (entries, accuracy, answers) = (&self.entries, self.accuracy, &self.pairs.answers);

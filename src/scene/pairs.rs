@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use super::Statistics;
-use super::edit::Entry;
 use super::narrow::{Answers, UNKNOWN};
 use super::stage::Stage;
 use crate::math::{Each, Vec3};
@@ -153,28 +152,6 @@ impl Stage {
         }
         list.truncate(kept);
         found.drain(new..read);
-    }
-}
-
-/// How many pairs [`fetch`] is given at a time.
-pub(super) const BATCH: usize = 16;
-
-/// Brings the objects of some pairs into the cache. Loads that do not wait for each other
-/// overlap, while one at a time each would stall on memory.
-#[inline(always)]
-pub(super) fn fetch<'a>(pairs: impl Iterator<Item = &'a CachedPair>, entries: &[Entry]) {
-    let sample = |pair: &CachedPair| pair.slots.each(|slot| entries[slot as usize].sample());
-    core::hint::black_box(pairs.map(sample).fold(0, |sum, [first, second]| sum ^ first ^ second));
-}
-
-impl Stage {
-    /// Due before each close pair in turn, with its `place` among them.
-    #[inline]
-    pub(super) fn fetch_ahead(&self, place: usize) {
-        if place.is_multiple_of(BATCH) {
-            let indices = self.pairs.close[place..].iter().take(BATCH);
-            fetch(indices.map(|&index| &self.pairs.list[index as usize]), &self.entries);
-        }
     }
 }
 

@@ -18,7 +18,7 @@ use crate::tag::Layers;
 /// Some of a scene's objects, and the questions that can be asked of them, from [`Scene::query`].
 ///
 /// Ties go to the lesser id, and lists of ids are sorted. An object that is itself in the scene
-/// finds itself unless it is ignored.
+/// finds itself unless it is ignored. Its own layers, and what it collides with, play no part.
 ///
 /// ```
 /// use graze3d::shape::Sphere;
@@ -35,16 +35,42 @@ use crate::tag::Layers;
 /// # Ok::<(), graze3d::Error>(())
 /// ```
 #[must_use]
-pub struct Query<'a, T, F = fn(ObjectId, &T) -> bool> {
+pub struct Query<'a, T, F = ()> {
     scene: &'a Scene<T>,
     layers: Option<Layers>,
     ignored: SmallVec<[ObjectId; 4]>,
-    filter: Option<F>,
+    filter: F,
+}
+
+pub(crate) trait Keeps<T> {
+    const KEEPS_ALL: bool;
+    fn keeps(&self, id: ObjectId, data: &T) -> bool;
+}
+
+/// The closures that a [`Query`] is filtered by: `()` for none, and a pair for one more. It is
+/// sealed, and only needed as the bound of a function that takes any query.
+#[expect(private_bounds, reason = "the private supertrait seals the trait")]
+pub trait Filter<T>: Keeps<T> {}
+
+impl<T> Filter<T> for () {}
+impl<T> Keeps<T> for () {
+    const KEEPS_ALL: bool = true;
+    fn keeps(&self, _: ObjectId, _: &T) -> bool {
+        true
+    }
+}
+
+impl<T, F: Filter<T>, G: Fn(ObjectId, &T) -> bool> Filter<T> for (F, G) {}
+impl<T, F: Filter<T>, G: Fn(ObjectId, &T) -> bool> Keeps<T> for (F, G) {
+    const KEEPS_ALL: bool = false;
+    fn keeps(&self, id: ObjectId, data: &T) -> bool {
+        self.0.keeps(id, data) && self.1(id, data)
+    }
 }
 
 impl<'a, T> Query<'a, T> {
     pub(super) fn new(scene: &'a Scene<T>) -> Self {
-        Self { scene, layers: None, ignored: SmallVec::new(), filter: None }
+        Self { scene, layers: None, ignored: SmallVec::new(), filter: () }
     }
 }
 
@@ -64,7 +90,7 @@ impl<T, F> fmt::Debug for Query<'_, T, F> {
     }
 }
 
-impl<'a, T, F: Fn(ObjectId, &T) -> bool> Query<'a, T, F> {
+impl<'a, T, F: Filter<T>> Query<'a, T, F> {
     /// Leaves out one more object.
     pub fn ignoring(mut self, id: ObjectId) -> Self {
         self.ignored.push(id);
@@ -79,27 +105,17 @@ impl<'a, T, F: Fn(ObjectId, &T) -> bool> Query<'a, T, F> {
 
     /// Sees only objects for which `keep`, and every earlier filter, returns true. It is asked
     /// before an object's shape is tested.
-    pub fn filter<G: Fn(ObjectId, &T) -> bool>(
-        self,
-        keep: G,
-    ) -> Query<'a, T, impl Fn(ObjectId, &T) -> bool + use<T, F, G>> {
-        let Self { scene, layers, ignored, filter: earlier } = self;
-        let filter = move |id: ObjectId, data: &T| {
-            earlier.as_ref().is_none_or(|earlier| earlier(id, data)) && keep(id, data)
-        };
-        Query { scene, layers, ignored, filter: Some(filter) }
+    pub fn filter<G: Fn(ObjectId, &T) -> bool>(self, keep: G) -> Query<'a, T, (F, G)> {
+        let Self { scene, layers, ignored, filter } = self;
+        Query { scene, layers, ignored, filter: (filter, keep) }
     }
 
     pub(crate) fn view<R>(&self, ask: impl FnOnce(&View<'_>) -> R) -> R {
-        let passes = |id: ObjectId, slot: usize| match (&self.filter, &self.scene.data[slot]) {
-            (Some(filter), Some(data)) => filter(id, data),
-            _ => true,
+        let passes = |id: ObjectId, slot: usize| {
+            self.scene.data[slot].as_ref().is_some_and(|data| self.filter.keeps(id, data))
         };
-        let filter = if self.filter.is_some() {
-            Some(&passes as &dyn Fn(ObjectId, usize) -> bool)
-        } else {
-            None
-        };
+        let filter =
+            if F::KEEPS_ALL { None } else { Some(&passes as &dyn Fn(ObjectId, usize) -> bool) };
         ask(&View { stage: &self.scene.stage, layers: self.layers, ignored: &self.ignored, filter })
     }
 
@@ -108,7 +124,7 @@ impl<'a, T, F: Fn(ObjectId, &T) -> bool> Query<'a, T, F> {
         self.view(|view| view.ray_hit(ray, Wanted::First))
     }
 
-    /// Some hit along `ray`. For a line of sight this is faster than the first.
+    /// Some hit along `ray`; which one depends on the scene's past. For a line of sight this is faster than the first.
     pub fn cast_ray_any(&self, ray: &Ray) -> Option<(ObjectId, RayHit)> {
         self.view(|view| view.ray_hit(ray, Wanted::Any))
     }

@@ -10,7 +10,8 @@ use crate::bounds::{Aabb, BoundingVolume};
 use crate::error::Error;
 
 /// Spaces group objects, such as the parts of one robot, and nest. Each object is in exactly one.
-/// A space is one entry in its parent's broad phase, and grouping alone never changes a result.
+/// A space is one entry in its parent's broad phase, and grouping alone never changes a result,
+/// except for which hit an `_any` query finds.
 impl<T> Scene<T> {
     /// The space that holds all others, and where objects start.
     pub fn root_space(&self) -> SpaceId {

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use slotmap::{DefaultKey, SlotMap};
 
-use super::edit::{Change, Entry};
+use super::edit::{Change, Entry, Serial};
 use super::id::{ObjectId, new_tag, slot_of};
 use super::lists::Buffer;
 use super::pairs::PairCache;
@@ -51,7 +51,7 @@ pub(crate) struct Stage {
     pub(super) event_list: Buffer<Event>,
     /// Scratch for an edit of shared geometry.
     pub(super) holders: Vec<u32>,
-    pub(super) seals: u32,
+    pub(super) serial: Serial,
 }
 
 impl Stage {
@@ -77,7 +77,7 @@ impl Stage {
             pair_list: Buffer::default(),
             event_list: Buffer::default(),
             holders: Vec::new(),
-            seals: 0,
+            serial: Serial::new(),
         }
     }
 

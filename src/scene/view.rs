@@ -26,7 +26,7 @@ pub(crate) struct View<'a> {
     pub(super) layers: Option<Layers>,
     pub(super) ignored: &'a [ObjectId],
     /// The user's filter, by id and slot.
-    pub(super) filter: Option<&'a dyn Fn(ObjectId, usize) -> bool>,
+    pub(crate) filter: Option<&'a dyn Fn(ObjectId, usize) -> bool>,
 }
 
 /// Which hits a cast keeps.
@@ -91,6 +91,11 @@ fn everything(boxes: &Boxes, _: f32) -> (f32x4, u32) {
 }
 
 impl View<'_> {
+    /// The same view with another filter.
+    pub(crate) fn filtered<'a>(&'a self, filter: &'a dyn Fn(ObjectId, usize) -> bool) -> View<'a> {
+        View { filter: Some(filter), ..*self }
+    }
+
     /// Gives the half-spaces, then the objects whose boxes pass `test`. `visit` gives the new limit.
     #[inline(always)]
     fn walk(

@@ -7,6 +7,9 @@ use crate::math::Vec3;
 ///
 /// It nests, and takes `Box<dyn Shape>` or `Arc<dyn Shape>` for shapes chosen at run time. To
 /// round a shape off, a margin is faster than a sum with a sphere.
+///
+/// Every query visits each shape inside, recursively. So build one of thousands as a balanced tree:
+/// like any chain of boxes, one that is some 10,000 deep overflows the stack.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Minkowski<A, B> {
     first: A,
@@ -15,7 +18,8 @@ pub struct Minkowski<A, B> {
 
 /// The convex hull of two shapes.
 ///
-/// It nests, and takes `Box<dyn Shape>` or `Arc<dyn Shape>` for shapes chosen at run time.
+/// It nests, and takes `Box<dyn Shape>` or `Arc<dyn Shape>` for shapes chosen at run time. Deep
+/// nesting costs what it does in a [`Minkowski`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hull<A, B> {
     first: A,

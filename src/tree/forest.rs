@@ -3,8 +3,7 @@
 //! All share one pool of nodes, and a nested tree is one entry of the tree around it. A walk
 //! passes from one to the next without noticing, while an edit never mixes their entries.
 //!
-//! An entry that leaves its node is inserted afresh. Two rebuilds mend what that wears down: of a
-//! subtree that has grown too deep, and of a whole tree whose boxes have spread.
+//! An entry that leaves its node is inserted afresh.
 
 use alloc::vec::Vec;
 
@@ -12,9 +11,9 @@ use wide::f32x4;
 
 use super::node::{Box3, Boxes, EMPTY, LEAF, Node, is_leaf};
 use super::push_tight;
-use super::split::{Item, Rule, into_groups};
-use super::walk::{Stack, walk};
-use crate::math::bits;
+use super::rebuild::depth_limit;
+use super::split::Item;
+use super::walk::walk;
 
 /// Marks a child as the root of a nested tree.
 pub(super) const NESTED: u32 = 1 << 30;
@@ -22,9 +21,6 @@ pub(super) const NONE: u32 = u32::MAX;
 
 /// A lane of a node: the node's index times four, plus the lane.
 pub(super) type Link = u32;
-
-/// A whole tree is rebuilt once it costs this much more than when it was built.
-const DECAY: f32 = 1.15;
 
 /// The layers that the leaves below a lane are in, and those that they collide with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,7 +30,7 @@ pub(crate) struct Masks {
 }
 
 impl Masks {
-    const USUAL: Self = Self { member: 1, accepts: u64::MAX };
+    pub(super) const USUAL: Self = Self { member: 1, accepts: u64::MAX };
 
     #[inline(always)]
     pub(crate) fn pairs_with(self, other: Self) -> bool {
@@ -62,10 +58,10 @@ pub(super) struct Tree {
     pub(super) root: u32,
     pub(super) self_collides: bool,
     outer: u32,
-    entries: u32,
+    pub(super) entries: u32,
     /// Edits left before the next look at the tree's cost.
-    patience: u32,
-    built_cost: f32,
+    pub(super) patience: u32,
+    pub(super) built_cost: f32,
 }
 
 /// Tree 0 is the outermost, and its root is node 0.
@@ -77,19 +73,19 @@ pub(crate) struct Forest {
     pub(super) trees: Vec<Tree>,
     /// Where each leaf is, by its id.
     pub(super) homes: Vec<Link>,
-    free_branches: Vec<u32>,
+    pub(super) free_branches: Vec<u32>,
     free_trees: Vec<u32>,
-    items: Vec<Item>,
+    pub(super) items: Vec<Item>,
     /// While `items` are rebuilt, the masks of each with its child, in order of child.
-    item_masks: Vec<(u32, Masks)>,
+    pub(super) item_masks: Vec<(u32, Masks)>,
 }
 
 /// What fills a lane.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Lane {
-    child: u32,
-    bounds: Box3,
-    masks: Masks,
+pub(super) struct Lane {
+    pub(super) child: u32,
+    pub(super) bounds: Box3,
+    pub(super) masks: Masks,
 }
 
 const VACANT: Lane =
@@ -106,13 +102,8 @@ pub(super) fn link(node: usize, lane: usize) -> Link {
 }
 
 #[inline(always)]
-fn is_entry(child: u32) -> bool {
+pub(super) fn is_entry(child: u32) -> bool {
     child & (LEAF | NESTED) != 0
-}
-
-/// The depth that a subtree of `entries` may have: half as much again as a full one, and a little.
-fn depth_limit(entries: usize) -> usize {
-    entries.max(1).ilog2() as usize * 3 / 4 + 3
 }
 
 impl Forest {
@@ -259,7 +250,7 @@ impl Forest {
     }
 
     #[inline(always)]
-    fn lane(&self, at: Link) -> Lane {
+    pub(super) fn lane(&self, at: Link) -> Lane {
         let (index, lane) = split(at);
         let node = &self.branches[index].node;
         Lane { child: node.children[lane], bounds: node.boxes.get(lane), masks: self.masks_at(at) }
@@ -267,7 +258,7 @@ impl Forest {
 
     /// The lane that stands for all of a node.
     #[inline(always)]
-    fn summary(&self, child: u32) -> Lane {
+    pub(super) fn summary(&self, child: u32) -> Lane {
         let index = (child & !NESTED) as usize;
         let masks = self
             .masks
@@ -286,7 +277,7 @@ impl Forest {
     }
 
     #[inline]
-    fn fill(&mut self, at: Link, lane: Lane) {
+    pub(super) fn fill(&mut self, at: Link, lane: Lane) {
         self.cover(at, &lane.bounds, lane.masks);
         self.branches[split(at).0].node.children[split(at).1] = lane.child;
         if let Some(home) = self.home(lane.child) {
@@ -303,7 +294,7 @@ impl Forest {
         }
     }
 
-    fn allocate(&mut self) -> usize {
+    pub(super) fn allocate(&mut self) -> usize {
         let blank = Branch { node: Node::EMPTY, parent: NONE, tree: NONE, fresh: 0 };
         let index = self.free_branches.pop().map_or(self.branches.len(), |index| index as usize);
         if index == self.branches.len() {
@@ -319,7 +310,7 @@ impl Forest {
         index
     }
 
-    fn clear(&mut self, index: usize) {
+    pub(super) fn clear(&mut self, index: usize) {
         self.branches[index].node = Node::EMPTY;
         if let Some(masks) = self.masks.get_mut(index) {
             *masks = [VACANT.masks; 4];
@@ -441,103 +432,6 @@ impl Forest {
                 self.cover(at, &bounds, masks);
             }
             index = held.child as usize;
-        }
-    }
-
-    /// Rebuilds the lowest subtree above `index` that is too deep for its size, as a scapegoat
-    /// tree does. That keeps sorted and coincident insertions near linear.
-    #[cold]
-    fn shorten(&mut self, mut index: usize) {
-        let mut height = 1;
-        while self.branches[index].tree == NONE && height <= depth_limit(self.measure(index).0) {
-            index = split(self.branches[index].parent).0;
-            height += 1;
-        }
-        self.rebuild(index, Rule::Halves(1));
-    }
-
-    /// How many entries a subtree has, and the area of its nodes over that of its entries.
-    fn measure(&self, index: usize) -> (usize, f32) {
-        let (mut entries, mut inner_area) = (0, 0.0);
-        let mut entry_area = f64::from(self.branches[index].node.boxes.union().area());
-        let mut pending = Stack::<u32, 96>::new(0);
-        pending.push(index as u32);
-        while let Some(index) = pending.pop() {
-            let node = &self.branches[index as usize].node;
-            let areas = node.boxes.areas().to_array();
-            for lane in bits(node.boxes.occupied()) {
-                if is_entry(node.children[lane]) {
-                    entries += 1;
-                    entry_area += f64::from(areas[lane]);
-                } else {
-                    inner_area += f64::from(areas[lane]);
-                    pending.push(node.children[lane]);
-                }
-            }
-        }
-        (entries, (inner_area / entry_area) as f32)
-    }
-
-    #[cold]
-    fn review(&mut self, tree: u32) {
-        let Tree { root, entries, built_cost, .. } = self.trees[tree as usize];
-        // Sized now, so that a rebuild never allocates in a steady frame.
-        self.items.reserve_exact(entries as usize);
-        if !self.masks.is_empty() {
-            self.item_masks.reserve_exact(entries as usize);
-        }
-        let mut cost = self.measure(root as usize).1;
-        if cost > DECAY * built_cost {
-            self.rebuild(root as usize, Rule::Area(1));
-            cost = self.measure(root as usize).1;
-        } else {
-            cost = crate::math::min(cost, built_cost);
-        }
-        let state = &mut self.trees[tree as usize];
-        (state.built_cost, state.patience) = (cost, entries / 2 + 8);
-    }
-
-    fn rebuild(&mut self, index: usize, rule: Rule) {
-        let mut items = core::mem::take(&mut self.items);
-        self.dismantle(index, &mut items);
-        self.item_masks.sort_unstable_by_key(|&(child, _)| child);
-        if !items.is_empty() {
-            self.assemble(index, &mut items, rule, 0);
-        }
-        items.clear();
-        self.items = items;
-        self.item_masks.clear();
-    }
-
-    /// Empties node `index` into `items`, and frees the nodes below it.
-    fn dismantle(&mut self, index: usize, items: &mut Vec<Item>) {
-        for lane in bits(self.branches[index].node.boxes.occupied()) {
-            let Lane { child, bounds, masks } = self.lane(link(index, lane));
-            if !is_entry(child) {
-                self.dismantle(child as usize, items);
-                self.free_branches.push(child);
-                continue;
-            }
-            push_tight(items, Item::new(bounds, child));
-            if masks != Masks::USUAL {
-                push_tight(&mut self.item_masks, (child, masks));
-            }
-        }
-        self.clear(index);
-    }
-
-    fn assemble(&mut self, index: usize, items: &mut [Item], rule: Rule, depth: usize) {
-        for (lane, group) in into_groups(items, rule.at_depth(depth)).into_iter().enumerate() {
-            let filling = if let [item] = items[group.range.clone()] {
-                let found = self.item_masks.binary_search_by_key(&item.id, |&(child, _)| child);
-                let masks = found.map_or(Masks::USUAL, |at| self.item_masks[at].1);
-                Lane { child: item.id, bounds: group.bounds, masks }
-            } else {
-                let below = self.allocate();
-                self.assemble(below, &mut items[group.range], rule, depth + 1);
-                self.summary(below as u32)
-            };
-            self.fill(link(index, lane), filling);
         }
     }
 }

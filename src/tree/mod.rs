@@ -6,6 +6,7 @@ mod forest;
 mod node;
 mod overlaps;
 mod probe;
+mod rebuild;
 mod split;
 mod walk;
 

@@ -147,14 +147,21 @@ pub(crate) enum Probe {
 }
 
 impl Probe {
+    /// Passes every box, under any limit but [`STOP`](super::STOP).
+    pub(crate) fn everything() -> Self {
+        Self::Plane(PlaneProbe::new(Vec3::ZERO, ENDLESS))
+    }
+
     /// The keys, and a bit for each box whose key is at most `limit`.
     #[inline(always)]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
-        match self {
+        let (keys, passed) = match self {
             Self::Gap(probe) => probe.test(boxes, limit),
             Self::Path(probe) => probe.test(boxes, limit),
-            Self::Plane(probe) => probe.test(boxes, limit),
-        }
+            Self::Plane(probe) => return probe.test(boxes, limit),
+        };
+        // One compound's leaf, seen from another's, can overflow and so pass an empty lane.
+        (keys, passed & boxes.occupied())
     }
 
     /// `bound` as a limit on keys. It is finite, which shuts out empty lanes, unless it is

@@ -7,6 +7,7 @@ mod cases;
 mod certified;
 mod consistency;
 mod extremes;
+mod flattened;
 mod hard_cases;
 mod judge;
 mod kinds;

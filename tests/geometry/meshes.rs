@@ -238,3 +238,26 @@ fn a_deformed_mesh_matches_a_fresh_one_and_a_refusal_changes_nothing() -> Result
     assert_eq!(held(&shared), original);
     Ok(())
 }
+
+#[test]
+fn parts_that_tie_give_the_least_whatever_the_tree() -> Result<(), Error> {
+    let grid = |place: fn(f32, f32) -> [f32; 3]| {
+        (0..81u8).map(move |at| place(f32::from(at % 9), f32::from(at / 9)))
+    };
+    let cells = (0..72).filter(|at| at % 9 != 8);
+    let triangles = cells.flat_map(|at| [[at, at + 9, at + 1], [at + 1, at + 9, at + 10]]);
+    let fresh = Object::new(Mesh::from_triangles(grid(|x, z| [x, 0.0, z]), triangles.clone())?);
+    let mut turned = Object::new(Mesh::from_triangles(grid(|x, z| [-z, 0.0, -x]), triangles)?);
+    turned.deform(grid(|x, z| [x, 0.0, z]))?;
+    let drop = graze3d::Motion::linear([0.0, -2.0, 0.0])?;
+    for (x, z) in (1..8u8).flat_map(|x| (1..8u8).map(move |z| (x, z))) {
+        // Six triangles meet at the vertex under the point. The least is in the cell before it.
+        let least = 2 * (8 * usize::from(z - 1) + usize::from(x - 1)) + 1;
+        let point = crate::at(graze3d::shape::Point::default(), [x.into(), 1.0, z.into()]);
+        for floor in [&fresh, &turned] {
+            assert_eq!(point.closest_points(floor).second_part, least);
+            assert_eq!(point.sweep(&drop, floor).map(|hit| hit.part), Some(least));
+        }
+    }
+    Ok(())
+}

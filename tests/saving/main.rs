@@ -8,6 +8,7 @@ mod random;
 mod refusals;
 mod world;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use graze3d::shape::{
@@ -239,7 +240,7 @@ fn a_slot_of_any_age_loads_at_once() -> Outcome {
     let mut saved = serde_json::to_value(&scene)?;
     saved["v1"]["stage"]["next_objects"][0]["generation"] = i32::MAX.into();
     let id = serde_json::from_value::<Scene>(saved)?.insert(Object::new(Sphere::new(1.0)?), ());
-    assert_eq!(serde_json::to_value(id)?["key"]["generation"], i32::MAX);
+    assert!(serde_json::to_value(id)?.as_str().is_some_and(|id| id.ends_with(":2147483647")));
     Ok(())
 }
 
@@ -272,5 +273,21 @@ fn no_later_scene_takes_a_loaded_tag() -> Outcome {
     saved["v1"]["stage"]["tag"] = ahead.into();
     assert_eq!(tag_of(serde_json::from_value(saved)?)?, Some(ahead));
     assert!(tag_of(Scene::new())? > Some(ahead));
+    Ok(())
+}
+
+#[test]
+fn ids_and_classes_can_be_the_keys_of_a_map() -> Outcome {
+    let (_, ids, spaces, _, _, class, ..) = world::world()?;
+    let maps = (
+        BTreeMap::from([(ids[0], 1), (ids[5], 2)]),
+        BTreeMap::from([(spaces[1], 3)]),
+        BTreeMap::from([(class, 4)]),
+    );
+    assert!(copies(&maps)?.iter().all(|copy| *copy == maps));
+    for bad in ["", "1:2", "1:2:3:4", "1:2:x", "1:2:-3", "4294967296:0:0"] {
+        let error = serde_json::from_value::<ObjectId>(bad.into()).unwrap_err().to_string();
+        assert!(error.contains(&format!("`{bad}`")), "{error}");
+    }
     Ok(())
 }

@@ -68,7 +68,7 @@ impl World {
                 assert_same(self.scene.collisions_between(space, other)?, &expected);
                 let expected =
                     oriented(&|a, b| self.is_inside(a, space) && self.is_inside(b, space));
-                assert_same(self.scene.collisions_within(space)?, &expected);
+                assert_same(self.scene.collisions_in_space(space)?, &expected);
             }
             2 => {
                 let id = self.some_object();
@@ -81,7 +81,7 @@ impl World {
             3 => self.check_candidates(&touching),
             4 => self.check_responses(&touching)?,
             #[cfg(feature = "parallel")]
-            5 => assert_same(self.scene.par_collisions(Layers::ALL), &touching),
+            5 => assert_same(self.scene.par_collisions(), &touching),
             _ => assert_same(self.scene.collisions(), &touching),
         }
         Ok(touching.len())

@@ -73,7 +73,7 @@ fn ten_thousand_nested_spaces() -> Outcome {
         scene.set_space(ids[0], innermost)?;
         scene.set_space(ids[1], spaces[5000])?;
         assert_eq!(scene.collisions().len(), 2);
-        assert_eq!(scene.collisions_within(outermost)?.len(), 1);
+        assert_eq!(scene.collisions_in_space(outermost)?.len(), 1);
         assert_eq!(scene.space_aabb(outermost)?.map(|aabb| aabb.max().x.round()), Some(3.0));
         slide(&mut scene, ids[0], 4.0);
         scene.set_self_collision(outermost, false)?;
@@ -144,5 +144,18 @@ fn a_still_scene_costs_nothing_and_a_half_space_spoils_no_tree() -> Outcome {
     slide(&mut scene, ids[499], -9.0);
     assert_eq!(scene.collisions().len(), 500);
     assert!(scene.statistics().box_tests < 200 && scene.statistics().narrow_tests == 1);
+    Ok(())
+}
+
+#[test]
+fn a_small_box_over_a_huge_floor_is_judged_by_the_box() -> Outcome {
+    let mut scene = Scene::new();
+    let floor =
+        Object::builder(graze3d::shape::Cuboid::new([1e5, 2.0, 1e5])?).position([0.0, -1.0, 0.0]);
+    scene.insert(floor.build()?, ());
+    for (bottom, count) in [(0.005, 0), (0.0, 1)] {
+        let aabb = graze3d::bounds::Aabb::new([0.0, bottom, 0.0], [1.0; 3])?;
+        assert_eq!(scene.query().overlapping_aabb(&aabb).len(), count);
+    }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod deformation;
 mod event_pairing;
 mod events;
 mod extremes;
+mod history;
 mod model;
 mod queries;
 #[path = "../../examples/support/random.rs"]

@@ -170,7 +170,7 @@ fn stale_and_foreign_handles_are_refused() -> Outcome {
         assert!(scene.set_parent_space(bad, space).is_err() && scene.space_aabb(bad).is_err());
         assert!(scene.set_parent_space(space, bad).is_err());
         assert!(scene.set_self_collision(bad, false).is_err());
-        assert!(scene.collisions_within(bad).is_err() && scene.collisions_of(live, bad).is_err());
+        assert!(scene.collisions_in_space(bad).is_err() && scene.collisions_of(live, bad).is_err());
         assert!(scene.collisions_between(space, bad).is_err());
     }
     assert_eq!(scene.collisions().collect::<Pairs>(), [(live, partner)]);

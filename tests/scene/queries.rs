@@ -50,7 +50,7 @@ impl World {
     }
 }
 
-impl<F: Fn(ObjectId, &u32) -> bool> Check<'_, F> {
+impl<F: graze3d::Filter<u32>> Check<'_, F> {
     fn ids_where(&self, keep: impl Fn(&Object) -> bool) -> Vec<ObjectId> {
         self.seen.iter().filter(|(_, object)| keep(object)).map(|&(id, _)| id).collect()
     }

@@ -184,13 +184,11 @@ fn the_older_class_comes_first_and_the_normal_moves_it_out() -> Outcome {
 }
 
 #[test]
-fn a_contacts_response_looks_ahead() -> Outcome {
+fn a_contacts_response_gets_the_manifolds() -> Outcome {
     let mut table = ResponseTable::<(), Vec<usize>>::new();
     let class = table.new_class();
     let count = |contacts: &graze3d::Contacts| contacts.iter().map(|one| one.points().len()).sum();
     table.for_all().contacts(move |log, _, contacts| log.push(count(contacts)));
-    table.for_all().contacts_within(0.2, move |log, _, contacts| log.push(count(contacts)))?;
-    assert!(table.for_all().contacts_within(-1.0, |_, _, _| {}).is_err());
 
     // One lower edge of the box is 0.025 deep, and the other as far above the slab.
     let mut scene = Scene::new();
@@ -203,7 +201,7 @@ fn a_contacts_response_looks_ahead() -> Outcome {
     scene.insert(slab.class(class).build()?, ());
     let mut log = Vec::new();
     scene.test(&mut table, &mut log);
-    assert_eq!(log, [2, 4]);
+    assert_eq!(log, [2]);
     Ok(())
 }
 

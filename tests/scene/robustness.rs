@@ -101,7 +101,7 @@ fn a_shape_that_panics_leaves_every_call_usable() -> Outcome {
     assert!(survive(|| scene.collisions()).is_none());
     assert!(survive(|| scene.test(&mut table, &mut begins)).is_none());
     #[cfg(feature = "parallel")]
-    assert!(survive(|| scene.par_test(graze3d::Layers::ALL, &mut table, &mut begins)).is_none());
+    assert!(survive(|| scene.par_test(&mut table, &mut begins)).is_none());
     assert!(survive(|| height_at(&scene, 3.0)).is_none());
     slide(&mut scene, c, 3.1);
     spy.set_broken(false);
@@ -174,5 +174,20 @@ fn a_shape_that_talks_nonsense_spoils_no_other_pair() -> Outcome {
             assert!(query.sweep_all(&probe, &motion).all(|(_, hit)| (0.0..=1.0).contains(&hit.t)));
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_bulk_update_goes_on_past_an_error() -> Outcome {
+    let mut scene = Scene::new();
+    let [gone, refused, live] = [0.0; 3].map(|x| scene.insert(ball(x).build().unwrap(), ()));
+    scene.remove(gone);
+    let moves = [(gone, 1.0), (refused, f32::NAN), (live, 9.0)];
+    let outcome = scene.update_many(moves, |object, x| object.set_position([x, 0.0, 0.0]));
+    assert!(matches!(outcome, Err(graze3d::Error::UnknownHandle { .. })));
+    assert_eq!(height_at(&scene, 9.0), Some(1.0));
+    let grow =
+        scene.update_all(|id, object, ()| object.set_margin(if id == live { 1.0 } else { -1.0 }));
+    assert!(grow.is_err() && height_at(&scene, 9.0) == Some(2.0));
     Ok(())
 }

@@ -239,11 +239,17 @@ impl World {
                 held.for_each(|home| *home = parent);
             }
             (2, None) => {
-                assert_eq!(self.scene.set_parent_space(space, other), Err(Error::RootSpace));
-                assert_eq!(self.scene.remove_space(space), Err(Error::RootSpace));
+                assert!(matches!(
+                    self.scene.set_parent_space(space, other),
+                    Err(Error::RootSpace { .. })
+                ));
+                assert!(matches!(self.scene.remove_space(space), Err(Error::RootSpace { .. })));
             }
             (2 | 3, Some(_)) if self.lineage(other).any(|outer| outer == space) => {
-                assert_eq!(self.scene.set_parent_space(space, other), Err(Error::SpaceCycle));
+                assert!(matches!(
+                    self.scene.set_parent_space(space, other),
+                    Err(Error::SpaceCycle { .. })
+                ));
             }
             (2 | 3, Some(_)) => {
                 self.scene.set_parent_space(space, other)?;

@@ -126,7 +126,7 @@ impl OwnScene {
             .par_update_all(|_, object, index| place(object, &bodies[*index]))
             .expect("valid placements");
         let mut tally = Tally::default();
-        self.scene.par_test(Layers::ALL, &mut self.table, &mut tally);
+        self.scene.par_test(&mut self.table, &mut tally);
         tally
     }
 }
