@@ -1,7 +1,7 @@
 //! The objects of the frame workloads, and our scene of them.
 
 use graze3d::nalgebra::{UnitQuaternion, Vector3};
-use graze3d::{Class, Layers, Object, ObjectId, ResponseTable, Scene};
+use graze3d::{Class, Object, ObjectId, ResponseTable, Scene};
 
 use crate::random::Random;
 use crate::shapes::{self, Twin};
