@@ -56,7 +56,7 @@ impl Course {
         let (origin, speed) =
             (Box3::new(line.origin.to_f32(), line.origin.to_f32()), speed(line.direction));
         let extent = origin.magnitude() + bounds.magnitude();
-        let start = origin.grown(RESOLUTION as f32 * extent + f32::MIN_POSITIVE);
+        let start = origin.grown(RESOLUTION as f32 * bounds.magnitude() + f32::MIN_POSITIVE);
         Self { probe: PathProbe::new(&start, line.direction, speed), speed, extent }
     }
 

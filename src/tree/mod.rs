@@ -4,6 +4,7 @@
 mod build;
 mod forest;
 mod node;
+mod order;
 mod overlaps;
 mod probe;
 mod rebuild;

@@ -61,6 +61,8 @@ pub(crate) struct PathProbe {
     trailing: [f32x4; 3],
     /// The travel for one unit along each axis.
     pace: [f32x4; 3],
+    /// A little more, for the way out, which covers the rounding.
+    lagging_pace: [f32x4; 3],
     /// 1 if the motion enters a box through its greater side.
     backward: [usize; 3],
 }
@@ -81,6 +83,7 @@ impl PathProbe {
             leading: spread(backward.select(bounds.min, bounds.max)),
             trailing: spread(backward.select(bounds.max, bounds.min)),
             pace: spread(pace),
+            lagging_pace: spread(pace * f32x4::splat(1.0 + CULLING)),
             backward: [0, 1, 2].each(|axis| (backward.to_bitmask() >> axis & 1) as usize),
         }
     }
@@ -91,11 +94,12 @@ impl PathProbe {
             (boxes.0[self.backward[axis] & 1][axis] - self.leading[axis]) * self.pace[axis]
         };
         let leave = |axis: usize| {
-            (boxes.0[!self.backward[axis] & 1][axis] - self.trailing[axis]) * self.pace[axis]
+            (boxes.0[!self.backward[axis] & 1][axis] - self.trailing[axis])
+                * self.lagging_pace[axis]
         };
         let keys = enter(0).fast_max(enter(1)).fast_max(enter(2).fast_max(f32x4::ZERO));
-        let left = leave(0).fast_min(leave(1)).fast_min(leave(2)) * f32x4::splat(1.0 + CULLING);
-        (keys, keys.simd_le(left.fast_min(f32x4::splat(limit))).to_bitmask())
+        let left = leave(0).fast_min(leave(1)).fast_min(leave(2).fast_min(f32x4::splat(limit)));
+        (keys, keys.simd_le(left).to_bitmask())
     }
 }
 

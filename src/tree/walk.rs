@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 use wide::f32x4;
 
 use super::node::{Box3, Node, is_leaf};
+use super::order::Order;
+use crate::math::Each;
 
 /// The limit that ends a walk.
 pub(crate) const STOP: f32 = f32::NEG_INFINITY;
@@ -31,6 +33,17 @@ impl<T: Copy, const N: usize> Stack<T, N> {
         self.len += 1;
     }
 
+    /// Pushes the first `count` of `entries`, with no branch on how many that is.
+    #[inline(always)]
+    fn push_first(&mut self, count: usize, entries: [T; 3]) {
+        if self.len <= N - 3 {
+            self.inline[self.len..self.len + 3].copy_from_slice(&entries);
+            self.len += count;
+        } else {
+            entries.into_iter().take(count).for_each(|entry| self.push(entry));
+        }
+    }
+
     #[cold]
     fn spill(&mut self, entry: T) {
         self.spilled.push(entry);
@@ -52,40 +65,18 @@ pub(crate) fn walk(
     mut open: impl FnMut(u32, f32) -> (f32x4, u32, [u32; 4]),
     mut visit: impl FnMut(u32) -> f32,
 ) {
-    let mut stack = Stack::<(f32, u32), 24>::new((0.0, 0));
+    let mut stack = Stack::<(f32, u32), 28>::new((0.0, 0));
     let mut next = root;
     loop {
         while !is_leaf(next) {
-            let (keys, mut mask, children) = open(next, limit);
+            let (keys, mask, children) = open(next, limit);
             if mask == 0 {
                 break;
             }
-            let keys = keys.to_array();
-            let take = |mask: &mut u32| {
-                let lane = mask.trailing_zeros() as usize & 3;
-                *mask &= *mask - 1;
-                (keys[lane], children[lane])
-            };
-            let mut nearest = take(&mut mask);
-            if mask != 0 {
-                let mut second = take(&mut mask);
-                order(&mut nearest, &mut second);
-                if mask != 0 {
-                    let mut third = take(&mut mask);
-                    order(&mut second, &mut third);
-                    order(&mut nearest, &mut second);
-                    if mask != 0 {
-                        let mut fourth = take(&mut mask);
-                        order(&mut third, &mut fourth);
-                        order(&mut second, &mut third);
-                        order(&mut nearest, &mut second);
-                        stack.push(fourth);
-                    }
-                    stack.push(third);
-                }
-                stack.push(second);
-            }
-            next = nearest.1;
+            let (order, keys) = (Order::of(keys, mask), keys.to_array());
+            let (others, count) = order.others();
+            next = children[order.nearest()];
+            stack.push_first(count, others.each(|lane| (keys[lane], children[lane])));
         }
         if is_leaf(next) {
             limit = visit(next);
@@ -100,11 +91,6 @@ pub(crate) fn walk(
             }
         };
     }
-}
-
-#[inline(always)]
-fn order(near: &mut (f32, u32), far: &mut (f32, u32)) {
-    (*near, *far) = core::hint::select_unpredictable(far.0 < near.0, (*far, *near), (*near, *far));
 }
 
 /// Gives every box below `root` with its depth, from 0.
