@@ -347,3 +347,17 @@ fn from_a_clear_start_every_hit_blocks() -> Result<(), Error> {
     assert!(hits > 4_000);
     Ok(())
 }
+
+#[test]
+fn a_point_far_from_its_own_origin_is_hit_as_exactly_as_any() -> Result<(), Error> {
+    // The speck makes the ball one for the solver, not for a closed form. It grazes the point.
+    let speck = Object::builder(Cuboid::new([1e-6; 3])?)
+        .margin(0.05)
+        .position([-2.0, 0.048, 0.0])
+        .build()?;
+    let point = graze3d::shape::Point::new([0.0, 0.0, 8.0])?;
+    let point = Object::builder(point).position([0.0, 0.0, -8.0]).build()?;
+    let t = speck.sweep(&Motion::linear([4.0, 0.0, 0.0])?, &point).expect("a graze").t;
+    assert!((4.0 * t - (2.0 - 0.014)).abs() < 5e-5, "{t}");
+    Ok(())
+}

@@ -151,7 +151,11 @@ impl<'a> WithAccuracy<'a> {
     }
 
     pub(crate) fn touches(&self, other: &Instance) -> bool {
-        self.may_touch(other) && self.pair(other).touch(None, Output::Bounds).is_ok()
+        // For two balls, a branch on the answer would cost more than all the arithmetic.
+        match self.pair(other).between_balls() {
+            Some(separation) => separation <= self.pair(other).tolerance,
+            None => self.may_touch(other) && self.pair(other).touch(None, Output::Bounds).is_ok(),
+        }
     }
 
     /// See [`Object::intersects`].
@@ -180,8 +184,7 @@ impl<'a> WithAccuracy<'a> {
         if !self.may_touch(&other.instance) {
             return None;
         }
-        let pair = self.pair(&other.instance);
-        Some(pair.penetration(&pair.deepest().ok()?))
+        self.pair(&other.instance).way_out()
     }
 
     /// See [`Object::contacts`].

@@ -2,7 +2,7 @@
 
 use nalgebra::Point3;
 
-use super::pair::{Finding, Pair};
+use super::pair::Pair;
 use crate::math::max;
 use crate::solver::Output;
 
@@ -72,19 +72,18 @@ impl ClosestPoints {
 
 impl Pair<'_> {
     #[inline(always)]
-    fn distance_of(&self, found: &Finding) -> f32 {
+    fn distance_of(&self, separation: f64) -> f32 {
         // Objects that are apart never round to 0.
-        if found.gap.upper <= self.tolerance {
-            0.0
-        } else {
-            max(found.gap.upper as f32, f32::from_bits(1))
-        }
+        if separation <= self.tolerance { 0.0 } else { max(separation as f32, f32::from_bits(1)) }
     }
 
     #[inline(always)]
     pub(crate) fn distance(&self) -> f32 {
+        if let Some(separation) = self.between_balls() {
+            return self.distance_of(separation);
+        }
         match self.least(&self.goal(f64::INFINITY), None, Output::Bounds) {
-            Ok(found) => self.distance_of(&found),
+            Ok(found) => self.distance_of(found.gap.upper),
             Err(_) => f32::MAX,
         }
     }
@@ -93,7 +92,7 @@ impl Pair<'_> {
     pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
         let found =
             self.least(&self.goal(max(cutoff, self.tolerance)), None, Output::Points).ok()?;
-        let (gap, distance) = (&found.gap, self.distance_of(&found));
+        let (gap, distance) = (&found.gap, self.distance_of(found.gap.upper));
         let ([first, second], doubt) = if distance == 0.0 {
             ([found.common(); 2], 0.0)
         } else {

@@ -2,7 +2,6 @@
 //!
 //! `gap` and `impact` answer for two convex pieces, and `search` finds the pieces worth asking.
 
-mod ball;
 mod closest;
 mod contacts;
 mod gap;
@@ -17,6 +16,7 @@ mod ray_surface;
 mod rough;
 mod seam;
 mod search;
+mod shortcut;
 mod sweep;
 mod turning;
 

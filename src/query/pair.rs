@@ -4,7 +4,7 @@ use nalgebra::Point3;
 
 use super::gap::{gap, gap_from, with_radius};
 use super::search::{DONE, Piece, Search, Source};
-use super::{ball, rough};
+use super::{rough, shortcut};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
 use crate::math::{Affine, Mat3, Vec3, above, max, min};
@@ -131,6 +131,13 @@ impl<'a> Pair<'a> {
         !self.first.kind.is_composite() & !self.second.kind.is_composite()
     }
 
+    /// The separation, if both are balls. It is the very number that [`Self::least`] gives.
+    #[inline(always)]
+    pub(crate) fn between_balls(&self) -> Option<f64> {
+        let radius = self.first.ball_radius()? + self.second.ball_radius()?;
+        Some((self.first.frame.translation - self.second.frame.translation).length() - radius)
+    }
+
     /// Two pieces that touch. `hint` is a guess at the normal, which is not zero.
     #[inline(always)]
     pub(crate) fn touch(&self, hint: Option<Vec3>, output: Output) -> Result<Finding, Clearance> {
@@ -166,7 +173,7 @@ impl<'a> Pair<'a> {
         hint: Option<Vec3>,
         output: Output,
     ) -> Result<Finding, Clearance> {
-        match ball::closed_form(self.instances, self.origin, goal.tolerance) {
+        match shortcut::closed_form(self.instances, self.origin, goal.tolerance) {
             Some((cores, radii)) => {
                 Ok(Finding::whole(with_radius(cores, radii[0] + radii[1], goal)?, radii))
             }
@@ -190,6 +197,11 @@ impl<'a> Pair<'a> {
         hint: Option<Vec3>,
         output: Output,
     ) -> Result<Finding, Clearance> {
+        if goal.depth
+            && let Some(settled) = shortcut::boxes([first, second], goal)
+        {
+            return settled;
+        }
         match rough::least([first, second], goal, hint, output) {
             Some(settled) => settled,
             None => Self::least_in_general(first, second, accuracy, goal, hint, output),

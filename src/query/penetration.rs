@@ -2,8 +2,12 @@
 
 use nalgebra::{Point3, Vector3};
 
+use super::gap::with_radius;
 use super::pair::{Finding, Pair};
+use super::shortcut;
+use crate::accuracy::Accuracy;
 use crate::math::{max, round_up};
+use crate::shape::Instance;
 
 /// The shortest move that takes one object out of another, in world space.
 ///
@@ -57,6 +61,29 @@ impl Penetration {
 }
 
 impl Pair<'_> {
+    /// The penetration, if the two touch.
+    #[inline(always)]
+    pub(crate) fn way_out(&self) -> Option<Penetration> {
+        // A closed form's result stays in registers as long as it shares no code with a solver's.
+        match shortcut::closed_form(self.instances, self.origin, self.tolerance) {
+            Some((cores, radii)) => {
+                let gap = with_radius(cores, radii[0] + radii[1], &self.goal(self.tolerance));
+                Some(self.penetration(&Finding::whole(gap.ok()?, radii)))
+            }
+            None => Self::way_out_by_search(self.instances[0], self.instances[1], self.accuracy),
+        }
+    }
+
+    #[inline(never)]
+    fn way_out_by_search(
+        first: &Instance,
+        second: &Instance,
+        accuracy: Accuracy,
+    ) -> Option<Penetration> {
+        let pair = Pair::new(first, second, accuracy);
+        Some(pair.penetration(&pair.deepest().ok()?))
+    }
+
     /// From what [`Self::deepest`] found.
     #[inline(always)]
     pub(crate) fn penetration(&self, found: &Finding) -> Penetration {

@@ -192,7 +192,7 @@ impl Pair<'_> {
         let size = if self.size > 0.0 {
             self.size
         } else {
-            max(self.instances[0].reach, self.instances[1].reach).into()
+            max(self.instances[0].size, self.instances[1].size).into()
         };
         let mut travel = Travel { motion, limit, tolerance: self.tolerance, max_error, size };
         if self.is_convex() {

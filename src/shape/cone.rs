@@ -4,7 +4,7 @@ use super::local::{Entry, Surfacing, disc, radial};
 use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Vec3, clamp};
+use crate::math::{Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::solver::{Corner, Feature};
 
@@ -51,22 +51,26 @@ impl Cone {
     #[inline(always)]
     pub(crate) fn surfacing(&self, point: Vec3) -> Surfacing {
         let (outward, from_axis) = radial(point);
-        let (apex, rim) = (self.apex(), self.rim_toward(outward));
-        let slant = rim - apex;
-        let side =
-            (outward * f64::from(self.height) + Vec3::Y * f64::from(self.radius)).unit_or_up();
-        let (past_side, past_base) = ((point - apex).dot(side), rim.y - point.y);
-        let over_base = from_axis <= f64::from(self.radius);
-        if over_base && past_base >= past_side && slant != Vec3::ZERO
-            || over_base && past_base > 0.0
-        {
+        let (radius, height, apex) = (f64::from(self.radius), f64::from(self.height), self.apex());
+        // The side's normal in that half-plane, which is up for a cone that is one point.
+        let lean = Vec3::new(height, radius, 0.0).unit_or_up();
+        let (side, down) =
+            (outward * lean.x + Vec3::Y * lean.y, outward * lean.y - Vec3::Y * lean.x);
+        let past_side = from_axis * lean.x + (point.y - apex.y) * lean.y;
+        let (along, past_base) =
+            (from_axis * lean.y - (point.y - apex.y) * lean.x, -apex.y - point.y);
+        let on_side = clamp(along, 0.0, radius * lean.y + height * lean.x);
+        let over_base = from_axis <= radius;
+        if over_base & (past_base >= min(past_side, 0.0)) {
             return Surfacing::inside(point, -Vec3::Y, -past_base);
         }
-        // A cone that is one point gives NaN, which the clamp turns into 0.
-        let share = clamp((point - apex).dot(slant) / slant.length_squared(), 0.0, 1.0);
-        let at_an_end =
-            (share == 0.0 || share == 1.0).then(|| Surfacing::outside(point, apex + slant * share));
-        at_an_end.flatten().unwrap_or_else(|| Surfacing::inside(point, side, -past_side))
+        // Beyond the rim, the offset may point below the side's plane.
+        let rise = if along == on_side { 0.0 } else { f64::NEG_INFINITY };
+        Surfacing::beyond(
+            apex + down * on_side,
+            [(side, max(past_side, rise)), (down, along - on_side)],
+        )
+        .unwrap_or_else(|| Surfacing::inside(point, side, -past_side))
     }
 
     /// Whether it is neither a needle nor a disc, where [`Self::entry`] would lose its precision.
@@ -90,7 +94,7 @@ impl Cone {
         // The base wins up to halfway between its own normal and the side's.
         let (radius, height) = (f64::from(self.radius), f64::from(self.height));
         let side = Vec3::new(height, radius, 0.0).unit_or_up();
-        let level = crate::math::sqrt(crate::math::max(1.0 - facing.y * facing.y, 0.0));
+        let level = crate::math::sqrt(max(1.0 - facing.y * facing.y, 0.0));
         if -facing.y > side.x * level + side.y * facing.y {
             return disc(radius, -self.apex().y, 2, feature);
         }

@@ -4,7 +4,7 @@ use super::local::{Entry, Surfacing, disc, radial};
 use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Vec3, clamp};
+use crate::math::{Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::solver::{Corner, Feature};
 
@@ -47,12 +47,10 @@ impl Cylinder {
         let ((radius, half), (outward, from_axis)) = (self.radius_and_half(), radial(point));
         let (past_side, past_cap) = (from_axis - radius, point.y.abs() - half);
         let cap = Vec3::Y.facing(point);
-        let rim = outward * radius + Vec3::Y * clamp(point.y, -half, half);
-        if past_side > 0.0
-            && past_cap > 0.0
-            && let Some(corner) = Surfacing::outside(point, rim)
-        {
-            return corner;
+        let (aside, above) = (max(past_side, 0.0), max(past_cap, 0.0));
+        let nearest = outward * min(from_axis, radius) + Vec3::Y * clamp(point.y, -half, half);
+        if let Some(outside) = Surfacing::beyond(nearest, [(outward, aside), (cap, above)]) {
+            return outside;
         }
         if past_side > past_cap {
             Surfacing::inside(point, outward, -past_side)

@@ -27,6 +27,22 @@ impl Surfacing {
         })
     }
 
+    /// For a point that is these distances from `surface`, along two square unit directions. None
+    /// if both are zero.
+    #[inline(always)]
+    pub(super) fn beyond(
+        surface: Vec3,
+        [(first, a), (second, b)]: [(Vec3, f64); 2],
+    ) -> Option<Self> {
+        let squared = a * a + b * b;
+        let distance = sqrt(squared);
+        (squared >= f64::MIN_POSITIVE).then_some(Self {
+            point: surface,
+            normal: (first * a + second * b) / distance,
+            distance,
+        })
+    }
+
     /// For a point `depth` below the nearest face.
     #[inline(always)]
     pub(super) fn inside(point: Vec3, normal: Vec3, depth: f64) -> Self {
@@ -96,7 +112,10 @@ impl Entry {
             (false, true) => [high, f64::INFINITY],
             (false, false) => [f64::NEG_INFINITY, low],
         };
-        let normal = radial(closest + direction * max(enter, self.t - middle)).0 + Vec3::Y * slope;
+        let side = |toward: Vec3| radial(toward).0 + Vec3::Y * slope;
+        let normal = side(closest + direction * max(enter, self.t - middle));
+        // At the apex, rounding picks the side, and may pick the far one.
+        let normal = if normal.dot(direction) > 0.0 { side(-direction) } else { normal };
         self.narrowed([middle + enter, middle + leave], normal)
     }
 

@@ -11,7 +11,7 @@ use super::support::{Shape, support_from_furthest};
 use crate::error::Error;
 use crate::hull::{ConvexHull, convex_hull};
 use crate::limits;
-use crate::math::lanes::{by_axis, dots, spread, wide, widened};
+use crate::math::lanes::{by_axis, dots, spread, turned, wide, widened};
 use crate::math::{Each, Mat3, Vec3, max, min};
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
@@ -44,7 +44,20 @@ enum Search {
     /// Two vertices a row: their coordinates, and their indices as bits.
     Scan(Vec<[f64x2; 4]>),
     /// The vertex to start from for each cell of a cube map of directions.
-    Climb { cells_across: usize, starts: Vec<u32>, points: Vec<Vec3> },
+    Climb { cells_across: usize, starts: Vec<u32>, points: Vec<Vec3>, rings: Vec<Ring> },
+}
+
+/// The unit directions of a vertex's edges, by axis. With more than fit, it is never sure of a peak.
+#[derive(Default)]
+struct Ring([[f32x4; 3]; 2]);
+
+impl Ring {
+    /// Whether every edge surely leads down. `direction` has no coordinate above 1 in size.
+    #[inline(always)]
+    fn is_peak(&self, direction: &[f32x4; 3]) -> bool {
+        let steepest = dots(&self.0[0], direction).fast_max(dots(&self.0[1], direction));
+        steepest.simd_lt(f32x4::splat(-8.0 * f32::EPSILON)).all()
+    }
 }
 
 impl Polytope {
@@ -209,11 +222,24 @@ impl Solid {
                 starts.push(self.climb(&points, start, direction) as u32);
             }
         }
-        Search::Climb { cells_across, starts, points }
+        let rings = (0..points.len()).map(|vertex| self.ring(&points, vertex)).collect();
+        Search::Climb { cells_across, starts, points, rings }
+    }
+
+    fn ring(&self, points: &[Vec3], vertex: usize) -> Ring {
+        let edges = self.edges_from(vertex);
+        if !(1..=8).contains(&edges.len()) {
+            return Ring::default();
+        }
+        let way = |edge: usize| {
+            let end = points[edges[edge % edges.len()].0 as usize];
+            wide((end - points[vertex]).unit_or_up().to_f32())
+        };
+        Ring([[0, 1, 2, 3], [4, 5, 6, 7]].each(|row| by_axis(row.each(way))))
     }
 
     /// Every vertex is a true corner, so one with no higher neighbour is the highest.
-    #[inline]
+    #[inline(never)]
     fn climb(&self, points: &[Vec3], mut best: usize, direction: Vec3) -> usize {
         let mut height = points[best].dot(direction);
         loop {
@@ -245,31 +271,39 @@ impl Solid {
                     pairs.fold(f64x2::splat(f64::NEG_INFINITY), f64x2::fast_max).to_array();
                 (max(even, odd).to_bits() & INDEX) as usize
             }
-            Search::Climb { cells_across, starts, points } => {
-                let (axis, steps) = (direction.abs().largest_axis(), direction.to_array());
-                let (half, out) = (*cells_across as f64 / 2.0, steps[axis]);
-                let per_unit = half / out.abs();
-                let cell = |turn: usize| {
-                    min(
-                        (steps[(axis + turn) % 3] * per_unit + half) as u32 as usize,
-                        cells_across - 1,
-                    )
-                };
-                let side = 2 * axis + usize::from(out < 0.0);
-                self.climb(
-                    points,
-                    starts[(side * cells_across + cell(1)) * cells_across + cell(2)] as usize,
-                    direction,
-                )
-            }
+            Search::Climb { points, .. } => self
+                .peak(wide(direction.to_f32()))
+                .unwrap_or_else(|start| self.climb(points, start, direction)),
         }
+    }
+
+    /// The highest vertex along `direction` if the cube map has it, and otherwise one near it.
+    #[inline(always)]
+    fn peak(&self, direction: f32x4) -> Result<usize, usize> {
+        let Search::Climb { cells_across, starts, rings, .. } = &self.search else { return Err(0) };
+        let sizes = direction.abs();
+        let largest = sizes.fast_max(turned(sizes)).fast_max(turned(turned(sizes)));
+        let axis = (sizes.simd_eq(largest).to_bitmask() | 0b100).trailing_zeros() as usize % 4;
+        // A direction too small or too large for `f32` is never sure of a peak.
+        let scaled = direction / largest.fast_max(f32x4::splat(1e-30));
+        let half = f32x4::splat(*cells_across as f32 * 0.499_999);
+        let cells = (scaled * half + half).fast_trunc_int().to_array();
+        let side = 2 * axis + (direction.to_bitmask() >> axis & 1) as usize;
+        let [row, column] = [[1, 2], [2, 0], [0, 1], [0, 1]][axis]
+            .each(|axis: usize| cells[axis % 4] as u8 as usize);
+
+        let start = starts
+            .get((side * cells_across + row) * cells_across + column)
+            .map_or(0, |&start| start as usize);
+        if rings[start].is_peak(&spread(scaled)) { Ok(start) } else { Err(start) }
     }
 
     /// [`Self::furthest`], to `f32` rounding.
     #[inline(always)]
     pub(super) fn rough_furthest(&self, direction: f32x4) -> [f32; 3] {
-        if self.rough_rows.is_empty() {
-            return self.vertices[self.highest(widened(direction))].coords.data.0[0];
+        if let Search::Climb { points, .. } = &self.search {
+            let climb = |start: usize| self.climb(points, start, widened(direction));
+            return self.vertices[self.peak(direction).unwrap_or_else(climb)].coords.data.0[0];
         }
         let direction = spread(direction);
         let (mut highest, mut indices) = (f32x4::splat(f32::MIN), f32x4::ZERO);

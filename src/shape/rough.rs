@@ -62,14 +62,14 @@ impl<'a> Rough<'a> {
         ))
     }
 
-    /// The furthest point along the unit `direction`.
+    /// The furthest point along `direction`, whose length is from 1e-9 to 1e6.
     #[inline(always)]
     pub(crate) fn support(&self, direction: f32x4) -> f32x4 {
         let local = dots(&self.rows, &spread(direction));
         let [x, y, z] = spread(local);
         let sideways = || {
             let [x, _, z, _] = (local * local).to_array();
-            f32x4::splat(root(max(x + z, 1e-30)))
+            f32x4::splat(root(max(x + z, 1e-36)))
         };
         let corner = match self.form {
             Form::Cube => [x, y, z].each(|axis| f32x4::ONE.copysign(axis)),

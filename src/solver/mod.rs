@@ -3,6 +3,7 @@
 //! All of them work on the difference `first - second` of two convex cores. Its point nearest
 //! the origin gives their distance; if it holds the origin, its nearest face gives their depth.
 
+pub(crate) mod boxes;
 mod cast;
 mod clip;
 mod epa;

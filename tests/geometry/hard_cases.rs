@@ -195,3 +195,16 @@ fn half_spaces_meet_endlessly_unless_opposed() -> Result<(), Error> {
     near(ramp.margin(1.0).build()?.nearest_point([1.0, 3.0, 0.0])?.distance, 10f32.sqrt() - 1.0);
     Ok(())
 }
+
+#[test]
+fn a_ray_through_the_apex_of_a_cone_gets_a_normal_that_faces_it() -> Result<(), Error> {
+    let cone = Object::new(Cone::new(0.25, 1.0)?);
+    for (x, z) in [(1.0, 0.0), (-1.0, 0.0), (0.75, -0.5), (-0.25, 2.0)] {
+        for y in [-0.5, 0.5, 2.0, 9.0] {
+            let ray = Ray::between([x, y, z], [0.0, 0.5, 0.0])?;
+            let facing = |hit: graze3d::RayHit| hit.normal.dot(&ray.direction()) <= 0.0;
+            assert!(cone.cast_ray(&ray).is_none_or(facing), "{ray:?}");
+        }
+    }
+    Ok(())
+}

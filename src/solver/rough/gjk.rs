@@ -28,10 +28,12 @@ pub(crate) fn separate(
     task: &Task,
 ) -> Option<Result<Gap, Clearance>> {
     let mut axis = start / f32x4::splat(root(sum(start * start)));
+    // Against the axis but not unit, so that a support need not wait for a root and a division.
+    let (mut way, scale) = (-axis, -(task.extent * task.extent).recip());
     let mut vertices = [Vertex::default(); 4];
     let (mut live, mut distance) = (0, f32::MAX);
     for _ in 0..MAX_STEPS {
-        let vertex = cores.support(-axis);
+        let vertex = cores.support(way);
         let lower = sum(axis * vertex.point) - task.radius - task.noise;
         if lower > task.cutoff {
             return Some(Err(Clearance { axis: widened(axis), lower: lower.into() }));
@@ -80,12 +82,13 @@ pub(crate) fn separate(
         let (height, length) = (sum(direction * apex), root(sum(direction * direction)));
         let nearer = height.abs() / length;
         // NaN fails here too.
-        if !(nearer < distance && nearer > task.noise && length > 1e-17) {
+        if !(nearer < distance && nearer > task.noise && length * scale < -1e-9) {
             return None;
         }
         let free = (!keep).trailing_zeros() as usize & 3;
         (vertices[free], live) = (vertex, keep | 1 << free);
         (axis, distance) = (direction / f32x4::splat(length.copysign(height)), nearer);
+        way = (direction * f32x4::splat(scale)) ^ (f32x4::splat(height) & f32x4::splat(-0.0));
         if !task.depth && distance < task.radius - 2.0 * task.noise {
             let witness = witness(&vertices, live);
             let upper = root(sum(witness.point * witness.point)) - task.radius + task.noise;

@@ -50,7 +50,7 @@ impl Vertex {
 
 /// The set `first - second`.
 pub(crate) trait Difference {
-    /// Its furthest point along the unit `direction`.
+    /// Its furthest point along `direction`, whose length is from 1e-9 to 1e6.
     fn support(&self, direction: f32x4) -> Vertex;
 }
 
