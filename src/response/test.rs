@@ -3,8 +3,9 @@
 use core::ops::ControlFlow;
 
 use super::collision::{Collider, Collision, Leaver, Parting};
+use super::rules::Reach;
 use super::{Handler, ResponseTable};
-use crate::scene::{Party, Scene};
+use crate::scene::{Detail, Party, Responder, Scene};
 use crate::tag::{Class, Layers, TableKey};
 use crate::tree::Threads;
 
@@ -57,20 +58,50 @@ impl<T> Scene<T> {
         table: &mut ResponseTable<T, C>,
         context: &mut C,
     ) -> usize {
-        let (data, key) = (&mut self.data[..], table.key());
-        self.stage.dispatch(&table.rules, layers, threads, &mut |number, parties, detail| {
-            let [first, second] = leavers(parties, data, key);
-            match &mut table.handlers[number as usize].1 {
-                Handler::Touch(respond) => match (collider(first), collider(second)) {
-                    (Some(first), Some(second)) => {
-                        respond(context, &mut Collision { first, second }, detail)
-                    }
-                    _ => ControlFlow::Continue(()),
-                },
-                Handler::End(respond) => respond(context, &mut Parting { first, second }),
-                Handler::Removed => ControlFlow::Continue(()),
-            }
-        })
+        let (key, data, handlers) = (table.key(), &mut self.data[..], &mut table.handlers[..]);
+        self.stage.dispatch(
+            &table.rules,
+            layers,
+            threads,
+            &mut Test { key, data, handlers, context },
+        )
+    }
+}
+
+struct Test<'a, T, C: ?Sized> {
+    key: TableKey,
+    data: &'a mut [Option<T>],
+    handlers: &'a mut [(Reach, Handler<T, C>)],
+    context: &'a mut C,
+}
+
+impl<T, C: ?Sized> Responder for Test<'_, T, C> {
+    fn respond(
+        &mut self,
+        number: u32,
+        parties: &[Party<'_>; 2],
+        detail: Detail<'_>,
+    ) -> ControlFlow<()> {
+        let [first, second] = leavers(parties, self.data, self.key);
+        match &mut self.handlers[number as usize].1 {
+            Handler::Touch(respond) => match (collider(first), collider(second)) {
+                (Some(first), Some(second)) => {
+                    respond(self.context, &mut Collision { first, second }, detail)
+                }
+                _ => ControlFlow::Continue(()),
+            },
+            Handler::End(respond) => respond(self.context, &mut Parting { first, second }),
+            Handler::Removed => ControlFlow::Continue(()),
+        }
+    }
+
+    fn fetch(&self, mut pairs: &[[u32; 2]]) {
+        // Patterns, unlike iterators, cost no calls in a game's debug build.
+        let mut all_held = true;
+        while let [[_, second], rest @ ..] = pairs {
+            (all_held, pairs) = (all_held & self.data[*second as usize].is_some(), rest);
+        }
+        core::hint::black_box(all_held);
     }
 }
 

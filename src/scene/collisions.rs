@@ -1,8 +1,9 @@
 //! The pairs and events of a scene, as plain lists.
 
+use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::dispatch::{Plan, ResponseKind, Steps};
+use super::dispatch::{Detail, Party, Plan, Responder, ResponseKind, Steps};
 use super::edit::Entry;
 use super::narrow::Need;
 use super::pairs::half_space_probe;
@@ -160,6 +161,19 @@ impl Plan for Everyone {
     }
 }
 
+impl Responder for Vec<Event> {
+    fn respond(
+        &mut self,
+        number: u32,
+        [first, second]: &[Party<'_>; 2],
+        _: Detail<'_>,
+    ) -> ControlFlow<()> {
+        let kind = if number == 0 { EventKind::Begin } else { EventKind::End };
+        self.push(Event { kind, first: first.id, second: second.id });
+        ControlFlow::Continue(())
+    }
+}
+
 /// Says whether the object in a slot may stand first, or second, in a wanted pair.
 type Role<'a> = &'a dyn Fn(&Stage, usize) -> bool;
 
@@ -227,7 +241,7 @@ impl Stage {
         let mut buffer = core::mem::take(&mut self.pair_list);
         let list = buffer.fill(|list| {
             for place in 0..self.pairs.close.len() {
-                self.fetch_ahead(place);
+                self.fetch_ahead(place, |_| {});
                 let index = self.pairs.close[place] as usize;
                 let [a, b] = self.pairs.list[index].slots.map(|slot| slot as usize);
                 let fits = |&[a, b]: &[usize; 2]| roles[0](self, a) && roles[1](self, b);
@@ -277,13 +291,7 @@ impl Stage {
         // Every shape is asked first, so that one that panics takes no event with it.
         self.resolve_in_layers(layers, threads);
         let mut buffer = core::mem::take(&mut self.event_list);
-        let list = buffer.fill(|list| {
-            self.run(&Everyone, layers, &mut |number, [first, second], _| {
-                let kind = if number == 0 { EventKind::Begin } else { EventKind::End };
-                list.push(Event { kind, first: first.id, second: second.id });
-                ControlFlow::Continue(())
-            });
-        });
+        let list = buffer.fill(|list| _ = self.run(&Everyone, layers, list));
         self.event_list = buffer;
         list
     }

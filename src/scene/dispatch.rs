@@ -54,9 +54,19 @@ pub(crate) enum Detail<'a> {
     Contacts(&'a Contacts),
 }
 
-/// Runs the response with this number.
-pub(crate) type Respond<'r> =
-    &'r mut dyn FnMut(u32, &[Party<'_>; 2], Detail<'_>) -> ControlFlow<()>;
+/// A table's closures, with all that they borrow.
+pub(crate) trait Responder {
+    /// Runs the response with this number.
+    fn respond(
+        &mut self,
+        number: u32,
+        parties: &[Party<'_>; 2],
+        detail: Detail<'_>,
+    ) -> ControlFlow<()>;
+
+    /// Brings into the cache what it keeps for the slots of some pairs that are coming up.
+    fn fetch(&self, _pairs: &[[u32; 2]]) {}
+}
 
 fn need_of(steps: &Steps) -> Option<Need> {
     let need = |&(_, kind): &(u32, ResponseKind)| match kind {
@@ -85,7 +95,7 @@ struct Run<'a> {
     touches: Touches,
     plan: &'a dyn Plan,
     scope: Layers,
-    respond: Respond<'a>,
+    responder: &'a mut dyn Responder,
     steps: Steps,
     /// The classes that `steps` are for.
     planned: Option<[u32; 2]>,
@@ -108,7 +118,7 @@ impl Stage {
         plan: &dyn Plan,
         scope: Layers,
         threads: Threads,
-        respond: Respond<'_>,
+        responder: &mut dyn Responder,
     ) -> usize {
         self.refresh(threads);
         #[cfg(feature = "parallel")]
@@ -119,11 +129,16 @@ impl Stage {
                 need_of(&steps)
             });
         }
-        self.run(plan, scope, respond)
+        self.run(plan, scope, responder)
     }
 
     /// [`Self::dispatch`] on pairs that are up to date.
-    pub(super) fn run(&mut self, plan: &dyn Plan, scope: Layers, respond: Respond<'_>) -> usize {
+    pub(super) fn run(
+        &mut self,
+        plan: &dyn Plan,
+        scope: Layers,
+        responder: &mut dyn Responder,
+    ) -> usize {
         let mut touches =
             self.touches.get_mut(&plan.key()).map(core::mem::take).unwrap_or_default();
         touches.tidy();
@@ -133,7 +148,7 @@ impl Stage {
             touches,
             plan,
             scope,
-            respond,
+            responder,
             steps: Steps::new(),
             planned: None,
             need: None,
@@ -201,7 +216,7 @@ impl Run<'_> {
             for &(number, _) in self.steps.iter().filter(owed) {
                 self.pairs_run += usize::from(!core::mem::replace(&mut counted, true));
                 self.touches.list[index].ended = Some(number + 1);
-                (self.respond)(number, &parties, Detail::None)?;
+                self.responder.respond(number, &parties, Detail::None)?;
             }
             self.touches.list[index].ended = if counted { Touch::ANSWERED } else { Touch::OVER };
         }
@@ -212,7 +227,7 @@ impl Run<'_> {
         // The touches that were there at the start are in the pairs' own order.
         let mut earlier = 0..self.touches.list.len();
         for place in 0..self.stage.pairs.close.len() {
-            self.stage.fetch_ahead(place);
+            self.stage.fetch_ahead(place, |pairs| self.responder.fetch(pairs));
             let index = self.stage.pairs.close[place] as usize;
             let pair = self.stage.pairs.list[index];
             let entries = pair.slots.each(|slot| &self.stage.entries[slot as usize]);
@@ -309,7 +324,7 @@ impl Run<'_> {
                 _ => Detail::None,
             };
             self.pairs_run += usize::from(!core::mem::replace(&mut counted, true));
-            (self.respond)(number, &parties, detail)?;
+            self.responder.respond(number, &parties, detail)?;
         }
         ControlFlow::Continue(())
     }

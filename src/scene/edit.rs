@@ -115,7 +115,9 @@ impl Entry {
     #[inline(always)]
     pub(super) fn sample(&self) -> u32 {
         let instance = &self.object.instance;
-        let placed = instance.placement.columns[0][0].to_bits() ^ instance.reach.to_bits();
+        let placed = u32::from(instance.geometry.is_half_space())
+            ^ instance.placement.position[2].to_bits()
+            ^ instance.reach.to_bits();
         placed ^ self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
     }
 

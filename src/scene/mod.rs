@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 pub use collisions::{Event, EventKind, Statistics};
-pub(crate) use dispatch::{Detail, Party, Plan, ResponseKind, Steps};
+pub(crate) use dispatch::{Detail, Party, Plan, Responder, ResponseKind, Steps};
 pub use id::{ObjectId, SpaceId};
 pub use lists::{Found, List};
 use nalgebra::Point3;

@@ -155,18 +155,22 @@ const BATCH: usize = 16;
 /// Brings the objects of some pairs into the cache. Loads that do not wait for each other
 /// overlap, while one at a time each would stall on memory.
 #[inline(always)]
-fn fetch<'a>(pairs: impl Iterator<Item = &'a CachedPair>, entries: &[Entry]) {
-    let sample = |pair: &CachedPair| pair.slots.each(|slot| entries[slot as usize].sample());
+fn fetch(pairs: impl Iterator<Item = [u32; 2]>, entries: &[Entry]) {
+    let sample = |slots: [u32; 2]| slots.each(|slot| entries[slot as usize].sample());
     core::hint::black_box(pairs.map(sample).fold(0, |sum, [first, second]| sum ^ first ^ second));
 }
 
 impl Stage {
-    /// Due before each close pair in turn, with its `place` among them.
-    #[inline]
-    pub(super) fn fetch_ahead(&self, place: usize) {
+    /// Due before each close pair in turn, with its `place` among them. `also` may fetch more.
+    #[inline(always)]
+    pub(super) fn fetch_ahead(&self, place: usize, also: impl FnOnce(&[[u32; 2]])) {
         if place.is_multiple_of(BATCH) {
-            let indices = self.pairs.close[place..].iter().take(BATCH);
-            fetch(indices.map(|&index| &self.pairs.list[index as usize]), &self.entries);
+            let (mut batch, mut count) = ([[0; 2]; BATCH], 0);
+            for (slots, &index) in batch.iter_mut().zip(&self.pairs.close[place..]) {
+                (*slots, count) = (self.pairs.list[index as usize].slots, count + 1);
+            }
+            fetch(batch[..count].iter().copied(), &self.entries);
+            also(&batch[..count]);
         }
     }
 
@@ -201,7 +205,7 @@ impl Stage {
             for (pairs, start) in
                 pairs.chunks_mut(3 * BATCH).zip((chunk * CHUNK..).step_by(3 * BATCH))
             {
-                fetch(pairs.iter().filter(|pair| is_close(pair)), entries);
+                fetch(pairs.iter().filter(|pair| is_close(pair)).map(|pair| pair.slots), entries);
                 for (pair, index) in
                     pairs.iter_mut().zip(start..).filter(|(pair, _)| is_close(pair))
                 {

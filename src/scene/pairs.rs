@@ -128,9 +128,17 @@ impl Stage {
     /// Drops the pairs that a fresh object has lost, and from the others what travel has made
     /// stale. Leaves in `found` only the pairs that are new.
     fn age_pairs(&mut self, found: &mut Vec<u64>) {
+        const AHEAD: usize = 64;
         let PairCache { list, answers, .. } = &mut self.pairs;
         let (mut kept, mut read, mut new) = (0, 0, 0);
         for index in 0..list.len() {
+            if index.is_multiple_of(AHEAD) {
+                // The second slots are all over memory, and these loads overlap.
+                let seconds = list[index..].iter().take(AHEAD).map(|pair| pair.slots[1] as usize);
+                core::hint::black_box(
+                    seconds.fold(false, |any, slot| any | self.changes[slot].fresh),
+                );
+            }
             let mut pair = list[index];
             let [first, second] = pair.slots.each(|slot| self.changes[slot as usize]);
             let (travel, mut stays) = (first.travel + second.travel, true);
