@@ -206,7 +206,7 @@ impl Stage {
         self.refresh(threads);
         #[cfg(feature = "parallel")]
         if threads == Threads::Many {
-            return self.resolve_all(&|pair| covered(pair).then_some(Need::Touch));
+            return self.resolve_all(|| |pair: [&Entry; 2]| covered(pair).then_some(Need::Touch));
         }
         for place in 0..self.pairs.close.len() {
             let index = self.pairs.close[place] as usize;

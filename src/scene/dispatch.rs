@@ -68,13 +68,31 @@ pub(crate) trait Responder {
     fn fetch(&self, _pairs: &[[u32; 2]]) {}
 }
 
-fn need_of(steps: &Steps) -> Option<Need> {
-    let need = |&(_, kind): &(u32, ResponseKind)| match kind {
-        ResponseKind::Depth => Need::Depth,
-        ResponseKind::Witnessed => Need::Witness,
-        _ => Need::Touch,
-    };
-    steps.iter().map(need).max()
+/// The steps for the two classes that were met last, which the next pair often has too.
+struct Agenda<'a> {
+    plan: &'a dyn Plan,
+    classes: Option<[u32; 2]>,
+    steps: Steps,
+    need: Option<Need>,
+}
+
+impl<'a> Agenda<'a> {
+    fn new(plan: &'a dyn Plan) -> Self {
+        Self { plan, classes: None, steps: Steps::new(), need: None }
+    }
+
+    #[inline]
+    fn turn_to(&mut self, classes: [u32; 2]) {
+        if self.classes.replace(classes) != Some(classes) {
+            self.plan.steps(classes, &mut self.steps);
+            let need = |&(_, kind): &(u32, ResponseKind)| match kind {
+                ResponseKind::Depth => Need::Depth,
+                ResponseKind::Witnessed => Need::Witness,
+                _ => Need::Touch,
+            };
+            self.need = self.steps.iter().map(need).max();
+        }
+    }
 }
 
 fn covers(scope: Layers, layers: [Layers; 2]) -> bool {
@@ -96,10 +114,7 @@ struct Run<'a> {
     plan: &'a dyn Plan,
     scope: Layers,
     responder: &'a mut dyn Responder,
-    steps: Steps,
-    /// The classes that `steps` are for.
-    planned: Option<[u32; 2]>,
-    need: Option<Need>,
+    agenda: Agenda<'a>,
     pairs_run: usize,
 }
 
@@ -123,10 +138,12 @@ impl Stage {
         self.refresh(threads);
         #[cfg(feature = "parallel")]
         if threads == Threads::Many {
-            self.resolve_all(&|entries| {
-                let mut steps = Steps::new();
-                plan.steps(classify(plan, scope, entries)?.0, &mut steps);
-                need_of(&steps)
+            self.resolve_all(|| {
+                let mut agenda = Agenda::new(plan);
+                move |entries: [&Entry; 2]| {
+                    agenda.turn_to(classify(plan, scope, entries)?.0);
+                    agenda.need
+                }
             });
         }
         self.run(plan, scope, responder)
@@ -149,9 +166,7 @@ impl Stage {
             plan,
             scope,
             responder,
-            steps: Steps::new(),
-            planned: None,
-            need: None,
+            agenda: Agenda::new(plan),
             pairs_run: 0,
         };
         if run.end_parted().is_continue() {
@@ -167,14 +182,6 @@ impl Stage {
 }
 
 impl Run<'_> {
-    #[inline]
-    fn plan_for(&mut self, classes: [u32; 2]) {
-        if self.planned != Some(classes) {
-            self.plan.steps(classes, &mut self.steps);
-            (self.planned, self.need) = (Some(classes), need_of(&self.steps));
-        }
-    }
-
     /// Whether this test ends `touch`.
     fn has_parted(&mut self, touch: &Touch) -> bool {
         let was_covered = covers(self.scope, touch.layers);
@@ -191,12 +198,12 @@ impl Run<'_> {
         {
             return true;
         }
-        self.plan_for(touch.classes);
+        self.agenda.turn_to(touch.classes);
         let listens = |(_, kind): &_| matches!(kind, ResponseKind::Begin | ResponseKind::End);
-        if !self.steps.iter().any(listens) {
+        if !self.agenda.steps.iter().any(listens) {
             return true;
         }
-        let need = self.need.unwrap_or(Need::Touch);
+        let need = self.agenda.need.unwrap_or(Need::Touch);
         !self.stage.pairs.find([first, second]).is_some_and(|index| self.stage.resolve(index, need))
     }
 
@@ -206,14 +213,14 @@ impl Run<'_> {
             if !self.has_parted(&touch) {
                 continue;
             }
-            self.plan_for(touch.classes);
+            self.agenda.turn_to(touch.classes);
             let parties =
                 [0, 1].each(|side| self.stage.party(touch.ids[side], touch.classes[side]));
             let owed = |&&(number, kind): &&(u32, ResponseKind)| {
                 kind == ResponseKind::End && number >= touch.ended.unwrap_or(0)
             };
             let mut counted = false;
-            for &(number, _) in self.steps.iter().filter(owed) {
+            for &(number, _) in self.agenda.steps.iter().filter(owed) {
                 self.pairs_run += usize::from(!core::mem::replace(&mut counted, true));
                 self.touches.list[index].ended = Some(number + 1);
                 self.responder.respond(number, &parties, Detail::None)?;
@@ -237,8 +244,8 @@ impl Run<'_> {
             let Some((classes, swapped)) = classify(self.plan, self.scope, entries) else {
                 continue;
             };
-            self.plan_for(classes);
-            if self.need.is_some_and(|need| self.stage.resolve(index, need)) {
+            self.agenda.turn_to(classes);
+            if self.agenda.need.is_some_and(|need| self.stage.resolve(index, need)) {
                 while !earlier.is_empty() && self.touches.list[earlier.start].key() < pair.key() {
                     earlier.start += 1;
                 }
@@ -284,7 +291,7 @@ impl Run<'_> {
         if let Some(at) = touch {
             list[at] = Touch { begun: list[at].begun, ..seen };
         }
-        for &(number, kind) in &self.steps {
+        for &(number, kind) in &self.agenda.steps {
             let mut track = || {
                 *touch.get_or_insert_with(|| {
                     list.push(seen);
@@ -294,6 +301,7 @@ impl Run<'_> {
             let (penetration, contacts);
             let detail = match (kind, stage.answer(index)) {
                 (ResponseKind::Witnessed, Some(answer)) => self
+                    .agenda
                     .need
                     .and_then(|need| answer.witness(need))
                     .map_or(Detail::None, Detail::Witness),
@@ -316,7 +324,7 @@ impl Run<'_> {
                 }
                 (ResponseKind::End, _) => {
                     // A pair that has a begin response is not owed an end until that has run.
-                    if self.steps.iter().all(|&(_, kind)| kind != ResponseKind::Begin) {
+                    if self.agenda.steps.iter().all(|&(_, kind)| kind != ResponseKind::Begin) {
                         track();
                     }
                     continue;

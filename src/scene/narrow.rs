@@ -191,41 +191,45 @@ impl Stage {
         self.pairs.answers.held.get(self.pairs.list[index].answer as usize)
     }
 
-    /// Resolves on all threads each pair that `need_of` names, ahead of a pass that reads them.
+    /// Resolves pairs on all threads, ahead of a pass that reads them. Each share of the work gets
+    /// a closure from `judge`, which says what is needed of a pair.
     #[cfg(feature = "parallel")]
-    pub(super) fn resolve_all(&mut self, need_of: &(dyn Fn([&Entry; 2]) -> Option<Need> + Sync)) {
+    pub(super) fn resolve_all<J: FnMut([&Entry; 2]) -> Option<Need>>(
+        &mut self,
+        judge: impl Fn() -> J + Sync,
+    ) {
         use rayon::prelude::*;
 
-        const CHUNK: usize = 1024;
-        let (entries, accuracy, answers) = (&self.entries, self.accuracy, &self.pairs.answers);
+        const CHUNK: usize = 2048;
+        let (entries, accuracy) = (&self.entries, self.accuracy);
+        let super::pairs::PairCache { list, close, answers, .. } = &mut self.pairs;
         let run = |(chunk, pairs): (usize, &mut [CachedPair])| {
-            let (mut found, mut tests) = (Vec::new(), 0);
-            let is_close = |pair: &CachedPair| pair.clearance <= 0.0;
-            // About a third of the pairs are close.
-            for (pairs, start) in
-                pairs.chunks_mut(3 * BATCH).zip((chunk * CHUNK..).step_by(3 * BATCH))
-            {
-                fetch(pairs.iter().filter(|pair| is_close(pair)).map(|pair| pair.slots), entries);
-                for (pair, index) in
-                    pairs.iter_mut().zip(start..).filter(|(pair, _)| is_close(pair))
-                {
+            let start = chunk * CHUNK;
+            let [from, to] = [start, start + CHUNK]
+                .each(|end| close.partition_point(|&index| (index as usize) < end));
+            let (mut found, mut tests, mut need_of) = (Vec::new(), 0, judge());
+            for batch in close[from..to].chunks(BATCH) {
+                let indices = batch.iter().map(|&index| index as usize);
+                fetch(indices.clone().map(|index| pairs[index - start].slots), entries);
+                for index in indices {
+                    let pair = &mut pairs[index - start];
                     let need = need_of(pair.slots.each(|slot| &entries[slot as usize]));
                     if let Some(need) = need.filter(|&need| !answers.cover(pair, need)) {
                         tests += 1;
-                        found.extend(
-                            test(pair, entries, accuracy, need).map(|answer| (index, answer)),
-                        );
+                        if let Some(answer) = test(pair, entries, accuracy, need) {
+                            found.push((index, answer));
+                        }
                     }
                 }
             }
             (found, tests)
         };
         for (found, tests) in
-            self.pairs.list.par_chunks_mut(CHUNK).enumerate().map(run).collect::<Vec<_>>()
+            list.par_chunks_mut(CHUNK).with_max_len(1).enumerate().map(run).collect::<Vec<_>>()
         {
             self.statistics.narrow_tests += tests;
             for (index, answer) in found {
-                self.pairs.answers.record(&mut self.pairs.list[index], Some(answer));
+                answers.record(&mut list[index], Some(answer));
             }
         }
         self.pairs.list_close();

@@ -1,11 +1,13 @@
 //! The broad phase: the sorted list of pairs whose roomy boxes overlap, kept from frame to frame.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use super::Statistics;
+use super::edit::Change;
 use super::narrow::{Answers, UNKNOWN};
 use super::stage::Stage;
-use crate::math::{Each, Vec3};
+use crate::math::{Each, Vec3, max};
 use crate::shape::{Core, Instance};
 use crate::tree::{Box3, PlaneProbe, Threads, pair_key, push_tight};
 
@@ -61,10 +63,14 @@ impl Stage {
         self.statistics = Statistics::default();
         if core::mem::take(&mut self.changed) {
             let mut found = core::mem::take(&mut self.pairs.found);
-            if !self.fresh.is_empty() {
-                self.statistics.box_tests =
-                    self.forest.fresh_overlaps(&self.fresh, &mut found, threads);
-                self.statistics.box_tests += self.find_with_half_spaces(&mut found);
+            self.find_with_half_spaces(&mut found);
+            let Self { forest, fresh, pairs, changes, .. } = self;
+            let mut search = || {
+                let box_tests = if fresh.is_empty() {
+                    0
+                } else {
+                    forest.fresh_overlaps(fresh, &mut found, threads)
+                };
                 match threads {
                     Threads::One => found.sort_unstable(),
                     #[cfg(feature = "parallel")]
@@ -73,8 +79,15 @@ impl Stage {
                     }
                 }
                 found.dedup();
-            }
-            self.age_pairs(&mut found);
+                box_tests
+            };
+            let (box_tests, ()) = match threads {
+                Threads::One => (search(), pairs.age(changes)),
+                #[cfg(feature = "parallel")]
+                Threads::Many => rayon::join(&mut search, || pairs.age(changes)),
+            };
+            self.statistics.box_tests += box_tests;
+            self.pairs.drop_lost(&mut found);
             self.pairs.merge(&found);
             found.clear();
             self.pairs.found = found;
@@ -84,8 +97,7 @@ impl Stage {
         self.statistics.cached_pairs = self.pairs.list.len();
     }
 
-    /// Returns the number of box tests.
-    fn find_with_half_spaces(&self, found: &mut Vec<u64>) -> usize {
+    fn find_with_half_spaces(&mut self, found: &mut Vec<u64>) {
         let mut box_tests = 0;
         for &slot in &self.unbounded {
             let entry = &self.entries[slot as usize];
@@ -122,48 +134,51 @@ impl Stage {
                 }
             }
         }
-        box_tests
-    }
-
-    /// Drops the pairs that a fresh object has lost, and from the others what travel has made
-    /// stale. Leaves in `found` only the pairs that are new.
-    fn age_pairs(&mut self, found: &mut Vec<u64>) {
-        const AHEAD: usize = 64;
-        let PairCache { list, answers, .. } = &mut self.pairs;
-        let (mut kept, mut read, mut new) = (0, 0, 0);
-        for index in 0..list.len() {
-            if index.is_multiple_of(AHEAD) {
-                // The second slots are all over memory, and these loads overlap.
-                let seconds = list[index..].iter().take(AHEAD).map(|pair| pair.slots[1] as usize);
-                core::hint::black_box(
-                    seconds.fold(false, |any, slot| any | self.changes[slot].fresh),
-                );
-            }
-            let mut pair = list[index];
-            let [first, second] = pair.slots.each(|slot| self.changes[slot as usize]);
-            let (travel, mut stays) = (first.travel + second.travel, true);
-            if first.fresh | second.fresh {
-                while let Some(&key) = found.get(read).filter(|&&key| key < pair.key()) {
-                    found[new] = key;
-                    (read, new) = (read + 1, new + 1);
-                }
-                stays = found.get(read) == Some(&pair.key());
-                read += usize::from(stays);
-            }
-            if travel != 0.0 || !stays {
-                pair.clearance =
-                    crate::math::max(pair.clearance * (1.0 - 2.0 * f32::EPSILON) - travel, 0.0);
-                answers.forget(&mut pair.answer);
-            }
-            list[kept] = pair;
-            kept += usize::from(stays);
-        }
-        list.truncate(kept);
-        found.drain(new..read);
+        self.statistics.box_tests += box_tests;
     }
 }
 
 impl PairCache {
+    /// Takes from each pair what travel has made stale. Leaves in `close` the pairs of fresh objects.
+    fn age(&mut self, changes: &[Change]) {
+        self.close.resize(self.list.len(), 0);
+        let mut count = 0;
+        // No branch waits for a change to load, since they are all over memory.
+        for (index, pair) in self.list.iter_mut().enumerate() {
+            let [first, second] = pair.slots.each(|slot| changes[slot as usize]);
+            let travel = first.travel + second.travel;
+            let left = max(pair.clearance * (1.0 - 2.0 * f32::EPSILON) - travel, 0.0);
+            pair.clearance = select_unpredictable(travel != 0.0, left, pair.clearance);
+            self.close[count] = index as u32;
+            count += usize::from(first.fresh | second.fresh);
+            if (travel != 0.0) & (pair.answer != UNKNOWN) {
+                self.answers.forget(&mut pair.answer);
+            }
+        }
+        self.close.truncate(count);
+    }
+
+    /// Drops the pairs in `close` that were not `found` again. Leaves in `found` those that are new.
+    fn drop_lost(&mut self, found: &mut Vec<u64>) {
+        let (mut read, mut new, mut kept, mut moved) = (0, 0, 0, 0);
+        for index in self.close.iter().map(|&index| index as usize) {
+            let key = self.list[index].key();
+            while let Some(&earlier) = found.get(read).filter(|&&other| other < key) {
+                found[new] = earlier;
+                (read, new) = (read + 1, new + 1);
+            }
+            if found.get(read) == Some(&key) {
+                read += 1;
+            } else {
+                self.answers.forget(&mut self.list[index].answer);
+                self.list.copy_within(moved..index, kept);
+                (kept, moved) = (kept + index - moved, index + 1);
+            }
+        }
+        self.list.drain(kept..moved);
+        found.drain(new..read);
+    }
+
     /// Adds the sorted `keys`, from the back so that it needs no second list.
     fn merge(&mut self, keys: &[u64]) {
         let mut old = self.list.len();

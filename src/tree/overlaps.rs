@@ -82,7 +82,7 @@ impl Forest {
             (found, tests + more)
         };
         for (share, tests) in
-            tasks.into_par_iter().fold(|| (Vec::new(), 0), run).collect::<Vec<_>>()
+            tasks.into_par_iter().with_max_len(4).fold(|| (Vec::new(), 0), run).collect::<Vec<_>>()
         {
             found.extend(share);
             box_tests += tests;
