@@ -12,7 +12,7 @@ use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 type Outcome<T = ()> = Result<T, Error>;
 
 /// Any change to a solver's arithmetic changes this. A profile, a feature or a target must not.
-const PINNED: u64 = 0x7D70_1C7B_BD8E_0A06;
+const PINNED: u64 = 0x211B_55C8_4FCE_8667;
 const FRAMES: u32 = 160;
 /// More than one thread's share of objects and of pairs.
 const BODIES: usize = 640;

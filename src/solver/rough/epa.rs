@@ -10,6 +10,8 @@ use crate::solver::{Clearance, Gap};
 
 const MAX_FACES: usize = 64;
 const MAX_VERTICES: usize = MAX_FACES / 2 + 2;
+/// On one horizon.
+const MAX_EDGES: usize = 16;
 const TETRAHEDRON: [[u8; 3]; 4] = [[1, 3, 2], [0, 2, 3], [0, 3, 1], [0, 1, 2]];
 
 /// Four faces.
@@ -30,11 +32,13 @@ impl Planes {
         let normals =
             [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
         // The small term keeps a collapsed face finite, with a floor far below zero.
-        let areas = (dots(&normals, &normals) + f32x4::splat(1e-36)).sqrt();
-        let per_area = f32x4::ONE / areas;
+        let squares = dots(&normals, &normals) + f32x4::splat(1e-36);
+        // Written so, the root and the division run side by side.
+        let areas = squares.sqrt();
+        let per_area = f32x4::ONE / squares * areas;
+        let distances = dots(&normals, &c) * per_area;
+        let doubt = (dots(&u, &u) + dots(&v, &v)) * f32x4::splat(f32::EPSILON * extent) * per_area;
         let normals = normals.each(|axis| axis * per_area);
-        let distances = dots(&normals, &c);
-        let doubt = (dots(&u, &u) + dots(&v, &v)) * per_area * f32x4::splat(f32::EPSILON * extent);
         (Self { normals, distances, floors: distances - doubt }, areas)
     }
 }
@@ -108,7 +112,8 @@ fn expand(
     }
     loop {
         let (face, floor) = polytope.nearest();
-        let normal = wide(polytope.planes[face / 4].normals.each(|axis| axis.as_array()[face % 4]));
+        let [x, y, z] = &polytope.planes[face / 4].normals;
+        let normal = wide([x, y, z].each(|axis| axis.as_array()[face % 4]));
         let vertex = cores.support(normal);
         let height = sum(vertex.point * normal) + task.noise;
         let (least, most) = (floor * (1.0 - 1e-5) - task.noise + task.radius, height + task.radius);
@@ -183,16 +188,16 @@ impl Polytope {
                 self.removed_edges[usize::from(start)] |= 1 << (end % 64);
             }
         }
-        let (mut horizon, mut count, mut removed) = ([[0; 2]; MAX_FACES], 0, 0);
+        let (mut horizon, mut count, mut removed) = ([[0u32; 2]; MAX_EDGES], 0, 0);
         for face in faces(visible) {
             let [a, b, c, _] = self.corners[face];
             for (start, end) in [(a, b), (b, c), (c, a)] {
-                horizon[count % MAX_FACES] = [start, end];
+                horizon[count % MAX_EDGES] = [start.into(), end.into()];
                 count += usize::from(self.removed_edges[usize::from(end)] >> (start % 64) & 1 == 0);
             }
             removed += 1;
         }
-        if count != removed + 2 {
+        if count != removed + 2 || count >= MAX_EDGES {
             return None;
         }
         if face_count % 4 == 0 {
@@ -202,13 +207,12 @@ impl Polytope {
         }
         let mut slots = faces(visible | 3 << face_count);
         for (edges, done) in horizon.as_chunks::<4>().0.iter().zip((0..count).step_by(4)) {
-            let ends = |end: usize| {
-                by_axis(edges.each(|edge| self.vertices[usize::from(edge[end])].point))
-            };
+            let ends =
+                |end: usize| by_axis(edges.each(|edge| self.vertices[edge[end] as usize].point));
             let (planes, _) = Planes::new([ends(0), ends(1), spread(vertex.point)], task.extent);
             for (lane, &[start, end]) in edges.iter().enumerate().take(count - done) {
-                self.removed_edges[usize::from(start)] &= !(1 << (end % 64));
-                self.set(slots.next()?, [start, end, apex as u8, 0], &planes, lane);
+                self.removed_edges[start as usize] &= !(1 << (end % 64));
+                self.set(slots.next()?, [start as u8, end as u8, apex as u8, 0], &planes, lane);
             }
         }
         Some(())
