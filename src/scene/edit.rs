@@ -34,9 +34,11 @@ pub(crate) struct Entry {
     pub(crate) tree: u32,
 }
 
-/// What has happened to an object since pairs were last found.
+/// Where an object is, and what has happened to it since pairs were last found.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Change {
+    /// The centre and the radius of a ball that holds all that touches the object.
+    pub(super) ball: [f32; 4],
     /// At least how far any of its points has moved; infinite if it changed in another way.
     pub(super) travel: f32,
     /// Its box in the tree is new, or gone.
@@ -162,6 +164,7 @@ impl Drop for Loan<'_> {
         let turn = turn * (1.0 + self.tolerance);
         let travel = length_of_squares(step * step) + 1e-18 + turn;
         self.change.travel = (self.change.travel + travel) * (1.0 + 8.0 * f32::EPSILON);
+        self.change.ball = instance.loose_ball(self.tolerance);
         let bounds = instance.loose_bounds(self.tolerance);
         let roomy = Box3::from(self.entry.roomy);
         // An object that has shrunk a great deal should not keep its old box.
@@ -288,6 +291,7 @@ impl Stage {
             };
         }
         self.changes[slot].travel = f32::INFINITY;
+        self.changes[slot].ball = entry.object.instance.loose_ball(self.accuracy.tolerance());
         if geometry.is_half_space() {
             self.forest.remove(entry.tree, id);
             return self.mark_fresh(slot);

@@ -3,10 +3,13 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
+use wide::f32x4;
+
 use super::Statistics;
 use super::edit::Change;
 use super::narrow::{Answers, UNKNOWN};
 use super::stage::Stage;
+use crate::math::lanes::{root, sum};
 use crate::math::{Each, Vec3, max};
 use crate::shape::{Core, Instance};
 use crate::tree::{Box3, PlaneProbe, Threads, pair_key, push_tight};
@@ -92,7 +95,7 @@ impl Stage {
             found.clear();
             self.pairs.found = found;
             self.fresh.clear();
-            self.changes.fill(Default::default());
+            self.changes.iter_mut().for_each(|change| (change.travel, change.fresh) = (0.0, false));
         }
         self.statistics.cached_pairs = self.pairs.list.len();
     }
@@ -145,10 +148,13 @@ impl PairCache {
         let mut count = 0;
         // No branch waits for a change to load, since they are all over memory.
         for (index, pair) in self.list.iter_mut().enumerate() {
-            let [first, second] = pair.slots.each(|slot| changes[slot as usize]);
+            let [first, second] = pair.slots.each(|slot| &changes[slot as usize]);
             let travel = first.travel + second.travel;
             let left = max(pair.clearance * (1.0 - 2.0 * f32::EPSILON) - travel, 0.0);
-            pair.clearance = select_unpredictable(travel != 0.0, left, pair.clearance);
+            let offset = f32x4::from_array(first.ball) - f32x4::from_array(second.ball);
+            let gap = root(sum(offset * offset)) * (1.0 - 4.0 * f32::EPSILON)
+                - (first.ball[3] + second.ball[3]);
+            pair.clearance = select_unpredictable(travel != 0.0, max(left, gap), pair.clearance);
             self.close[count] = index as u32;
             count += usize::from(first.fresh | second.fresh);
             if (travel != 0.0) & (pair.answer != UNKNOWN) {

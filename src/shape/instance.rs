@@ -5,6 +5,7 @@ use wide::f32x4;
 use super::{Body, Geometry};
 use crate::bounds::Extent;
 use crate::math::lanes::wide;
+use crate::math::tolerance::SKEW;
 use crate::math::{Each, Mat3, Placement, Vec3, above, max};
 use crate::tree::Box3;
 
@@ -80,6 +81,15 @@ impl Instance {
             margin: self.margin.into(),
             child: 0,
         }
+    }
+
+    /// The centre and the radius of a ball that holds the instance, and everything that touches it
+    /// at this relative `tolerance`, with room for a few roundings.
+    #[inline(always)]
+    pub(crate) fn loose_ball(&self, tolerance: f32) -> [f32; 4] {
+        let [x, y, z] = self.placement.position;
+        let radius = self.reach * (1.0 + 4.0 * SKEW as f32 + tolerance);
+        [x, y, z, if self.geometry.is_half_space() { f32::INFINITY } else { radius }]
     }
 
     /// A quick world box that holds a bounded instance, and everything that touches it at this
