@@ -14,6 +14,7 @@ use super::push_tight;
 use super::rebuild::depth_limit;
 use super::split::Item;
 use super::walk::walk;
+use crate::math::{Each, min};
 
 /// Marks a child as the root of a nested tree.
 pub(super) const NESTED: u32 = 1 << 30;
@@ -209,6 +210,9 @@ impl Forest {
             |child: u32, limit: f32| {
                 let index = (child & !NESTED) as usize;
                 let node = &self.branches[index].node;
+                // The children come into the cache while their boxes are tested.
+                let [a, b, c, d] = node.children.each(|child| self.sample(child));
+                core::hint::black_box(a ^ b ^ c ^ d);
                 let (keys, mut passed) = test(&node.boxes, limit);
                 if let Some(layers) = layers {
                     passed &= self.lanes_where(index, |masks| masks.member & layers != 0);
@@ -217,6 +221,13 @@ impl Forest {
             },
         );
         walk(self.trees[tree as usize].root, limit, open, |leaf| visit(leaf & !LEAF));
+    }
+
+    /// Reads something from both cache lines of a node. Any other child stands for the last node.
+    #[inline(always)]
+    fn sample(&self, child: u32) -> u32 {
+        let branch = &self.branches[min(child as usize, self.branches.len() - 1)];
+        branch.parent ^ branch.node.boxes.0[0][0].as_array()[0].to_bits()
     }
 
     /// Gives every leaf of `tree` and of those inside it.
