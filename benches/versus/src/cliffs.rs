@@ -90,13 +90,33 @@ pub fn run(report: &mut Report) {
         }
     }
     if report.wants("cliff/drift") {
-        let mut random = report.random();
-        let times = frames(Crowd::new(10_000, 8.0, 1, &mut random), 10_000, nothing, &mut random);
-        report.row("cliff/drift-first", spread(times[..500].to_vec()));
-        report.row("cliff/drift-last", spread(times[9500..].to_vec()));
+        drift(report);
     }
     insertion(report);
     large_meshes(report);
+}
+
+/// The frame time of a new scene, that of one which is 10,000 frames old, and the second over the
+/// first. The two take turns of 20 frames, so that noise falls on both alike.
+fn drift(report: &mut Report) {
+    let mut sides = [0, 10_000].map(|age| {
+        let mut crowd = Crowd::new(10_000, 8.0, 1, &mut report.random());
+        let mut own = OwnScene::new(&crowd, false);
+        for _ in 0..=age {
+            crowd.step();
+            own.frame(&crowd);
+        }
+        (crowd, own)
+    });
+    let mean = |(crowd, own): &mut (Crowd, OwnScene)| {
+        let frame = |_| {
+            crowd.step();
+            timed(|| own.frame(crowd)).0
+        };
+        (0..20).map(frame).sum::<f64>() / 20.0
+    };
+    let rounds: Vec<_> = (0..25).map(|_| sides.each_mut().map(mean)).collect();
+    report.row("cliff/drift", (Timing::of(&rounds), 0.0));
 }
 
 /// The time to insert one object: at 10,000 in all, at a million, and the second over the first.
