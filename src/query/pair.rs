@@ -155,7 +155,7 @@ impl<'a> Pair<'a> {
     }
 
     #[inline(always)]
-    fn touching(&self, least: Result<Finding, Clearance>) -> Result<Finding, Clearance> {
+    pub(super) fn touching(&self, least: Result<Finding, Clearance>) -> Result<Finding, Clearance> {
         match least {
             Ok(found) if found.gap.upper > self.tolerance => {
                 Err(Clearance { axis: found.gap.normal, lower: 0.0 })
@@ -189,7 +189,7 @@ impl<'a> Pair<'a> {
     }
 
     #[inline(never)]
-    fn least_by_search(
+    pub(super) fn least_by_search(
         first: &Instance,
         second: &Instance,
         accuracy: Accuracy,

@@ -8,6 +8,7 @@ use super::shortcut;
 use crate::accuracy::Accuracy;
 use crate::math::{max, round_up};
 use crate::shape::Instance;
+use crate::solver::{Goal, Output};
 
 /// The shortest move that takes one object out of another, in world space.
 ///
@@ -81,7 +82,9 @@ impl Pair<'_> {
         accuracy: Accuracy,
     ) -> Option<Penetration> {
         let pair = Pair::new(first, second, accuracy);
-        Some(pair.penetration(&pair.deepest().ok()?))
+        let goal = Goal { depth: true, ..pair.goal(pair.tolerance) };
+        let least = Self::least_by_search(first, second, accuracy, &goal, None, Output::Points);
+        Some(pair.penetration(&pair.touching(least).ok()?))
     }
 
     /// From what [`Self::deepest`] found.

@@ -140,11 +140,7 @@ fn cast_in_general(
     let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
     let travel =
         Travel { motion: line.direction, limit: line.limit, tolerance, max_error, size: reach };
-    Some(
-        Cast { origin, travel, wanted }
-            .at(&instance.body(instance.position()), false)?
-            .rounded(line),
-    )
+    Some(Cast { origin, travel, wanted }.at(&instance.body(instance.position()))?.rounded(line))
 }
 
 impl Strike {
@@ -167,11 +163,11 @@ impl Strike {
 
 impl Cast {
     #[inline(always)]
-    fn at(&self, body: &Body<'_>, is_leaf: bool) -> Option<Strike> {
+    fn at(&self, body: &Body<'_>) -> Option<Strike> {
         match (body.kind, body.surface()) {
             (Kind::Compound(_), _) => self.at_compound(body),
             (_, Some(surface)) => self.at_surface(body, surface),
-            (_, None) => self.at_convex(body, is_leaf),
+            (_, None) => self.at_convex(body),
         }
     }
 
@@ -198,21 +194,22 @@ impl Cast {
     }
 
     #[inline(never)]
-    fn at_convex(&self, body: &Body<'_>, is_leaf: bool) -> Option<Strike> {
+    fn at_convex(&self, body: &Body<'_>) -> Option<Strike> {
         let convex = body.convex();
-        let is_bare =
-            convex.radius == 0.0 && (!is_leaf || body.frame.linear.sound_dual().is_some());
+        let in_general =
+            || self.impact(&convex, self.travel.limit).map(|impact| (impact.t, impact.normal));
         let locally = |entry: &dyn Fn(&Line) -> Option<Entry>| {
-            let dual = body.frame.linear.dual();
+            let Some(dual) = body.frame.linear.sound_dual() else { return in_general() };
             entry(&self.line_about(body).seen_through(&dual))
                 .map(|entry| (entry.t, (dual * entry.normal).unit()))
         };
         let (t, normal) = match &convex.core {
-            Core::Cuboid(cuboid) if is_bare => locally(&|line| cuboid.entry(line)),
-            Core::Cylinder(cylinder) if is_bare => locally(&|line| cylinder.entry(line)),
-            Core::Ellipsoid(sphere) if is_bare => locally(&|line| sphere.entry(line)),
-            Core::Cone(cone) if is_bare && cone.is_solid() => locally(&|line| cone.entry(line)),
-            _ => self.impact(&convex, self.travel.limit).map(|impact| (impact.t, impact.normal)),
+            _ if convex.radius != 0.0 => in_general(),
+            Core::Cuboid(cuboid) => locally(&|line| cuboid.entry(line)),
+            Core::Cylinder(cylinder) => locally(&|line| cylinder.entry(line)),
+            Core::Ellipsoid(sphere) => locally(&|line| sphere.entry(line)),
+            Core::Cone(cone) if cone.is_solid() => locally(&|line| cone.entry(line)),
+            _ => in_general(),
         }?;
         Some(Strike { t, normal, part: 0, child: body.child, side: None, triangle: None })
     }
@@ -232,7 +229,7 @@ impl Cast {
         let limit = Probe::limit(self.travel.limit * speed(motion));
         compound.0.walk(body, limit, &|boxes, limit| probe.test(boxes, limit), &mut |leaf| {
             if let Some(strike) = cast
-                .at(leaf, true)
+                .at(leaf)
                 .filter(|new| best.is_none_or(|old| (new.t, new.child) < (old.t, old.child)))
             {
                 (best, cast.travel.limit) = (Some(strike), strike.t);

@@ -12,7 +12,7 @@ use crate::accuracy::Accuracy;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max, min};
 use crate::motion::Motion;
-use crate::shape::{Body, Convex, Core, Instance, Kind};
+use crate::shape::{Body, Convex, Core, Instance};
 use crate::solver::{self, Difference, Goal, Travel, Vertex};
 
 /// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
@@ -144,10 +144,13 @@ impl Pair<'_> {
         wanted: Wanted,
     ) -> Option<SweepHit> {
         let pair = Pair::new(first, second, accuracy);
+        // A half-space that spins about its own normal stays as it is.
+        let tilts = |body: &Body<'_>, turn: Vec3| match body.convex().core {
+            Core::HalfSpace(normal) => normal.cross(turn) != Vec3::ZERO,
+            _ => true,
+        };
         let turns = |body: &Body<'_>, motion: &Motion| {
-            // A half-space that spins about its own normal stays as it is.
-            let spins = || matches!(body.convex().core, Core::HalfSpace(normal) if normal.cross(motion.turn) == Vec3::ZERO);
-            motion.turn != Vec3::ZERO && !(matches!(body.kind, Kind::HalfSpace(_)) && spins())
+            motion.turn != Vec3::ZERO && tilts(body, motion.turn)
         };
         let meeting = if !turns(&pair.first, motions[0]) && !turns(&pair.second, motions[1]) {
             let meeting = pair.sweep_straight(motions, limit, wanted)?;

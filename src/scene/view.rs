@@ -86,10 +86,6 @@ impl<H> Hits<H> {
     }
 }
 
-fn everything(boxes: &Boxes, _: f32) -> (f32x4, u32) {
-    (f32x4::ZERO, boxes.occupied())
-}
-
 impl View<'_> {
     /// The same view with another filter.
     pub(crate) fn filtered<'a>(&'a self, filter: &'a dyn Fn(ObjectId, usize) -> bool) -> View<'a> {
@@ -178,7 +174,7 @@ impl View<'_> {
         let probe = PathProbe::new(&bounds, motion.translation, speed);
         let test = |boxes: &Boxes, limit: f32| {
             if mover.geometry.is_half_space() {
-                everything(boxes, limit)
+                Probe::everything().test(boxes, limit)
             } else {
                 probe.test(boxes, limit)
             }
