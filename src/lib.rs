@@ -61,18 +61,13 @@ mod tree;
 pub use accuracy::Accuracy;
 pub use error::Error;
 pub use motion::Motion;
-pub use mover::{Mover, Slide, SlideHit};
+pub use mover::*;
 pub use nalgebra;
 pub use object::{Object, ObjectBuilder, WithAccuracy};
-pub use query::{
-    ClosestPoints, ContactId, ContactPoint, Contacts, Manifold, NearestPoint, Penetration, RayHit,
-    Side, Start, SweepHit, TriangleHit,
-};
+pub use query::*;
 pub use ray::Ray;
-pub use response::{Collider, Collision, Flow, Leaver, Parting, ResponseId, ResponseTable, Scope};
-pub use scene::{
-    Event, EventKind, Filter, Found, List, ObjectId, Query, Scene, SpaceId, Statistics,
-};
+pub use response::*;
+pub use scene::*;
 pub use shape::{Geometry, Shape};
 pub use tag::{Class, Layers, TableKey};
 
