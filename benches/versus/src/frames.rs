@@ -2,7 +2,7 @@
 
 use crate::crowd::{Crowd, OwnScene, Tally};
 use crate::peer_scene::{Narrow, PeerScene, Route};
-use crate::report::{Report, Timing, close, duration, median, race, timed};
+use crate::report::{Report, Timing, close, counting, duration, median, race, timed, timed_ours};
 use crate::shapes::{pose, ray};
 
 /// Frames before the timing starts, so that both sides' caches are in their steady state.
@@ -37,6 +37,9 @@ fn fastest_route(report: &Report, with_depth: bool, stride: usize) -> Route {
             settings.map(|(margin, optimise_every)| Route { narrow, margin, optimise_every })
         })
         .collect();
+    if counting() {
+        return routes[0];
+    }
     let mut crowd = Crowd::new(10_000, 8.0, stride, &mut report.random());
     let mut trials: Vec<_> =
         routes.into_iter().map(|route| (route, peer_scene(&crowd, route), Vec::new())).collect();
@@ -62,6 +65,13 @@ fn race_frames(
     mut ours: impl FnMut(&Crowd) -> Tally,
     mut theirs: impl FnMut(&Crowd) -> Tally,
 ) -> (Timing, f64) {
+    if counting() {
+        let frame = |_| {
+            crowd.step();
+            [timed_ours(|| ours(crowd)).0; 2]
+        };
+        return (Timing::of(&(0..6).map(frame).collect::<Vec<_>>()), 0.0);
+    }
     let (mut rounds, mut disagreement) = (Vec::new(), 0f64);
     for _ in 0..WARM_UP + frames {
         crowd.step();
@@ -101,10 +111,10 @@ pub fn run(report: &mut Report) {
     if report.wants("ray/scene") {
         rays(report);
     }
-    if report.wants("own/threads") {
+    if report.wants("own/threads") && !counting() {
         threads(report);
     }
-    if report.wants("own/growth") {
+    if report.wants("own/growth") && !counting() {
         growth(report);
     }
 }
@@ -117,14 +127,18 @@ fn rays(report: &mut Report) {
         OwnScene::new(&crowd, false),
         peer_scene(&crowd, Route { narrow: Narrow::Intersects, margin: 0.05, optimise_every: 1 }),
     );
-    race_frames(&mut crowd, 1, |crowd| ours.frame(crowd), |crowd| peer_frame(&mut theirs, crowd));
+    for _ in 0..if counting() { 2 } else { WARM_UP } {
+        crowd.step();
+        ours.frame(&crowd);
+        peer_frame(&mut theirs, &crowd);
+    }
     let rays: Vec<_> =
         (0..105_000).map(|_| ray(random.in_cube(crowd.half), random.direction())).collect();
     let result = race(
         &rays,
         21,
         |(ray, _)| ours.scene.cast_ray(ray),
-        |(_, ray)| theirs.cast_ray(ray),
+        |(_, ray)| theirs.cast_ray(ray, f32::MAX),
         |ours, theirs| {
             close(ours.map(|(_, hit)| hit.t), theirs.map(|(_, hit)| hit.time_of_impact), 1.0)
         },

@@ -4,9 +4,11 @@
 
 mod cliffs;
 mod crowd;
+mod exact;
 mod frames;
 mod meshes;
 mod pairs;
+mod peer_mesh;
 mod peer_scene;
 #[path = "../../../examples/support/random.rs"]
 #[allow(dead_code, reason = "the examples use the rest")]
@@ -16,31 +18,39 @@ mod shapes;
 
 use std::error::Error;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 
 use graze3d::shape::Mesh;
 use report::Report;
 
-const USAGE: &str = "usage: [PREFIX] [--seed N] [--level OBJ] [--model OBJ] [--detail]";
+const USAGE: &str = "usage: [PREFIX] [--seed N] [--level OBJ] [--model OBJ] [--detail] [--count]";
+
+/// One entry for each file of rows.
+const FAMILIES: &[fn(&mut Report)] = &[
+    frames::run,
+    pairs::run,
+    meshes::run,
+    cliffs::run, // Only when named.
+];
 
 fn run() -> Result<bool, Box<dyn Error>> {
-    let (mut report, mut level, mut model) = (Report::default(), None, None);
+    let mut report = Report::default();
     let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or(USAGE);
         match argument.as_str() {
             "--seed" => report.seed = value()?.parse()?,
-            "--level" => level = Some(Mesh::load_obj(value()?)?),
-            "--model" => model = Some(Mesh::load_obj(value()?)?),
+            "--level" => report.level = Some(Mesh::load_obj(value()?)?),
+            "--model" => report.model = Some(Mesh::load_obj(value()?)?),
             "--detail" => report.detail = true,
+            "--count" => report::COUNTING.store(true, Ordering::Relaxed),
             option if option.starts_with('-') => return Err(USAGE.into()),
             _ => report.prefix = argument,
         }
     }
-    frames::run(&mut report);
-    pairs::run(&mut report);
-    meshes::run(&mut report, level, model);
-    cliffs::run(&mut report);
-    if report.rows == 0 {
+    FAMILIES.iter().for_each(|run| run(&mut report));
+    report.worst();
+    if report.rows.is_empty() {
         return Err(format!("no row starts with {}", report.prefix).into());
     }
     Ok(!report.failed)

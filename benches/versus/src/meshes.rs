@@ -1,36 +1,50 @@
 //! The `ray/` and `mesh/` rows on a level and a model.
 
+use std::cell::Cell;
 use std::f32::consts::{PI, TAU};
 
-use graze3d::nalgebra::{Point3, Vector3};
+use graze3d::nalgebra::{Matrix4, Point3, Vector3};
 use graze3d::shape::{Capsule, Mesh, Part};
 use graze3d::{Geometry, Motion, Object};
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{
-    self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, RayCast,
-    ShapeCastOptions,
+    self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, ShapeCastOptions,
 };
 use parry3d::shape::TriMesh;
 
 use crate::random::Random;
-use crate::report::{Report, Timing, close, race, timed};
+use crate::report::{
+    Report, Timing, close, counting, faster_route, race, race_judged, timed, timed_ours,
+};
 use crate::shapes::{placed, ray, vector};
+use crate::{exact, peer_mesh};
 
-struct Twin {
-    vertices: Vec<Point3<f32>>,
-    triangles: Vec<[u32; 3]>,
-    ours: Object,
-    theirs: TriMesh,
-    center: Vector3<f32>,
-    extents: Vector3<f32>,
+/// One mesh, as each side holds it.
+pub struct Twin {
+    pub vertices: Vec<Point3<f32>>,
+    pub triangles: Vec<[u32; 3]>,
+    pub ours: Object,
+    pub theirs: TriMesh,
+    pub center: Vector3<f32>,
+    pub extents: Vector3<f32>,
 }
 
-fn vectors(points: &[Point3<f32>]) -> Vec<Vector> {
+/// The mesh of `--level`, or else a generated one.
+pub fn level(report: &Report) -> Twin {
+    Twin::new(&report.level.clone().unwrap_or_else(generated_level))
+}
+
+/// The mesh of `--model`, or else a generated one.
+pub fn model(report: &Report) -> Twin {
+    Twin::new(&report.model.clone().unwrap_or_else(generated_model))
+}
+
+pub fn vectors(points: &[Point3<f32>]) -> Vec<Vector> {
     points.iter().map(|point| vector(point.coords)).collect()
 }
 
 impl Twin {
-    fn new(mesh: &Mesh) -> Self {
+    pub fn new(mesh: &Mesh) -> Self {
         let triangles_of = |part: Part<'_>| match part {
             Part::Triangle(triangle) => vec![triangle],
             Part::Face(triangles) => triangles.to_vec(),
@@ -46,11 +60,15 @@ impl Twin {
         Self { vertices, triangles, ours, theirs, center: (min + max) / 2.0, extents: max - min }
     }
 
-    fn size(&self) -> f32 {
+    pub fn size(&self) -> f32 {
         self.extents.norm()
     }
 
-    fn on_surface(&self, random: &mut Random) -> Vector3<f32> {
+    pub fn corners(&self, triangle: u32) -> exact::Triangle {
+        self.triangles[triangle as usize].map(|index| self.vertices[index as usize].coords.cast())
+    }
+
+    pub fn on_surface(&self, random: &mut Random) -> Vector3<f32> {
         let [a, b, c] = self.triangles[random.below(self.triangles.len())]
             .map(|index| self.vertices[index as usize].coords);
         a.lerp(&b.lerp(&c, random.between(0.0, 1.0)), random.between(0.0, 1.0).sqrt())
@@ -89,7 +107,7 @@ fn generated_model() -> Mesh {
     Mesh::from_triangles(vertices, triangles).expect("a valid model")
 }
 
-pub fn run(report: &mut Report, level: Option<Mesh>, model: Option<Mesh>) {
+pub fn run(report: &mut Report) {
     type Row = fn(&Twin, &mut Random) -> (Timing, f64);
     let rows: [(&str, usize, Row); 8] = [
         ("ray/level", 0, rays),
@@ -101,15 +119,12 @@ pub fn run(report: &mut Report, level: Option<Mesh>, model: Option<Mesh>) {
         ("mesh/build", 1, build),
         ("mesh/refit", 1, refit),
     ];
-    if !rows.iter().any(|(name, ..)| report.wants(name)) {
+    if !report.wants_family("ray/") && !report.wants_family("mesh/") {
         return;
     }
-    let twins = [level.unwrap_or_else(generated_level), model.unwrap_or_else(generated_model)]
-        .map(|mesh| Twin::new(&mesh));
+    let twins = [level(report), model(report)];
     for (name, which, measure) in rows {
-        if report.wants(name) {
-            report.row(name, measure(&twins[which], &mut report.random()));
-        }
+        report.measure(name, |random| measure(&twins[which], random));
     }
 }
 
@@ -123,7 +138,7 @@ fn rays(twin: &Twin, random: &mut Random) -> (Timing, f64) {
         &rays,
         21,
         |(ray, _)| twin.ours.cast_ray(ray),
-        |(_, ray)| twin.theirs.cast_local_ray_and_get_normal(ray, f32::MAX, false),
+        |(_, ray)| peer_mesh::cast_ray(&twin.theirs, ray, f32::MAX),
         |ours, theirs| {
             close(ours.map(|hit| hit.t), theirs.map(|hit| hit.time_of_impact), 0.01 * twin.size())
         },
@@ -164,9 +179,10 @@ fn penetration(twin: &Twin, random: &mut Random) -> (Timing, f64) {
             .filter_map(|manifold| Some(-manifold.find_deepest_contact()?.dist))
             .reduce(f32::max)
     };
-    let (first, second) =
-        (race(&cases, 21, ours, contact, agree), race(&cases, 21, ours, by_manifolds, agree));
-    (if second.0.ratio < first.0.ratio { second.0 } else { first.0 }, first.1)
+    faster_route(
+        race(&cases, 21, ours, contact, agree),
+        race(&cases, 21, ours, by_manifolds, agree),
+    )
 }
 
 /// Only capsules that start clear of the level.
@@ -216,45 +232,54 @@ fn copies(twin: &Twin, count: usize, random: &mut Random) -> Vec<(Object, Pose)>
     (0..count).map(copy).collect()
 }
 
-fn intersects(twin: &Twin, random: &mut Random) -> (Timing, f64) {
-    let theirs = |(_, pose): &(Object, Pose)| {
-        query::intersection_test(pose, &twin.theirs, &Pose::IDENTITY, &twin.theirs)
-            .is_ok_and(|found| found.intersecting)
+/// The distance to a copy, in `f64`, if it is less than `limit`.
+fn exact_distance(twin: &Twin, (object, pose): &(Object, Pose), limit: f32) -> Option<f32> {
+    let matrix = Matrix4::from_column_slice(&object.matrix_f64());
+    let moved = |corner: exact::Point| matrix.transform_point(&corner.into()).coords;
+    let limit = Cell::new(limit + 1e-4 * twin.size());
+    let distance = |(own, other)| {
+        exact::triangle_to_triangle(twin.corners(own), twin.corners(other).map(moved)) as f32
     };
-    race(
-        &copies(twin, 660, random),
+    peer_mesh::near_pairs([&twin.theirs; 2], pose, &limit).map(distance).reduce(f32::min)
+}
+
+fn intersects(twin: &Twin, random: &mut Random) -> (Timing, f64) {
+    race_judged(
+        &copies(twin, 2640, random),
         11,
         |(object, _)| object.intersects(&twin.ours),
-        theirs,
+        |(_, pose)| peer_mesh::intersects([&twin.theirs; 2], pose),
         bool::eq,
+        |case, &ours| ours == (exact_distance(twin, case, 0.0) == Some(0.0)),
     )
 }
 
 fn distance(twin: &Twin, random: &mut Random) -> (Timing, f64) {
-    let theirs = |(_, pose): &(Object, Pose)| {
-        query::distance(pose, &twin.theirs, &Pose::IDENTITY, &twin.theirs)
-            .ok()
-            .map(|found| found.distance)
-    };
-    race(
-        &copies(twin, 18, random),
-        3,
-        |(object, _)| Some(object.distance(&twin.ours)),
-        theirs,
-        |ours, theirs| close(*ours, *theirs, 0.01 * twin.size()),
+    let agree = |ours: f32, other| close(Some(ours), other, 0.01 * twin.size());
+    race_judged(
+        &copies(twin, 60, random),
+        5,
+        |(object, _)| object.distance(&twin.ours),
+        |(_, pose)| peer_mesh::distance([&twin.theirs; 2], pose),
+        |&ours, &theirs| agree(ours, Some(theirs)),
+        |case, &ours| agree(ours, exact_distance(twin, case, ours)),
     )
 }
 
 fn build(twin: &Twin, _: &mut Random) -> (Timing, f64) {
     let round = |_| {
         let (vertices, triangles) = (vectors(&twin.vertices), twin.triangles.clone());
-        let ours = timed(|| {
+        let ours = timed_ours(|| {
             Mesh::from_triangles(twin.vertices.iter().copied(), twin.triangles.iter().copied())
         })
         .0;
         [ours, timed(|| TriMesh::new(vertices, triangles)).0]
     };
-    (Timing::of(&(0..11).map(round).collect::<Vec<_>>()).per(twin.triangles.len()), 0.0)
+    (
+        Timing::of(&(0..if counting() { 1 } else { 11 }).map(round).collect::<Vec<_>>())
+            .per(twin.triangles.len()),
+        0.0,
+    )
 }
 
 fn refit(twin: &Twin, _: &mut Random) -> (Timing, f64) {
@@ -273,9 +298,13 @@ fn refit(twin: &Twin, _: &mut Random) -> (Timing, f64) {
         let points: Vec<_> = twin.vertices.iter().map(wave).collect();
         let vertices = vectors(&points);
         [
-            timed(|| ours.deform(points.iter().copied())).0,
+            timed_ours(|| ours.deform(points.iter().copied())).0,
             timed(|| theirs.set_vertices(&vertices)).0,
         ]
     };
-    (Timing::of(&(0..41).map(round).collect::<Vec<_>>()).per(twin.triangles.len()), 0.0)
+    (
+        Timing::of(&(0..if counting() { 1 } else { 41 }).map(round).collect::<Vec<_>>())
+            .per(twin.triangles.len()),
+        0.0,
+    )
 }

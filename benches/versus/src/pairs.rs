@@ -8,7 +8,9 @@ use parry3d::query::{
 };
 
 use crate::random::Random;
-use crate::report::{Report, Timing, close, duration, race};
+use crate::report::{
+    Report, Timing, close, counting, duration, faster_route, geometric_mean, race,
+};
 use crate::shapes::{self, Twin, placed, vector};
 
 const CASES: usize = 4200;
@@ -38,7 +40,10 @@ fn cases(twins: [&Twin; 2], overlapping: Option<bool>, random: &mut Random) -> V
     let fits = |case: &Case| {
         overlapping.is_none_or(|wanted| case.objects[0].intersects(&case.objects[1]) == wanted)
     };
-    std::iter::repeat_with(draw).filter(fits).take(CASES).collect()
+    std::iter::repeat_with(draw)
+        .filter(fits)
+        .take(if counting() { CASES / 4 } else { CASES })
+        .collect()
 }
 
 fn measure(row: usize, twins: [&Twin; 2], random: &mut Random) -> (Timing, f64) {
@@ -97,11 +102,9 @@ fn measure(row: usize, twins: [&Twin; 2], random: &mut Random) -> (Timing, f64) 
                 manifold.find_deepest_contact().map(|found| -found.dist)
             };
             // parry gets the faster of its two routes, and is held to the answers of `contact`.
-            let (by_contact, disagreement) = race(&cases, ROUNDS, ours, contact, depths_agree);
-            let (by_manifolds, _) = race(&cases, ROUNDS, ours, manifolds, depths_agree);
-            (
-                if by_manifolds.ratio < by_contact.ratio { by_manifolds } else { by_contact },
-                disagreement,
+            faster_route(
+                race(&cases, ROUNDS, ours, contact, depths_agree),
+                race(&cases, ROUNDS, ours, manifolds, depths_agree),
             )
         }
         _ => race(
@@ -125,19 +128,6 @@ fn measure(row: usize, twins: [&Twin; 2], random: &mut Random) -> (Timing, f64) 
             |ours, theirs| agree(&ours.map(|hit| hit.t), &theirs.map(|hit| hit.time_of_impact)),
         ),
     }
-}
-
-fn geometric_mean(results: &[(Timing, f64)]) -> (Timing, f64) {
-    let count = results.len() as f64;
-    let mean = |pick: fn(&Timing) -> f64| {
-        (results.iter().map(|result| pick(&result.0).ln()).sum::<f64>() / count).exp()
-    };
-    let timing = Timing {
-        ours: mean(|timing| timing.ours),
-        theirs: mean(|timing| timing.theirs),
-        ratio: mean(|timing| timing.ratio),
-    };
-    (timing, results.iter().map(|result| result.1).sum::<f64>() / count)
 }
 
 fn combinations(twins: &[Twin]) -> impl Iterator<Item = [&Twin; 2]> {

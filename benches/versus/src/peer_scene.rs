@@ -1,5 +1,7 @@
 //! The scene layer that a game would write around parry, made as fast as we could make it.
 
+use std::cell::Cell;
+
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::Pose;
 use parry3d::partitioning::{Bvh, BvhLeafUpdateStatus, BvhWorkspace};
@@ -141,16 +143,18 @@ impl PeerScene {
         *frame += 1;
     }
 
-    pub fn cast_ray(&self, ray: &Ray) -> Option<(u32, RayIntersection)> {
-        let at_leaf = |index: u32, limit: f32| {
-            self.shapes[index as usize].cast_ray_and_get_normal(
-                &self.poses[index as usize],
-                ray,
-                limit,
-                true,
-            )
-        };
-        self.tree.find_best(f32::MAX, |node, limit| node.cast_ray(ray, limit), at_leaf)
+    /// `Bvh::cast_ray` tests boxes in SIMD. The best hit is kept aside, so that none is cast twice.
+    pub fn cast_ray(&self, ray: &Ray, max_t: f32) -> Option<(u32, RayIntersection)> {
+        let best = Cell::new(None);
+        self.tree.cast_ray(ray, max_t, |index, limit| {
+            let (shape, pose) = (&self.shapes[index as usize], &self.poses[index as usize]);
+            let hit = shape.cast_ray_and_get_normal(pose, ray, limit, true)?;
+            if hit.time_of_impact < limit {
+                best.set(Some((index, hit)));
+            }
+            Some(hit.time_of_impact)
+        });
+        best.get()
     }
 }
 

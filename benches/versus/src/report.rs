@@ -1,12 +1,23 @@
 //! Times two sides in turn, compares their answers, and prints rows.
 
 use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+
+use graze3d::shape::Mesh;
 
 use crate::random::Random;
 
-/// A row fails if more than this share of its answers disagree. parry is sometimes the wrong one.
+/// A row fails if more than this share of its answers disagree, leaving out those where a judge
+/// finds ours right.
 const MAX_DISAGREEMENT: f64 = 0.02;
+
+/// Set by `--count`: a small fixed amount of work, for `instructions.sh`. The times mean nothing.
+pub static COUNTING: AtomicBool = AtomicBool::new(false);
+
+pub fn counting() -> bool {
+    COUNTING.load(Ordering::Relaxed)
+}
 
 #[derive(Default)]
 pub struct Report {
@@ -14,7 +25,11 @@ pub struct Report {
     pub seed: u64,
     /// Whether to print each pair of shapes and each of parry's routes, on standard error.
     pub detail: bool,
-    pub rows: usize,
+    /// Meshes that stand in for the generated ones. See `meshes::level` and `meshes::model`.
+    pub level: Option<Mesh>,
+    pub model: Option<Mesh>,
+    /// The rows printed so far.
+    pub rows: Vec<(String, Timing)>,
     pub failed: bool,
 }
 
@@ -52,18 +67,47 @@ pub fn timed<R>(work: impl FnOnce() -> R) -> (f64, R) {
     (start.elapsed().as_secs_f64(), result)
 }
 
+/// As [`timed`], for our side: `instructions.sh` counts what runs in here.
+pub fn timed_ours<R>(work: impl FnOnce() -> R) -> (f64, R) {
+    #[inline(never)]
+    fn own_side<R>(work: impl FnOnce() -> R) -> R {
+        black_box(work())
+    }
+    timed(|| own_side(work))
+}
+
 /// The time a case, and the share of cases whose answers disagree.
 ///
 /// A round takes a fresh slice of the cases, so that the branch predictor cannot learn them.
 pub fn race<C: Clone, A, B>(
     cases: &[C],
     rounds: usize,
+    ours: impl FnMut(&C) -> A,
+    theirs: impl FnMut(&C) -> B,
+    agree: impl Fn(&A, &B) -> bool,
+) -> (Timing, f64) {
+    race_judged(cases, rounds, ours, theirs, agree, |_, _| false)
+}
+
+/// As [`race`]. Where the two disagree, `is_right` judges our answer by something independent.
+pub fn race_judged<C: Clone, A, B>(
+    cases: &[C],
+    rounds: usize,
     mut ours: impl FnMut(&C) -> A,
     mut theirs: impl FnMut(&C) -> B,
     agree: impl Fn(&A, &B) -> bool,
+    is_right: impl Fn(&C, &A) -> bool,
 ) -> (Timing, f64) {
-    let disagreeing = cases.iter().filter(|case| !agree(&ours(case), &theirs(case))).count();
     let slice = cases.len().div_ceil(rounds);
+    if counting() {
+        let work = || cases[..slice].iter().for_each(|case| _ = black_box(ours(black_box(case))));
+        return (Timing::of(&[[timed_ours(work).0; 2]]), 0.0);
+    }
+    let in_doubt = |case: &&C| {
+        let own = ours(case);
+        !agree(&own, &theirs(case)) && !is_right(case, &own)
+    };
+    let disagreeing = cases.iter().filter(in_doubt).count();
     let round = |cases: &[C]| {
         // A game has just moved the objects that it asks about, so they are in the cache.
         let cases = cases.to_vec();
@@ -72,6 +116,24 @@ pub fn race<C: Clone, A, B>(
     };
     let times: Vec<_> = cases.chunks_exact(slice).map(round).collect();
     (Timing::of(&times).per(slice), disagreeing as f64 / cases.len() as f64)
+}
+
+/// Of two routes through parry, the time of the faster and the disagreement of the first.
+pub fn faster_route(first: (Timing, f64), second: (Timing, f64)) -> (Timing, f64) {
+    (if second.0.ratio < first.0.ratio { second.0 } else { first.0 }, first.1)
+}
+
+pub fn geometric_mean(results: &[(Timing, f64)]) -> (Timing, f64) {
+    let count = results.len() as f64;
+    let mean = |pick: fn(&Timing) -> f64| {
+        (results.iter().map(|result| pick(&result.0).ln()).sum::<f64>() / count).exp()
+    };
+    let timing = Timing {
+        ours: mean(|timing| timing.ours),
+        theirs: mean(|timing| timing.theirs),
+        ratio: mean(|timing| timing.ratio),
+    };
+    (timing, results.iter().map(|result| result.1).sum::<f64>() / count)
 }
 
 /// Whether both are absent, or within half a percent and a thousandth of `scale` of each other.
@@ -92,7 +154,29 @@ pub fn duration(seconds: f64) -> String {
 
 impl Report {
     pub fn wants(&self, name: &str) -> bool {
-        name.starts_with(&self.prefix)
+        name.starts_with(&self.prefix) || self.prefix.starts_with("all")
+    }
+
+    /// Whether any row that starts with `family` may be wanted, so that its set-up is needed.
+    pub fn wants_family(&self, family: &str) -> bool {
+        self.wants(family) || self.prefix.starts_with(family)
+    }
+
+    /// Measures and prints a row, if it is wanted.
+    pub fn measure(&mut self, name: &str, work: impl FnOnce(&mut Random) -> (Timing, f64)) {
+        if self.wants(name) {
+            self.row(name, work(&mut self.random()));
+        }
+    }
+
+    /// Prints the lowest ratio of all that are against the peer.
+    pub fn worst(&mut self) {
+        let against_peer = self.rows.iter().filter(|(name, _)| !name.starts_with("own/"));
+        let lowest = against_peer.min_by(|a, b| a.1.ratio.total_cmp(&b.1.ratio)).cloned();
+        if let Some((name, timing)) = lowest.filter(|_| self.wants("all/worst")) {
+            eprintln!("  the lowest row is {name}");
+            self.row("all/worst", (timing, 0.0));
+        }
     }
 
     /// Each row draws the same numbers, whichever others run.
@@ -103,16 +187,22 @@ impl Report {
     pub fn row(&mut self, name: &str, (timing, disagreement): (Timing, f64)) {
         if self.wants(name) {
             println!(
-                "{name:<20} {:>11} {:>11} {:>8.2}",
+                "{name:<32} {:>11} {:>11} {:>8.2}",
                 duration(timing.ours),
                 duration(timing.theirs),
                 timing.ratio
             );
-            self.rows += 1;
+            self.end_row(name, timing);
             self.failed |= disagreement > MAX_DISAGREEMENT;
             if self.detail || disagreement > MAX_DISAGREEMENT {
                 eprintln!("  {name}: {:.2}% of the answers disagree", 100.0 * disagreement);
             }
         }
+    }
+
+    /// `instructions.sh` reads its counter here.
+    #[inline(never)]
+    fn end_row(&mut self, name: &str, timing: Timing) {
+        self.rows.push((name.into(), timing));
     }
 }
