@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Outcome, look_up, v1};
+use super::{Outcome, look_up, v2};
 use crate::limits::{self, MAX_SAVED_NESTED_LEAVES, MAX_SAVED_TERMS};
 
 #[derive(Clone, Copy)]
@@ -24,15 +24,15 @@ pub(super) struct Budget {
 
 impl Budget {
     /// Counts the table's next entry, before anything is built for it.
-    pub(super) fn admit(&mut self, entry: &v1::Geometry) -> Outcome<()> {
+    pub(super) fn admit(&mut self, entry: &v2::Geometry) -> Outcome<()> {
         let size_of = |index: u32| look_up("earlier geometry", &self.sizes, index).copied();
         let size = match entry {
-            v1::Geometry::Minkowski(operands) | v1::Geometry::Hull(operands) => {
+            v2::Geometry::Minkowski(operands) | v2::Geometry::Hull(operands) => {
                 let terms = |size| if let Size::Terms(terms) = size { terms } else { 1 };
                 let [first, second] = [size_of(operands[0])?, size_of(operands[1])?].map(terms);
                 Size::Terms(check_terms(first + second)?)
             }
-            v1::Geometry::Compound(children) => {
+            v2::Geometry::Compound(children) => {
                 let mut leaves = 0;
                 for child in children {
                     let Size::Leaves(inner) = size_of(child.geometry)? else {

@@ -6,11 +6,11 @@ use serde::de::value::{Error as FeedError, SeqDeserializer};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
-use super::{Fault, Outcome, v1};
+use super::{Fault, Outcome, v2};
 use crate::limits;
 use crate::scene::slot_of;
 
-impl v1::Key {
+impl v2::Key {
     pub(super) fn of(key: DefaultKey) -> Self {
         Self { slot: slot_of(key) as u32, generation: version_of(key) / 2 }
     }
@@ -32,10 +32,10 @@ fn key_at(slot: u32, version: u32) -> DefaultKey {
 }
 
 /// The keys that the vacant slots of `map` will give out, in order. Only filling a copy shows them.
-pub(super) fn upcoming<V: Clone + Default>(map: &SlotMap<DefaultKey, V>) -> Vec<v1::Key> {
+pub(super) fn upcoming<V: Clone + Default>(map: &SlotMap<DefaultKey, V>) -> Vec<v2::Key> {
     let mut copy = map.clone();
     let room = copy.capacity() - copy.len();
-    let mut keys: Vec<_> = (0..room).map(|_| v1::Key::of(copy.insert(V::default()))).collect();
+    let mut keys: Vec<_> = (0..room).map(|_| v2::Key::of(copy.insert(V::default()))).collect();
     while let Some(last) = keys.last()
         && (last.generation, last.slot as usize + 1) == (0, map.len() + keys.len())
     {
@@ -46,11 +46,11 @@ pub(super) fn upcoming<V: Clone + Default>(map: &SlotMap<DefaultKey, V>) -> Vec<
 
 /// A slotmap that holds the `live` keys, with values of zero, and will give out `upcoming` next.
 pub(super) fn restore<V: DeserializeOwned>(
-    live: &mut dyn ExactSizeIterator<Item = v1::Key>,
-    upcoming: &[v1::Key],
+    live: &mut dyn ExactSizeIterator<Item = v2::Key>,
+    upcoming: &[v2::Key],
 ) -> Outcome<SlotMap<DefaultKey, V>> {
     let mut versions = alloc::vec![0; live.len() + upcoming.len()];
-    let mut fill = |key: v1::Key, earlier_by: u32| -> Outcome<DefaultKey> {
+    let mut fill = |key: v2::Key, earlier_by: u32| -> Outcome<DefaultKey> {
         let slot = limits::index("slot", key.slot as usize, versions.len())?;
         if versions[slot] != 0 {
             return Err(Fault::new(format_args!("slot {slot} is used twice")));

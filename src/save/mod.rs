@@ -1,16 +1,31 @@
 //! Saves and loads with serde, through a small description rather than the trees.
 //!
-//! `v1` is the description, and never changes. The rest converts to and from it, and loads through
-//! the same constructors that a program calls.
+//! `v2` is the description that is written. `v1` is still read, and `migrate` brings it up to date.
+//! The rest converts to and from `v2`, and loads through the same constructors that a program calls.
+//!
+//! Compact formats go by position, so once a version is released no field may be added, moved or
+//! skipped. No description holds itself, so no file nests deeply, and no list has elements that
+//! take no bytes, so a false length ends with the file.
+
+macro_rules! described {
+    ($($item:item)*) => {$(
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "snake_case")]
+        $item
+    )*};
+}
 
 mod budget;
 mod impls;
 mod keys;
+mod labels;
+mod migrate;
 mod object;
 mod read_geometry;
 mod scene;
 mod shapes;
 mod v1;
+mod v2;
 mod version;
 mod write_geometry;
 

@@ -2,25 +2,25 @@
 
 use super::read_geometry::Table;
 use super::write_geometry::Writer;
-use super::{Fault, Outcome, v1};
+use super::{Fault, Outcome, v2};
 use crate::accuracy::Accuracy;
 use crate::object::Object;
-use crate::tag::{Class, KeyOrigin, Layers, TableKey};
+use crate::tag::{Class, KeyOrigin, TableKey};
 
-impl v1::Object {
+impl v2::Object {
     pub(super) fn of(object: &Object, writer: &mut Writer) -> Outcome<Self> {
         Ok(Self {
             instance: writer.instance(&object.instance)?,
-            layers: object.layers().bits(),
-            collides_with: object.collides_with().bits(),
-            classes: object.classes().map(v1::Class::of).collect::<Outcome<_>>()?,
+            layers: object.layers(),
+            collides_with: object.collides_with(),
+            classes: object.classes().map(v2::Class::of).collect::<Outcome<_>>()?,
         })
     }
 
     pub(super) fn build(&self, table: &Table) -> Outcome<Object> {
         let mut object = table.instance(&self.instance)?;
-        object.set_layers(Layers::from_bits(self.layers));
-        object.set_collides_with(Layers::from_bits(self.collides_with));
+        object.set_layers(self.layers);
+        object.set_collides_with(self.collides_with);
         for class in &self.classes {
             if object.class(class.build().table).is_some() {
                 return Err(Fault::new(format_args!("two classes are of table {}", class.table)));
@@ -31,10 +31,10 @@ impl v1::Object {
     }
 }
 
-impl v1::LoneObject {
+impl v2::LoneObject {
     pub(super) fn of(object: &Object) -> Outcome<Self> {
         let mut writer = Writer::default();
-        Ok(Self { object: v1::Object::of(object, &mut writer)?, geometries: writer.table })
+        Ok(Self { object: v2::Object::of(object, &mut writer)?, geometries: writer.table })
     }
 
     pub(super) fn build(self) -> Outcome<Object> {
@@ -42,7 +42,7 @@ impl v1::LoneObject {
     }
 }
 
-impl v1::Class {
+impl v2::Class {
     pub(super) fn of(class: Class) -> Outcome<Self> {
         match class.table.0 {
             KeyOrigin::Chosen(table) => Ok(Self { table, index: class.index }),
@@ -57,7 +57,7 @@ impl v1::Class {
     }
 }
 
-impl v1::Accuracy {
+impl v2::Accuracy {
     pub(super) fn of(accuracy: Accuracy) -> Self {
         Self { max_error: accuracy.max_error(), tolerance: accuracy.tolerance() }
     }

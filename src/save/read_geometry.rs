@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::budget::Budget;
-use super::{Outcome, look_up, v1};
+use super::{Outcome, look_up, v2};
 use crate::error::Error;
 use crate::object::Object;
 use crate::shape::{
@@ -36,7 +36,7 @@ impl Loaded {
 pub(super) struct Table(Vec<Loaded>);
 
 impl Table {
-    pub(super) fn read(entries: Vec<v1::Geometry>) -> Outcome<Self> {
+    pub(super) fn read(entries: Vec<v2::Geometry>) -> Outcome<Self> {
         let mut budget = Budget::default();
         for (index, entry) in entries.iter().enumerate() {
             budget.admit(entry).map_err(|fault| fault.at("geometry", index))?;
@@ -54,21 +54,21 @@ impl Table {
         Ok(self.0.pop().ok_or(Error::Empty { name: "the table of geometry" })?)
     }
 
-    pub(super) fn instance(&self, instance: &v1::Instance) -> Outcome<Object> {
+    pub(super) fn instance(&self, instance: &v2::Instance) -> Outcome<Object> {
         let object = Object::builder(&look_up("geometry", &self.0, instance.geometry)?.geometry);
         let placed = match instance.placement {
-            v1::Placement::Parts { position, orientation, scale } => {
+            v2::Placement::Parts { position, orientation, scale } => {
                 object.position(position).orientation(orientation).scale(scale)
             }
-            v1::Placement::Columns(columns) => {
+            v2::Placement::Columns(columns) => {
                 object.matrix(columns.map(|[x, y, z]| [x, y, z, 0.0]))
             }
         };
         Ok(placed.margin(instance.margin).build()?)
     }
 
-    fn build(&self, entry: v1::Geometry) -> Outcome<Loaded> {
-        use v1::Geometry as Entry;
+    fn build(&self, entry: v2::Geometry) -> Outcome<Loaded> {
+        use v2::Geometry as Entry;
         let shape = |index: u32| look_up("geometry", &self.0, index)?.shape();
         Ok(match entry {
             Entry::Sphere { radius } => Loaded::convex(Sphere::new(radius)?),
@@ -100,13 +100,13 @@ impl Table {
     }
 }
 
-fn add_parts(builder: MeshBuilder, parts: v1::Parts) -> MeshBuilder {
+fn add_parts(builder: MeshBuilder, parts: v2::Parts) -> MeshBuilder {
     match parts {
-        v1::Parts::Triangles(triangles) => builder.triangles(triangles),
-        v1::Parts::Point(vertex) => builder.point(vertex),
-        v1::Parts::Segment(ends) => builder.segment(ends),
-        v1::Parts::Polygon(corners) => builder.polygon(corners),
-        v1::Parts::Polytope(corners) => builder.polytope(corners),
-        v1::Parts::Face(triangles) => builder.face(triangles),
+        v2::Parts::Triangles(triangles) => builder.triangles(triangles),
+        v2::Parts::Point(vertex) => builder.point(vertex),
+        v2::Parts::Segment(ends) => builder.segment(ends),
+        v2::Parts::Polygon(corners) => builder.polygon(corners),
+        v2::Parts::Polytope(corners) => builder.polytope(corners),
+        v2::Parts::Face(triangles) => builder.face(triangles),
     }
 }

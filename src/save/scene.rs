@@ -5,19 +5,19 @@ use alloc::vec::Vec;
 
 use super::read_geometry::Table;
 use super::write_geometry::Writer;
-use super::{Fault, Outcome, keys, look_up, v1};
+use super::{Fault, Outcome, keys, look_up, v2};
 use crate::scene::{ObjectId, Scene, Stage, Touch, reserve_tag};
-use crate::tag::{KeyOrigin, Layers, TableKey};
+use crate::tag::{KeyOrigin, TableKey};
 
-impl<'a, T> v1::Scene<&'a T> {
+impl<'a, T> v2::Scene<&'a T> {
     pub(super) fn of(scene: &'a Scene<T>) -> Outcome<Self> {
-        let v1::Scene { stage, objects } = describe(&scene.stage)?;
+        let v2::Scene { stage, objects } = describe(&scene.stage)?;
         let objects = objects.into_iter().zip(scene.data.iter().flatten());
         Ok(Self { stage, objects: objects.map(|(member, data)| member.swap(data).0).collect() })
     }
 }
 
-impl<T> v1::Scene<T> {
+impl<T> v2::Scene<T> {
     pub(super) fn build(self) -> Outcome<Scene<T>> {
         let (members, values): (Vec<_>, Vec<T>) =
             self.objects.into_iter().map(|member| member.swap(())).unzip();
@@ -30,22 +30,22 @@ impl<T> v1::Scene<T> {
     }
 }
 
-impl<D> v1::Member<D> {
+impl<D> v2::Member<D> {
     /// Takes the user's data in or out, so that the real work is not generic.
-    fn swap<E>(self, data: E) -> (v1::Member<E>, D) {
-        (v1::Member { key: self.key, space: self.space, object: self.object, data }, self.data)
+    fn swap<E>(self, data: E) -> (v2::Member<E>, D) {
+        (v2::Member { key: self.key, space: self.space, object: self.object, data }, self.data)
     }
 }
 
-fn describe(stage: &Stage) -> Outcome<v1::Scene<()>> {
+fn describe(stage: &Stage) -> Outcome<v2::Scene<()>> {
     let mut trees: Vec<u32> = stage.spaces.values().copied().collect();
     trees.sort_by_cached_key(|&tree| stage.forest.lineage(tree).count());
     let mut places = alloc::vec![0; stage.space_keys.len()];
     for (place, &tree) in (0..).zip(&trees) {
         places[tree as usize] = place;
     }
-    let space = |&tree: &u32| v1::Space {
-        key: v1::Key::of(stage.space_keys[tree as usize]),
+    let space = |&tree: &u32| v2::Space {
+        key: v2::Key::of(stage.space_keys[tree as usize]),
         parent: stage.forest.outer(tree).map_or(0, |outer| places[outer as usize]),
         self_collision: stage.forest.self_collides(tree),
     };
@@ -53,24 +53,24 @@ fn describe(stage: &Stage) -> Outcome<v1::Scene<()>> {
     let (mut writer, mut objects) = (Writer::default(), Vec::new());
     for entry in stage.entries.iter().filter(|entry| !entry.is_vacant()) {
         let id = ObjectId { key: entry.key, tag: stage.tag };
-        let object = v1::Object::of(&entry.object, &mut writer)
+        let object = v2::Object::of(&entry.object, &mut writer)
             .map_err(|fault| Fault::new(format_args!("{id:?}: {fault}")))?;
-        let (key, space) = (v1::Key::of(entry.key), places[entry.tree as usize]);
-        objects.push(v1::Member { key, space, object, data: () });
+        let (key, space) = (v2::Key::of(entry.key), places[entry.tree as usize]);
+        objects.push(v2::Member { key, space, object, data: () });
     }
-    let stage = v1::Stage {
+    let stage = v2::Stage {
         tag: stage.tag,
-        accuracy: v1::Accuracy::of(stage.accuracy),
+        accuracy: v2::Accuracy::of(stage.accuracy),
         geometries: writer.table,
         spaces: trees.iter().map(space).collect(),
         next_spaces: keys::upcoming(&stage.spaces),
         next_objects: keys::upcoming(&stage.keys),
         touches: describe_touches(stage),
     };
-    Ok(v1::Scene { stage, objects })
+    Ok(v2::Scene { stage, objects })
 }
 
-fn describe_touches(stage: &Stage) -> Vec<v1::Touch> {
+fn describe_touches(stage: &Stage) -> Vec<v2::Touch> {
     let mut described = Vec::new();
     for (key, touches) in &stage.touches {
         let table = match key.map(|key| key.0) {
@@ -80,12 +80,12 @@ fn describe_touches(stage: &Stage) -> Vec<v1::Touch> {
             Some(KeyOrigin::Automatic(_)) => continue,
         };
         let owed = touches.list.iter().filter(|touch| touch.ended < Touch::ANSWERED);
-        described.extend(owed.map(|touch| v1::Touch {
+        described.extend(owed.map(|touch| v2::Touch {
             table,
-            objects: touch.ids.map(|id| v1::Key::of(id.key)),
+            objects: touch.ids.map(|id| v2::Key::of(id.key)),
             classes: touch.classes,
-            layers: touch.layers.map(Layers::bits),
-            scope: touch.scope.bits(),
+            layers: touch.layers,
+            scope: touch.scope,
             begun: touch.begun,
             ended: touch.ended,
         }));
@@ -93,7 +93,7 @@ fn describe_touches(stage: &Stage) -> Vec<v1::Touch> {
     described
 }
 
-fn build(saved: v1::Stage, members: &[v1::Member<()>]) -> Outcome<Stage> {
+fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<Stage> {
     let mut stage = Stage::new();
     stage.tag = saved.tag;
     stage.accuracy = saved.accuracy.build()?;
@@ -123,8 +123,8 @@ fn build(saved: v1::Stage, members: &[v1::Member<()>]) -> Outcome<Stage> {
 }
 
 /// Gives the tree of each space.
-fn build_spaces(stage: &mut Stage, spaces: &[v1::Space], next: &[v1::Key]) -> Outcome<Vec<u32>> {
-    let Some(root @ v1::Space { key: v1::Key { slot: 0, generation: 0 }, parent: 0, .. }) =
+fn build_spaces(stage: &mut Stage, spaces: &[v2::Space], next: &[v2::Key]) -> Outcome<Vec<u32>> {
+    let Some(root @ v2::Space { key: v2::Key { slot: 0, generation: 0 }, parent: 0, .. }) =
         spaces.first()
     else {
         return Err(Fault::new("the first space is not the root"));
@@ -142,7 +142,7 @@ fn build_spaces(stage: &mut Stage, spaces: &[v1::Space], next: &[v1::Key]) -> Ou
     Ok(trees)
 }
 
-fn build_touch(touch: &v1::Touch, tag: u32) -> Outcome<Touch> {
+fn build_touch(touch: &v2::Touch, tag: u32) -> Outcome<Touch> {
     let [first, second] = touch.objects;
     if first.slot == second.slot {
         return Err(Fault::new(format_args!("both objects are in slot {}", first.slot)));
@@ -153,8 +153,8 @@ fn build_touch(touch: &v1::Touch, tag: u32) -> Outcome<Touch> {
     Ok(Touch {
         ids: [first.build()?, second.build()?].map(|key| ObjectId { key, tag }),
         classes: touch.classes,
-        layers: touch.layers.map(Layers::from_bits),
-        scope: Layers::from_bits(touch.scope),
+        layers: touch.layers,
+        scope: touch.scope,
         begun: touch.begun,
         ended: touch.ended,
     })

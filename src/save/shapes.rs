@@ -9,13 +9,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::read_geometry::{Loaded, Table};
 use super::write_geometry::Writer;
-use super::{Fault, Outcome, v1, version};
+use super::{Fault, Outcome, migrate, v2, version};
 use crate::shape::{
     Capsule, Compound, Cone, Cuboid, Cylinder, Geometry, HalfSpace, HeightField, Hull, Mesh,
     Minkowski, Point, Polytope, Segment, Shape, Sphere, Triangle,
 };
 
-fn table_of(write: impl FnOnce(&mut Writer) -> Outcome<u32>) -> Outcome<Vec<v1::Geometry>> {
+fn table_of(write: impl FnOnce(&mut Writer) -> Outcome<u32>) -> Outcome<Vec<v2::Geometry>> {
     let mut writer = Writer::default();
     write(&mut writer)?;
     Ok(writer.table)
@@ -26,7 +26,7 @@ fn load<'de, D: Deserializer<'de>, T>(
     expected: &str,
     take: fn(&Loaded) -> Option<T>,
 ) -> Result<T, D::Error> {
-    version::load(deserializer, |entries| {
+    version::load(deserializer, migrate::table, |entries| {
         let loaded = Table::read(entries)?.into_last()?;
         take(&loaded).ok_or_else(|| {
             Fault::new(format_args!("expected {expected}, but found {:?}", loaded.geometry))

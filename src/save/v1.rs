@@ -1,21 +1,6 @@
-//! Version 1 of the description.
-//!
-//! Files hold these names and this order for good: compact formats go by position, so no field may
-//! be added, moved or skipped. A new variant may go at the end of an enum; anything else is a new
-//! version. No type here holds itself, so no file nests deeply, and no list has elements that take
-//! no bytes, so a false length ends with the file.
+//! Version 1 of the description. It is frozen: files hold these names and this order for good.
 
 use alloc::vec::Vec;
-
-use serde::{Deserialize, Serialize};
-
-macro_rules! described {
-    ($($item:item)*) => {$(
-        #[derive(Serialize, Deserialize)]
-        #[serde(deny_unknown_fields, rename_all = "snake_case")]
-        $item
-    )*};
-}
 
 described! {
     /// One entry of a table. It refers only to entries before it, by their places.

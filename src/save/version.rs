@@ -1,10 +1,9 @@
 //! Marks a description with its version.
 //!
-//! The mark is an enum's variant, `{"v1": ..}` in JSON, because every format gives that before
+//! The mark is an enum's variant, `{"v2": ..}` in JSON, because every format gives that before
 //! the contents. A field might come after them.
 
 use core::fmt;
-use core::marker::PhantomData;
 
 use serde::de::{self, Deserialize, Deserializer, EnumAccess, VariantAccess, Visitor};
 use serde::ser::{self, Serialize, Serializer};
@@ -12,66 +11,80 @@ use serde::ser::{self, Serialize, Serializer};
 use super::Outcome;
 
 const NAME: &str = "Graze3d";
-const VERSIONS: &[&str] = &["v1"];
+const VERSIONS: &[&str] = &["v1", "v2"];
 
 pub(super) fn save<S: Serializer>(
     description: Outcome<impl Serialize>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let description = description.map_err(ser::Error::custom)?;
-    serializer.serialize_newtype_variant(NAME, 0, VERSIONS[0], &description)
+    serializer.serialize_newtype_variant(NAME, 1, VERSIONS[1], &description)
 }
 
-pub(super) fn load<'de, D: Deserializer<'de>, Description: Deserialize<'de>, T>(
+/// Reads either version. `migrate` turns version 1's description into version 2's.
+pub(super) fn load<'de, D: Deserializer<'de>, V1: Deserialize<'de>, V2: Deserialize<'de>, T>(
     deserializer: D,
-    build: impl FnOnce(Description) -> Outcome<T>,
+    migrate: fn(V1) -> V2,
+    build: impl FnOnce(V2) -> Outcome<T>,
 ) -> Result<T, D::Error> {
-    let description = deserializer.deserialize_enum(NAME, VERSIONS, Contents(PhantomData))?;
+    let description = deserializer.deserialize_enum(NAME, VERSIONS, Contents { migrate })?;
     build(description).map_err(de::Error::custom)
 }
 
-struct Contents<T>(PhantomData<T>);
+struct Contents<V1, V2> {
+    migrate: fn(V1) -> V2,
+}
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Contents<T> {
-    type Value = T;
+impl<'de, V1: Deserialize<'de>, V2: Deserialize<'de>> Visitor<'de> for Contents<V1, V2> {
+    type Value = V2;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("graze3d data, marked with its version")
     }
 
-    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<T, A::Error> {
-        let (KnownVersion, contents) = access.variant()?;
-        contents.newtype_variant()
+    fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<V2, A::Error> {
+        match access.variant()? {
+            (Version::V1, contents) => contents.newtype_variant().map(self.migrate),
+            (Version::V2, contents) => contents.newtype_variant(),
+        }
     }
 }
 
-struct KnownVersion;
+enum Version {
+    V1,
+    V2,
+}
 
-impl<'de> Deserialize<'de> for KnownVersion {
+impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_identifier(Self)
+        deserializer.deserialize_identifier(Mark)
     }
 }
 
-impl Visitor<'_> for KnownVersion {
-    type Value = Self;
+struct Mark;
+
+impl Visitor<'_> for Mark {
+    type Value = Version;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("the version of graze3d data")
     }
 
-    fn visit_u64<E: de::Error>(self, index: u64) -> Result<Self, E> {
+    fn visit_u64<E: de::Error>(self, index: u64) -> Result<Version, E> {
         self.visit_str(&alloc::format!("v{}", u128::from(index) + 1))
     }
 
-    fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<Self, E> {
+    fn visit_bytes<E: de::Error>(self, name: &[u8]) -> Result<Version, E> {
         self.visit_str(&alloc::string::String::from_utf8_lossy(name))
     }
 
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<Self, E> {
-        if VERSIONS.contains(&name) {
-            return Ok(self);
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Version, E> {
+        match name {
+            "v1" => Ok(Version::V1),
+            "v2" => Ok(Version::V2),
+            _ => Err(E::custom(format_args!(
+                "unknown version `{name}`: this release of graze3d reads v1 and v2"
+            ))),
         }
-        Err(E::custom(format_args!("unknown version `{name}`: this release of graze3d reads v1")))
     }
 }

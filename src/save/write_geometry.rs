@@ -8,7 +8,7 @@ use core::any::Any;
 use nalgebra::Point3;
 
 use super::budget::{Budget, check_terms};
-use super::{Fault, Outcome, v1};
+use super::{Fault, Outcome, v2};
 use crate::shape::{
     Capsule, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part, Point,
     Polytope, Segment, Shape, Sphere, Structure, Triangle,
@@ -16,37 +16,37 @@ use crate::shape::{
 
 #[derive(Default)]
 pub(super) struct Writer {
-    pub(super) table: Vec<v1::Geometry>,
+    pub(super) table: Vec<v2::Geometry>,
     /// The entries of shared data, by its address. It is never iterated, so no order shows.
     written: BTreeMap<*const (), u32>,
     budget: Budget,
 }
 
 impl Writer {
-    pub(super) fn instance(&mut self, instance: &Instance) -> Outcome<v1::Instance> {
+    pub(super) fn instance(&mut self, instance: &Instance) -> Outcome<v2::Instance> {
         let placement = &instance.placement;
         let ([x, y, z], position) = (placement.columns, placement.position);
         let placement = if placement.from_matrix {
-            v1::Placement::Columns([x, y, z, position])
+            v2::Placement::Columns([x, y, z, position])
         } else {
             let (orientation, scale) = (placement.orientation, placement.scale);
-            v1::Placement::Parts { position, orientation, scale }
+            v2::Placement::Parts { position, orientation, scale }
         };
         let geometry = self.geometry(&instance.geometry)?;
-        Ok(v1::Instance { geometry, placement, margin: instance.margin })
+        Ok(v2::Instance { geometry, placement, margin: instance.margin })
     }
 
     /// Gives the geometry's place in the table.
     pub(super) fn geometry(&mut self, geometry: &Geometry) -> Outcome<u32> {
         match &geometry.0 {
-            Kind::HalfSpace(half) => self.push(v1::Geometry::HalfSpace { normal: half.outward }),
+            Kind::HalfSpace(half) => self.push(v2::Geometry::HalfSpace { normal: half.outward }),
             Kind::Mesh(mesh) => self.once(&*mesh.0, |writer| writer.push(mesh_entry(mesh))),
             Kind::HeightField(field) => {
                 self.once(&*field.0, |writer| writer.push(field_entry(field)))
             }
             Kind::Compound(compound) => self.once(&*compound.0, |writer| {
                 let children = compound.children().iter().map(|child| writer.instance(&child.0));
-                let entry = v1::Geometry::Compound(children.collect::<Outcome<_>>()?);
+                let entry = v2::Geometry::Compound(children.collect::<Outcome<_>>()?);
                 writer.push(entry)
             }),
             Kind::Mapped(mapped) => {
@@ -64,10 +64,10 @@ impl Writer {
             Ok([self.shape(first, depth + 1)?, self.shape(second, depth + 1)?])
         };
         let entry = match (shape.structure(), (shape as &dyn Any).downcast_ref::<Polytope>()) {
-            (Structure::Minkowski(operands), _) => v1::Geometry::Minkowski(both(operands)?),
-            (Structure::Hull(operands), _) => v1::Geometry::Hull(both(operands)?),
+            (Structure::Minkowski(operands), _) => v2::Geometry::Minkowski(both(operands)?),
+            (Structure::Hull(operands), _) => v2::Geometry::Hull(both(operands)?),
             (_, Some(polytope)) => {
-                let entry = || v1::Geometry::Polytope(arrays(polytope.vertices()));
+                let entry = || v2::Geometry::Polytope(arrays(polytope.vertices()));
                 return self.once(polytope.vertices().as_ptr(), |writer| writer.push(entry()));
             }
             _ => small_entry(shape).ok_or_else(|| {
@@ -90,7 +90,7 @@ impl Writer {
         Ok(place)
     }
 
-    fn push(&mut self, entry: v1::Geometry) -> Outcome<u32> {
+    fn push(&mut self, entry: v2::Geometry) -> Outcome<u32> {
         let place = u32::try_from(self.table.len()).map_err(Fault::new)?;
         self.budget.admit(&entry)?;
         self.table.push(entry);
@@ -102,51 +102,51 @@ fn arrays(points: &[Point3<f32>]) -> Vec<[f32; 3]> {
     points.iter().map(|&point| point.into()).collect()
 }
 
-fn small_entry(shape: &dyn Any) -> Option<v1::Geometry> {
+fn small_entry(shape: &dyn Any) -> Option<v2::Geometry> {
     Some(if let Some(sphere) = shape.downcast_ref::<Sphere>() {
-        v1::Geometry::Sphere { radius: sphere.radius() }
+        v2::Geometry::Sphere { radius: sphere.radius() }
     } else if let Some(cuboid) = shape.downcast_ref::<Cuboid>() {
-        v1::Geometry::Cuboid { size: cuboid.size().into() }
+        v2::Geometry::Cuboid { size: cuboid.size().into() }
     } else if let Some(capsule) = shape.downcast_ref::<Capsule>() {
-        v1::Geometry::Capsule { radius: capsule.radius(), length: capsule.length() }
+        v2::Geometry::Capsule { radius: capsule.radius(), length: capsule.length() }
     } else if let Some(cylinder) = shape.downcast_ref::<Cylinder>() {
-        v1::Geometry::Cylinder { radius: cylinder.radius(), height: cylinder.height() }
+        v2::Geometry::Cylinder { radius: cylinder.radius(), height: cylinder.height() }
     } else if let Some(cone) = shape.downcast_ref::<Cone>() {
-        v1::Geometry::Cone { radius: cone.radius(), height: cone.height() }
+        v2::Geometry::Cone { radius: cone.radius(), height: cone.height() }
     } else if let Some(point) = shape.downcast_ref::<Point>() {
-        v1::Geometry::Point(point.position().into())
+        v2::Geometry::Point(point.position().into())
     } else if let Some(segment) = shape.downcast_ref::<Segment>() {
-        v1::Geometry::Segment(segment.vertices().map(Into::into))
+        v2::Geometry::Segment(segment.vertices().map(Into::into))
     } else {
-        v1::Geometry::Triangle(shape.downcast_ref::<Triangle>()?.vertices().map(Into::into))
+        v2::Geometry::Triangle(shape.downcast_ref::<Triangle>()?.vertices().map(Into::into))
     })
 }
 
-fn mesh_entry(mesh: &Mesh) -> v1::Geometry {
+fn mesh_entry(mesh: &Mesh) -> v2::Geometry {
     let mut parts = Vec::new();
     for part in mesh.parts() {
         let next = match (part, parts.last_mut()) {
-            (Part::Triangle(triangle), Some(v1::Parts::Triangles(run))) => {
+            (Part::Triangle(triangle), Some(v2::Parts::Triangles(run))) => {
                 run.push(triangle);
                 continue;
             }
-            (Part::Triangle(triangle), _) => v1::Parts::Triangles(alloc::vec![triangle]),
-            (Part::Point(vertex), _) => v1::Parts::Point(vertex),
-            (Part::Segment(ends), _) => v1::Parts::Segment(ends),
-            (Part::Polygon(corners), _) => v1::Parts::Polygon(corners.into()),
-            (Part::Polytope(corners), _) => v1::Parts::Polytope(corners.into()),
-            (Part::Face(triangles), _) => v1::Parts::Face(triangles.into()),
+            (Part::Triangle(triangle), _) => v2::Parts::Triangles(alloc::vec![triangle]),
+            (Part::Point(vertex), _) => v2::Parts::Point(vertex),
+            (Part::Segment(ends), _) => v2::Parts::Segment(ends),
+            (Part::Polygon(corners), _) => v2::Parts::Polygon(corners.into()),
+            (Part::Polytope(corners), _) => v2::Parts::Polytope(corners.into()),
+            (Part::Face(triangles), _) => v2::Parts::Face(triangles.into()),
         };
         parts.push(next);
     }
-    v1::Geometry::Mesh { vertices: arrays(mesh.vertices()), parts }
+    v2::Geometry::Mesh { vertices: arrays(mesh.vertices()), parts }
 }
 
-fn field_entry(field: &HeightField) -> v1::Geometry {
+fn field_entry(field: &HeightField) -> v2::Geometry {
     let samples = field.samples().map(|count| count as u32);
     let cells = (0..samples[1] - 1).flat_map(|row| (0..samples[0] - 1).map(move |at| [at, row]));
     let holes = cells.filter(|cell| field.is_hole(cell.map(|index| index as usize))).collect();
-    v1::Geometry::HeightField {
+    v2::Geometry::HeightField {
         samples,
         size: field.size(),
         heights: field.heights().into(),

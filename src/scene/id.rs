@@ -10,31 +10,32 @@ static SCENES_MADE: AtomicU32 = AtomicU32::new(0);
 
 /// Tells one scene, with its clones and loaded copies, from all others.
 pub(crate) fn new_tag() -> u32 {
-    SCENES_MADE.fetch_add(1, Ordering::Relaxed).wrapping_add(first_tag())
+    SCENES_MADE.fetch_add(1, Ordering::Relaxed).wrapping_add(random_first_tag().unwrap_or(0))
 }
 
-/// Keeps later scenes from getting a loaded tag. With `std` the random first tag does that, and
-/// moving the count would only bring it to the tags of the saved scene's siblings.
+/// Keeps later scenes from getting a loaded tag. A random first tag does that already, and moving
+/// the count would then only bring it to the tags of the saved scene's siblings.
 #[cfg(feature = "serde")]
 pub(crate) fn reserve_tag(tag: u32) {
     // Counting on from a tag near the top would soon wrap round to those in use.
-    if cfg!(not(feature = "std")) && tag < u32::MAX - (1 << 24) {
+    if random_first_tag().is_none() && tag < u32::MAX - (1 << 24) {
         SCENES_MADE.fetch_max(tag + 1, Ordering::Relaxed);
     }
 }
 
 /// Differs from run to run, so that a loaded scene does not share a tag with a new one.
 #[cfg(feature = "std")]
-fn first_tag() -> u32 {
+fn random_first_tag() -> Option<u32> {
     use std::hash::{BuildHasher, RandomState};
     static FIRST: std::sync::LazyLock<u32> =
         std::sync::LazyLock::new(|| RandomState::new().hash_one(0) as u32);
-    *FIRST
+    // In a browser, std has no source of randomness.
+    cfg!(not(all(target_family = "wasm", target_os = "unknown"))).then(|| *FIRST)
 }
 
 #[cfg(not(feature = "std"))]
-fn first_tag() -> u32 {
-    0
+fn random_first_tag() -> Option<u32> {
+    None
 }
 
 /// Where a key's value is in a list that runs beside the slotmap. The slotmap never uses slot 0.

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "serde")]
 
+mod formats;
 #[path = "../../examples/support/random.rs"]
 #[expect(dead_code, reason = "the examples use the rest")]
 mod random;
@@ -110,11 +111,27 @@ fn the_version_1_files_load() -> Outcome {
 }
 
 #[test]
-fn what_was_loaded_saves_as_the_same_files() -> Outcome {
-    let world: World = serde_json::from_str(JSON_FILE)?;
-    assert_eq!(postcard::to_allocvec(&world)?, POSTCARD_FILE);
-    let saved: Value = serde_json::from_str(&serde_json::to_string(&world)?)?;
-    assert_eq!(saved, serde_json::from_str::<Value>(JSON_FILE)?);
+fn version_1_migrates_with_nothing_lost() -> Outcome {
+    /// Whether `new` has all that `old` has, given how version 2 spells it.
+    fn covers(new: &Value, old: &Value) -> bool {
+        match (new, old) {
+            (Value::Object(new), Value::Object(old)) => old.iter().all(|(key, old)| {
+                new.get(if key == "v1" { "v2" } else { key }).is_some_and(|new| covers(new, old))
+            }),
+            (Value::Array(new), Value::Array(old)) => {
+                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| covers(new, old))
+            }
+            (Value::String(new), _) if old.is_u64() => {
+                old.as_u64().is_some_and(|bits| *new == format!("{bits:#x}"))
+            }
+            _ => new == old,
+        }
+    }
+    let file: Value = serde_json::from_str(JSON_FILE)?;
+    for world in [serde_json::from_str::<World>(JSON_FILE)?, postcard::from_bytes(POSTCARD_FILE)?] {
+        assert!(covers(&serde_json::from_str(&serde_json::to_string(&world)?)?, &file));
+        copies(&world)?.into_iter().try_for_each(check_world)?;
+    }
     Ok(())
 }
 
@@ -238,7 +255,7 @@ fn a_slot_of_any_age_loads_at_once() -> Outcome {
     let id = scene.insert(Object::new(Sphere::new(1.0)?), ());
     scene.remove(id);
     let mut saved = serde_json::to_value(&scene)?;
-    saved["v1"]["stage"]["next_objects"][0]["generation"] = i32::MAX.into();
+    saved["v2"]["stage"]["next_objects"][0]["generation"] = i32::MAX.into();
     let id = serde_json::from_value::<Scene>(saved)?.insert(Object::new(Sphere::new(1.0)?), ());
     assert!(serde_json::to_value(id)?.as_str().is_some_and(|id| id.ends_with(":2147483647")));
     Ok(())
@@ -257,7 +274,7 @@ fn a_table_that_no_object_is_in_does_not_stop_a_save() -> Outcome {
             Ok(())
         })?;
     }
-    assert_eq!(serde_json::to_value(&scene)?["v1"]["stage"]["touches"], Value::Array(Vec::new()));
+    assert_eq!(serde_json::to_value(&scene)?["v2"]["stage"]["touches"], Value::Array(Vec::new()));
     Ok(())
 }
 
@@ -266,11 +283,11 @@ fn a_table_that_no_object_is_in_does_not_stop_a_save() -> Outcome {
 #[test]
 fn no_later_scene_takes_a_loaded_tag() -> Outcome {
     let tag_of = |scene: Scene| {
-        serde_json::to_value(scene).map(|saved| saved["v1"]["stage"]["tag"].as_u64())
+        serde_json::to_value(scene).map(|saved| saved["v2"]["stage"]["tag"].as_u64())
     };
     let mut saved = serde_json::to_value(Scene::<()>::new())?;
     let ahead = tag_of(Scene::new())?.ok_or("no tag")? + 1_000_000;
-    saved["v1"]["stage"]["tag"] = ahead.into();
+    saved["v2"]["stage"]["tag"] = ahead.into();
     assert_eq!(tag_of(serde_json::from_value(saved)?)?, Some(ahead));
     assert!(tag_of(Scene::new())? > Some(ahead));
     Ok(())

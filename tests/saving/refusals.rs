@@ -56,9 +56,9 @@ fn a_class_with_an_automatic_key_cannot_be_saved() -> Outcome {
 
 #[test]
 fn another_version_or_kind_is_named() -> Outcome {
-    refused(serde_json::from_str::<Scene>(r#"{"v2": {"new": 1}}"#), "unknown version `v2`");
+    refused(serde_json::from_str::<Scene>(r#"{"v3": {"new": 1}}"#), "unknown version `v3`");
     let mut bytes = postcard::to_allocvec(&Sphere::new(1.0)?)?;
-    bytes[0] = 1;
+    bytes[0] = 2;
     assert!(postcard::from_bytes::<Sphere>(&bytes).is_err());
     let sphere = serde_json::to_string(&Sphere::new(1.0)?)?;
     refused(serde_json::from_str::<Cone>(&sphere), "expected Cone, but found Sphere");

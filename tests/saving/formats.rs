@@ -1,0 +1,108 @@
+//! Formats and serde attributes that lose or disguise what they are given.
+
+use std::collections::BTreeMap;
+
+use graze3d::{Class, Layers, ObjectId, SpaceId};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::world::{self, World};
+use crate::{Outcome, check_world};
+
+#[derive(Serialize, Deserialize)]
+struct Save<T> {
+    contents: T,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Flattened<T> {
+    #[serde(flatten)]
+    save: Save<T>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Tagged<T> {
+    Save(Save<T>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Untagged<T> {
+    Save(Save<T>),
+}
+
+/// As `JSON.stringify(JSON.parse(..))` leaves it: every number has been an `f64`.
+fn through_javascript(value: &mut Value) {
+    match value {
+        Value::Number(number) => {
+            let rounded = number.as_f64().expect("a number");
+            *value = serde_json::from_str(&rounded.to_string()).expect("a number");
+        }
+        Value::Array(list) => list.iter_mut().for_each(through_javascript),
+        Value::Object(map) => map.values_mut().for_each(through_javascript),
+        _ => {}
+    }
+}
+
+fn copies<T: Serialize + DeserializeOwned>(value: &T) -> Outcome<[T; 4]> {
+    let mut tree = serde_json::to_value(value)?;
+    through_javascript(&mut tree);
+    Ok([
+        serde_json::from_str(&tree.to_string())?,
+        toml::from_str(&toml::to_string(value)?)?,
+        rmp_serde::from_slice(&rmp_serde::to_vec(value)?)?,
+        rmp_serde::from_slice(&rmp_serde::to_vec_named(value)?)?,
+    ])
+}
+
+#[test]
+fn a_world_survives_javascript_toml_and_messagepack_in_any_wrapper() -> Outcome {
+    let save = || world::world().map(|contents| Save::<World> { contents });
+    let loaded = [
+        copies(&save()?)?,
+        copies(&Flattened { save: save()? })?.map(|flattened| flattened.save),
+        copies(&Tagged::Save(save()?))?.map(|Tagged::Save(save)| save),
+        copies(&Untagged::Save(save()?))?.map(|Untagged::Save(save)| save),
+    ];
+    loaded.into_iter().flatten().try_for_each(|save| check_world(save.contents))
+}
+
+#[test]
+fn every_set_of_layers_survives() -> Outcome {
+    let sets = (0..64).flat_map(|layer| [1u64 << layer, 1 << layer | 1, !(1 << layer)]);
+    let contents: Vec<_> = sets.chain([0, u64::MAX]).map(Layers::from_bits).collect();
+    let save = Save { contents };
+    assert!(copies(&save)?.iter().all(|copy| copy.contents == save.contents));
+
+    let keyed: BTreeMap<_, _> = save.contents.into_iter().zip(0..).collect();
+    assert!(crate::copies(&keyed)?.iter().all(|copy| *copy == keyed));
+    Ok(())
+}
+
+#[test]
+fn labels_load_as_version_1_wrote_them() -> Outcome {
+    let all: BTreeMap<Layers, Layers> =
+        serde_json::from_str(r#"{"18446744073709551615": 18446744073709551615}"#)?;
+    assert_eq!(all, BTreeMap::from([(Layers::ALL, Layers::ALL)]));
+
+    type Labels = (ObjectId, SpaceId, Class, Layers);
+    let text: Labels = serde_json::from_value(json!(["9:2:1", "9:0:0", "7:1", u64::MAX]))?;
+    let numbers = ([9u32, 2, 1], [9u32, 0, 0], [7u32, 1], u64::MAX);
+    assert_eq!(text, postcard::from_bytes(&postcard::to_allocvec(&numbers)?)?);
+    assert_eq!(text, rmp_serde::from_slice(&rmp_serde::to_vec(&numbers)?)?);
+    assert_eq!(text.2, world::table().1[1]);
+    Ok(())
+}
+
+#[test]
+fn bad_labels_are_refused() {
+    for bad in [json!(-1), json!(1.8446744073709552e19), json!("0x1ffffffffffffffff"), json!("")] {
+        let error = serde_json::from_value::<Layers>(bad).unwrap_err().to_string();
+        assert!(error.contains("64 layer bits"), "{error}");
+    }
+    for bad in [json!([1]), json!([1, 2, 3]), json!([1, -2]), json!({}), json!(7)] {
+        assert!(serde_json::from_value::<Class>(bad).is_err());
+    }
+}
