@@ -1,12 +1,13 @@
 //! Exact orientation tests on `f32` points.
 //!
-//! Each is tried in `f64` with a bound on its error, and redone as a sum without rounding when the
-//! bound leaves the sign in doubt (Shewchuk's method). A product of three `f32` numbers, denormal
-//! or not, neither overflows nor underflows in `f64`.
+//! They are Shewchuk's adaptive predicates, from `robust`. A product of three `f32` numbers, denormal
+//! or not, neither overflows nor underflows in `f64`. A plane meets many points, so it keeps its
+//! normal with a bound on the error, and calls the predicate only when that leaves the sign in doubt.
 
 use core::cmp::Ordering;
 
 use nalgebra::Point3;
+use robust::{Coord, Coord3D, orient2d, orient3d};
 
 use crate::math::Vec3;
 
@@ -56,30 +57,22 @@ impl Plane {
         if self.corners.contains(&point) {
             return Ordering::Equal;
         }
-        // Differences can round, so the determinant is expanded in the coordinates themselves.
-        let [first, second, third] = self.corners;
-        let mut sum = ExactSum::new();
-        sum.add_determinant([second, third, point]);
-        sum.add_determinant([third, first, point]);
-        sum.add_determinant([first, second, point]);
-        sum.add_determinant([second, first, third]);
-        sum.sign()
+        let coord = |point: Point3<f32>| Coord3D { x: point.x, y: point.y, z: point.z };
+        let [first, second, third] = self.corners.map(coord);
+        // `orient3d` is positive below the plane.
+        sign(-orient3d(first, second, third, coord(point)))
     }
 }
 
 /// `Greater` when the corners run counter-clockwise as seen from the positive end of `axis`.
 pub(super) fn turn(corners: [Point3<f32>; 3], axis: usize) -> Ordering {
-    let [first, second, third] = corners.map(|corner| project(corner, axis).map(f64::from));
-    let left = (second[0] - first[0]) * (third[1] - first[1]);
-    let right = (second[1] - first[1]) * (third[0] - first[0]);
-    certain_sign(left - right, (left.abs() + right.abs()) * ROUNDING).unwrap_or_else(|| {
-        let mut sum = ExactSum::new();
-        for (from, to) in [(first, second), (second, third), (third, first)] {
-            sum.add(from[0] * to[1]);
-            sum.add(-from[1] * to[0]);
-        }
-        sum.sign()
-    })
+    let [first, second, third] =
+        corners.map(|corner| project(corner, axis)).map(|[x, y]| Coord { x, y });
+    sign(orient2d(first, second, third))
+}
+
+fn sign(value: f64) -> Ordering {
+    value.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
 }
 
 /// The two coordinates other than `axis`, in right-handed order.
@@ -97,55 +90,5 @@ fn certain_sign(value: f64, doubt: f64) -> Option<Ordering> {
     } else {
         // No doubt means that every term is zero, as on any face square to an axis.
         (doubt == 0.0).then_some(Ordering::Equal)
-    }
-}
-
-/// A sum held as non-zero parts whose bits do not overlap, smallest first.
-struct ExactSum {
-    /// An addition makes at most one more part, and four determinants take 48 additions.
-    parts: [f64; 48],
-    count: usize,
-}
-
-impl ExactSum {
-    fn new() -> Self {
-        Self { parts: [0.0; 48], count: 0 }
-    }
-
-    fn add(&mut self, mut carry: f64) {
-        if carry == 0.0 {
-            return;
-        }
-        let mut kept = 0;
-        for index in 0..self.count {
-            let part = self.parts[index];
-            let sum = carry + part;
-            let absorbed = sum - carry;
-            let lost = (carry - (sum - absorbed)) + (part - absorbed);
-            self.parts[kept] = lost;
-            kept += usize::from(lost != 0.0);
-            carry = sum;
-        }
-        self.parts[kept] = carry;
-        self.count = kept + usize::from(carry != 0.0);
-    }
-
-    fn add_product(&mut self, first: f32, second: f32, third: f32) {
-        // Two factors fill 48 bits. Each half of those leaves room for the 24 of the third.
-        let pair = f64::from(first) * f64::from(second);
-        let high = f64::from_bits(pair.to_bits() & (u64::MAX << 29));
-        self.add(high * f64::from(third));
-        self.add((pair - high) * f64::from(third));
-    }
-
-    fn add_determinant(&mut self, [first, second, third]: [Point3<f32>; 3]) {
-        for (x, y, z) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-            self.add_product(first[x], second[y], third[z]);
-            self.add_product(-first[x], second[z], third[y]);
-        }
-    }
-
-    fn sign(&self) -> Ordering {
-        self.parts[..self.count].last().map_or(Ordering::Equal, |largest| largest.total_cmp(&0.0))
     }
 }
