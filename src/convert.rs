@@ -7,7 +7,7 @@ use nalgebra::{Matrix4, Quaternion, Rotation3, UnitQuaternion};
 /// A quaternion that is yet to be checked and normalised.
 ///
 /// It converts from `[x, y, z, w]`, from nalgebra's quaternions and rotations, and from mint's
-/// quaternion with the `mint` feature.
+/// or glam's quaternion with the feature of that name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Orientation(pub(crate) [f32; 4]);
 
@@ -45,7 +45,8 @@ impl From<mint::Quaternion<f32>> for Orientation {
 /// A 4x4 matrix of `f32` or `f64` that is yet to be checked.
 ///
 /// It converts from 16 numbers in column-major order, from four columns, from nalgebra's
-/// `Matrix4`, and from mint's matrices with the `mint` feature.
+/// `Matrix4`, and from mint's matrices or glam's `Mat4`, `DMat4`, `Affine3A` and `DAffine3` with the
+/// feature of that name.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Matrix<S = f32>(pub(crate) [S; 16]);
 
@@ -86,3 +87,43 @@ impl<S: Copy> From<mint::RowMatrix4<S>> for Matrix<S> {
         mint::ColumnMatrix4::from(matrix).into()
     }
 }
+
+/// Points and vectors need nothing here, since nalgebra converts them.
+#[cfg(any(feature = "glam032", feature = "glam033"))]
+macro_rules! from_glam {
+    ($glam:ident) => {
+        impl From<$glam::Quat> for Orientation {
+            fn from(quaternion: $glam::Quat) -> Self {
+                Self(quaternion.to_array())
+            }
+        }
+
+        impl From<$glam::Mat4> for Matrix {
+            fn from(matrix: $glam::Mat4) -> Self {
+                Self(matrix.to_cols_array())
+            }
+        }
+
+        impl From<$glam::Affine3A> for Matrix {
+            fn from(affine: $glam::Affine3A) -> Self {
+                $glam::Mat4::from(affine).into()
+            }
+        }
+
+        impl From<$glam::DMat4> for Matrix<f64> {
+            fn from(matrix: $glam::DMat4) -> Self {
+                Self(matrix.to_cols_array())
+            }
+        }
+
+        impl From<$glam::DAffine3> for Matrix<f64> {
+            fn from(affine: $glam::DAffine3) -> Self {
+                $glam::DMat4::from(affine).into()
+            }
+        }
+    };
+}
+#[cfg(feature = "glam032")]
+from_glam!(glam032);
+#[cfg(feature = "glam033")]
+from_glam!(glam033);
