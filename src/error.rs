@@ -133,6 +133,9 @@ pub enum Error {
         /// What the system said.
         cause: String,
     },
+    /// A progress callback asked for the work to stop.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl Error {

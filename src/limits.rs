@@ -21,6 +21,10 @@ pub const MAX_PARTS: usize = 1 << 26;
 pub const MAX_COMPOUND_LEAVES: usize = 1 << 18;
 /// How deep compounds nest. A compound that holds no other has depth 1.
 pub const MAX_COMPOUND_DEPTH: usize = 16;
+/// The most parts that a convex decomposition may be asked for.
+pub const MAX_DECOMPOSITION_PARTS: usize = 1 << 14;
+/// The most vertices that a part of a convex decomposition may be allowed.
+pub const MAX_DECOMPOSITION_VERTICES: usize = 1 << 10;
 /// The most shapes in a Minkowski sum or a hull that is saved or loaded, counting those of the sums
 /// and hulls inside it, and a shared one each time that it appears.
 #[cfg(feature = "serde")]
