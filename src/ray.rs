@@ -92,10 +92,14 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// The same line in the frame whose matrix has this [`Mat3::dual`].
+    /// The same line in the frame whose matrix has this [`Mat3::inverse_transpose`].
     #[inline(always)]
-    pub(crate) fn seen_through(&self, dual: &Mat3) -> Self {
-        Self { origin: dual.project(self.origin), direction: dual.project(self.direction), ..*self }
+    pub(crate) fn seen_through(&self, inverse_transpose: &Mat3) -> Self {
+        Self {
+            origin: inverse_transpose.project(self.origin),
+            direction: inverse_transpose.project(self.direction),
+            ..*self
+        }
     }
     #[inline(always)]
     pub(crate) fn at(&self, t: f64) -> Vec3 {

@@ -67,7 +67,7 @@ impl BoundingVolume for Aabb {
         if !object.is_bounded() {
             return Self::UNBOUNDED;
         }
-        let side = |sign: f64| Vec3::AXES.map(|axis| object.furthest(axis * sign).dot(axis)).into();
+        let side = |sign: f64| Vec3::AXES.map(|axis| object.support(axis * sign).dot(axis)).into();
         Self::around(side(-1.0), side(1.0))
     }
 

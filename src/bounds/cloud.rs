@@ -26,7 +26,7 @@ impl Cloud {
 }
 
 impl Extent for Cloud {
-    fn furthest(&self, direction: Vec3) -> Vec3 {
+    fn support(&self, direction: Vec3) -> Vec3 {
         best(&self.points, |point| point.dot(direction))
     }
 

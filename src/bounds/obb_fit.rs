@@ -46,7 +46,7 @@ fn frame(first: Vec3, second: Vec3) -> Mat3 {
 
 /// The least box with these axes.
 fn measure(object: &dyn Extent, axes: Mat3) -> Obb {
-    let side = |sign: f64| axes.columns().map(|axis| object.furthest(axis * sign).dot(axis));
+    let side = |sign: f64| axes.columns().map(|axis| object.support(axis * sign).dot(axis));
     let (low, high) = (Vec3::from(side(-1.0)), Vec3::from(side(1.0)));
     Obb { center: axes * ((low + high) * 0.5), axes, half: (high - low).abs() * 0.5 }
 }
@@ -68,7 +68,7 @@ fn smaller(holder: Obb, challenger: Obb) -> Obb {
 fn fills(object: &dyn Extent, fitted: &Obb) -> bool {
     let signs = Obb { center: Vec3::ZERO, axes: fitted.axes, half: Vec3::splat(1.0) }.corners();
     signs.into_iter().zip(fitted.corners()).all(|(outward, corner)| {
-        let gap = (corner - object.furthest(outward.unit_or_up())).dot(outward);
+        let gap = (corner - object.support(outward.unit_or_up())).dot(outward);
         gap <= WORTHWHILE * fitted.half.smallest()
     })
 }
@@ -84,10 +84,10 @@ fn from_triangles(object: &dyn Extent) -> Mat3 {
 
     // The fixed directions may see only the tips of a thin rod, so look across it as well.
     let across = frame(second - first, Vec3::Y);
-    samples.extend([across.y, -across.y, across.z, -across.z].map(|way| object.furthest(way)));
+    samples.extend([across.y, -across.y, across.z, -across.z].map(|way| object.support(way)));
     let third = best(&samples, |sample| (sample - first).cross(across.x).length_squared());
     let normal = frame(across.x, third - first).z;
-    let apexes = [object.furthest(normal), object.furthest(-normal)];
+    let apexes = [object.support(normal), object.support(-normal)];
     samples.extend(apexes);
 
     let base = [first, second, third];
@@ -118,7 +118,7 @@ fn settle(object: &dyn Extent, mut fitted: Obb) -> Obb {
 /// The best axes that keep axis `kept`. One of them runs along a side of the silhouette.
 fn turned(object: &dyn Extent, fitted: &Obb, kept: usize) -> Mat3 {
     let [pivot, right, up] = [0, 1, 2].map(|i| fitted.axes.columns()[(kept + i) % 3]);
-    let extremes = [right, up, -right, -up].map(|way| object.furthest(way));
+    let extremes = [right, up, -right, -up].map(|way| object.support(way));
     let mut corners = Silhouette::new();
     for i in 0..4 {
         trace(object, pivot, [extremes[i], extremes[(i + 1) % 4]], SILHOUETTE_DEPTH, &mut corners);
@@ -144,7 +144,7 @@ fn trace(
     if depth > 0
         && let Some(outward) = (end - start).cross(pivot).unit()
     {
-        let between = object.furthest(outward);
+        let between = object.support(outward);
         if between != end && (between - start).dot(outward) > 0.0 {
             trace(object, pivot, [start, between], depth - 1, corners);
             return trace(object, pivot, [between, end], depth - 1, corners);

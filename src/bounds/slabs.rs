@@ -32,7 +32,7 @@ pub(super) fn extremes(object: &dyn Extent) -> [[Vec3; 2]; 13] {
 
 fn extremes_along(object: &dyn Extent, direction: Vec3) -> [Vec3; 2] {
     let unit = direction.unit_or_up();
-    [object.furthest(-unit), object.furthest(unit)]
+    [object.support(-unit), object.support(unit)]
 }
 
 /// Writes a bounded object's bounds along `directions`, which start with the world's axes.

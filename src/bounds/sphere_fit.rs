@@ -30,7 +30,7 @@ pub(super) fn enclose(object: &dyn Extent) -> (Vec3, f64) {
     for _ in 0..MAX_STEPS {
         let outlier = best(samples, |sample| (sample - center).length_squared());
         // The support point in a sample's own direction is at least as far away.
-        let outlier = object.furthest((outlier - center).unit_or_up());
+        let outlier = object.support((outlier - center).unit_or_up());
         if (outlier - center).length() <= radius * CLOSE_ENOUGH {
             break;
         }

@@ -15,7 +15,7 @@ use crate::ray::Ray;
 pub(crate) trait Extent {
     /// A world point of the object that lies furthest along the unit `direction`, margin
     /// included. For a user's shape it is right to `f32` rounding. Only for a bounded object.
-    fn furthest(&self, direction: Vec3) -> Vec3;
+    fn support(&self, direction: Vec3) -> Vec3;
 
     /// At least the distance from `center` to any point of the object, margin included. Only for
     /// a bounded object.

@@ -83,7 +83,7 @@ impl Globe<'_> {
         for (latitude, longitude) in normals {
             let ((up, out), (sine, cosine)) = (libm::sincos(latitude), libm::sincos(longitude));
             let normal = (self.axes * Vec3::new(out * cosine, up, out * sine)).unit_or_up();
-            let point = self.convex.furthest(normal) + normal * self.convex.radius;
+            let point = self.convex.support(normal) + normal * self.convex.radius;
             if let Some(previous) = previous.filter(|last| last.to_f32() != point.to_f32()) {
                 pen(previous, point);
             }

@@ -26,7 +26,7 @@ use crate::bounds::{BoundingVolume, Volume};
 use crate::math::{Affine, Vec3};
 use crate::object::Object;
 use crate::scene::Scene;
-use crate::shape::Kind;
+use crate::shape::Form;
 use crate::tree::{self, Box3};
 
 /// One segment of a wireframe, in world space.
@@ -79,12 +79,16 @@ pub fn scene_tree<T>(
 }
 
 fn draw_object_tree(object: &Object, wanted: &dyn Fn(usize) -> bool, draw: &mut dyn FnMut(Line)) {
-    let body = object.instance.body(Vec3::ZERO);
+    let body = object.instance.placed(Vec3::ZERO);
     let visit = &mut box_pen(body.frame, wanted, draw);
-    if let Some(surface) = body.surface() {
-        tree::each_box(surface.root(), &|index| surface.with_node(index, |node| *node), visit);
-    } else if let Kind::Compound(compound) = body.kind {
-        tree::each_box(0, &|index| compound.0.nodes[index as usize], visit);
+    match body.form() {
+        Form::Convex(_) => {}
+        Form::Surface(surface) => {
+            tree::each_box(surface.root(), &|index| surface.with_node(index, |node| *node), visit);
+        }
+        Form::Compound(compound) => {
+            tree::each_box(0, &|index| compound.nodes[index as usize], visit);
+        }
     }
 }
 

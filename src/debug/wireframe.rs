@@ -9,14 +9,14 @@ use super::{Pen, faceted};
 use crate::hull::convex_hull;
 use crate::math::{Mat3, Vec3};
 use crate::object::Object;
-use crate::shape::{Convex, Core};
+use crate::shape::{BuiltIn, Convex, Core, Outline, dispatch};
 
 pub(super) fn object(object: &Object, pen: Pen<'_>) {
-    object.instance.body(Vec3::ZERO).each_convex(&mut |convex| piece(convex, pen));
+    object.instance.placed(Vec3::ZERO).each_convex(&mut |convex| piece(convex, pen));
 }
 
 fn piece(convex: &Convex<'_>, pen: Pen<'_>) {
-    let globe = Globe { convex, axes: convex.frame.linear.dual() };
+    let globe = Globe { convex, axes: convex.frame.linear.inverse_transpose() };
     match convex.core {
         Core::Point(point) => rod(convex, [point; 2], pen),
         Core::Segment(ends) => rod(convex, ends, pen),
@@ -29,16 +29,22 @@ fn piece(convex: &Convex<'_>, pen: Pen<'_>) {
             rod(convex, [[b, c], [c, a]].into_iter().fold([a, b], longer), pen);
         }
         Core::HalfSpace(normal) => grid(convex, normal, pen),
-        Core::Cuboid(cuboid) => hull(convex, &mut (0..8).map(|id| cuboid.corner(id)), pen),
         Core::Cloud(cloud) => hull(convex, &mut cloud.points(), pen),
-        Core::Polytope(solid) => polyhedron(convex, &mut solid.points(), &mut solid.faces(), pen),
-        Core::Cylinder(_) => globe.cylinder(pen),
-        Core::Cone(cone) => {
-            globe.cone(libm::atan2(cone.radius().into(), cone.height().into()), pen)
+        Core::Local(primitive) => {
+            let mut vertices = Vec::new();
+            dispatch!(primitive, shape => shape.each_vertex(&mut |vertex| vertices.push(vertex)));
+            match dispatch!(primitive, shape => shape.outline()) {
+                Outline::Ball => globe.ball(pen),
+                Outline::Capsule => globe.capsule(pen),
+                Outline::Cylinder => globe.cylinder(pen),
+                Outline::Cone(side) => globe.cone(side, pen),
+                Outline::Vertices => hull(convex, &mut vertices.into_iter(), pen),
+                Outline::Faces(faces) => {
+                    polyhedron(convex, &mut vertices.into_iter(), &mut faces.into_iter(), pen)
+                }
+                Outline::Unknown => globe.unknown(pen),
+            }
         }
-        Core::Ellipsoid(_) => globe.ball(pen),
-        Core::Stretched(_) => globe.capsule(pen),
-        Core::Mapped(_) => globe.unknown(pen),
     }
 }
 
@@ -49,7 +55,7 @@ fn rod(convex: &Convex<'_>, [start, end]: [Vec3; 2], pen: Pen<'_>) {
     }
     let convex = &Convex { core: Core::Segment([start, end]), ..*convex };
     let Some(axis) = (end - start).unit() else {
-        return Globe { convex, axes: convex.frame.linear.dual() }.ball(pen);
+        return Globe { convex, axes: convex.frame.linear.inverse_transpose() }.ball(pen);
     };
     let across = axis.perpendicular();
     Globe { convex, axes: Mat3::new(across, axis, across.cross(axis)) }.capsule(pen);

@@ -95,7 +95,7 @@ impl Mat3 {
 
     /// The transpose of the inverse: it carries normals, and [`Self::project`] inverts with it.
     #[inline(always)]
-    pub(crate) fn dual(&self) -> Self {
+    pub(crate) fn inverse_transpose(&self) -> Self {
         let cofactors = Self::new(self.y.cross(self.z), self.z.cross(self.x), self.x.cross(self.y));
         let determinant = self.x.dot(cofactors.x);
         // A compound's leaf multiplies two valid matrices, and that can round to a singular one.
@@ -103,13 +103,14 @@ impl Mat3 {
         cofactors.scaled(Vec3::splat(factor))
     }
 
-    /// [`Self::dual`], unless it is too inexact or too large to search a local frame with. Only
+    /// [`Self::inverse_transpose`], unless it is too inexact or too large to search a local frame with. Only
     /// the product of matrices that places a compound's leaf can be so flat.
     #[inline(always)]
-    pub(crate) fn sound_dual(&self) -> Option<Self> {
-        let (dual, lengths) = (self.dual(), self.column_lengths());
+    pub(crate) fn checked_inverse_transpose(&self) -> Option<Self> {
+        let (inverse_transpose, lengths) = (self.inverse_transpose(), self.column_lengths());
         let volume = self.determinant().abs() / (lengths.x * lengths.y * lengths.z);
-        (volume > FLAT_MATRIX / 100.0 && volume * lengths.smallest() > 1e-18).then_some(dual)
+        (volume > FLAT_MATRIX / 100.0 && volume * lengths.smallest() > 1e-18)
+            .then_some(inverse_transpose)
     }
 
     /// At least the most that any length grows; exactly that when the columns are orthogonal.
@@ -170,6 +171,6 @@ impl Affine {
     /// The point that [`Self::apply`] takes to `point`.
     #[inline]
     pub(crate) fn invert(&self, point: Vec3) -> Vec3 {
-        self.linear.dual().project(point - self.translation)
+        self.linear.inverse_transpose().project(point - self.translation)
     }
 }

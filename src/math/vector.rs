@@ -19,6 +19,8 @@ impl Vec3 {
     pub(crate) const X: Self = Self::new(1.0, 0.0, 0.0);
     pub(crate) const Y: Self = Self::new(0.0, 1.0, 0.0);
     pub(crate) const Z: Self = Self::new(0.0, 0.0, 1.0);
+    /// A direction along no axis or diagonal, so that a support has few ties.
+    pub(crate) const SLANT: Self = Self::new(0.6, 0.7, 0.4);
     pub(crate) const AXES: [Self; 3] = [Self::X, Self::Y, Self::Z];
 
     #[inline(always)]

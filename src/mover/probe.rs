@@ -55,9 +55,9 @@ pub(super) struct Stop {
 impl<'a> Probe<'a> {
     pub(super) fn new(mover: &Mover, view: &'a View<'a>, original: &Object) -> Self {
         let (instance, up) = (&original.instance, mover.up);
-        let (origin, reach) = (instance.position(), f64::from(instance.reach));
-        let body = instance.body(origin);
-        let ends = |axis: Vec3| [-axis, axis].map(|way| body.furthest(way).dot(axis));
+        let (origin, reach) = (instance.position(), f64::from(instance.bounding_radius));
+        let body = instance.placed(origin);
+        let ends = |axis: Vec3| [-axis, axis].map(|way| body.support(way).dot(axis));
         let axes = body.frame.linear.columns().map(Vec3::unit_or_up);
         let widths = Vec3::from(axes.map(ends).map(|[low, high]| high - low));
         let girth = max(widths.smallest(), widths.largest() / 20.0) / 2.0;

@@ -51,7 +51,7 @@ pub(super) fn recover(probe: &mut Probe<'_>, start: Vec3) -> Vec3 {
             _ => return at,
         }
     }
-    let limit = MAX_DETOUR * (f64::from(shell.reach) + deepest);
+    let limit = MAX_DETOUR * (f64::from(shell.bounding_radius) + deepest);
     inside.then(|| search(probe, &mut shell, &planes, start, limit)).flatten().unwrap_or(start)
 }
 

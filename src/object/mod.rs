@@ -12,7 +12,7 @@ use crate::bounds::{Aabb, BoundingVolume};
 use crate::convert::{Matrix, Orientation};
 use crate::error::Error;
 use crate::math::{Placement, Vec3};
-use crate::shape::{Child, Geometry, HeightField, Instance, Kind};
+use crate::shape::{Child, Composite, Geometry, HeightField, Instance, Kind};
 use crate::tag::{Class, Layers, TableKey};
 use crate::{limits, rotation};
 
@@ -278,7 +278,7 @@ impl Object {
         &mut self,
         vertices: &mut dyn Iterator<Item = Point3<f32>>,
     ) -> Result<(), Error> {
-        let Kind::Mesh(mesh) = &mut self.instance.geometry.0 else {
+        let Kind::Composite(Composite::Mesh(mesh)) = &mut self.instance.geometry.0 else {
             return Err(self.geometry().wrong("a mesh"));
         };
         mesh.deform_to(vertices)?;
@@ -303,7 +303,7 @@ impl Object {
             }
         }
         match &mut Reshaping(self).0.instance.geometry {
-            Geometry(Kind::HeightField(field)) => edit(field),
+            Geometry(Kind::Composite(Composite::HeightField(field))) => edit(field),
             other => Err(other.wrong("a height field")),
         }
     }

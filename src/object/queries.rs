@@ -147,7 +147,7 @@ impl<'a> WithAccuracy<'a> {
 
     #[inline(always)]
     fn may_touch(&self, other: &Instance) -> bool {
-        Pair::plainly_apart(&self.object.instance, other, self.accuracy).is_none()
+        Pair::bounding_spheres_apart(&self.object.instance, other, self.accuracy).is_none()
     }
 
     pub(crate) fn touches(&self, other: &Instance) -> bool {
@@ -184,7 +184,7 @@ impl<'a> WithAccuracy<'a> {
         if !self.may_touch(&other.instance) {
             return None;
         }
-        self.pair(&other.instance).way_out()
+        self.pair(&other.instance).penetration_if_touching()
     }
 
     /// See [`Object::contacts`].

@@ -82,30 +82,31 @@ impl Pair<'_> {
         if let Some(separation) = self.between_balls() {
             return self.distance_of(separation);
         }
-        match self.least(&self.goal(f64::INFINITY), None, Output::Bounds) {
-            Ok(found) => self.distance_of(found.gap.upper),
+        match self.separation(&self.request(f64::INFINITY), None, Output::Bounds) {
+            Ok(found) => self.distance_of(found.separation.upper),
             Err(_) => f32::MAX,
         }
     }
 
     /// None if the distance is more than `cutoff`.
     pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
-        let found =
-            self.least(&self.goal(max(cutoff, self.tolerance)), None, Output::Points).ok()?;
-        let (gap, distance) = (&found.gap, self.distance_of(found.gap.upper));
-        let ([first, second], doubt) = if distance == 0.0 {
+        let found = self
+            .separation(&self.request(max(cutoff, self.tolerance)), None, Output::Points)
+            .ok()?;
+        let (separation, distance) = (&found.separation, self.distance_of(found.separation.upper));
+        let ([first, second], error) = if distance == 0.0 {
             ([found.common(); 2], 0.0)
         } else {
             (
-                found.surface_points((gap.first - gap.second).unit_or_up()),
-                gap.upper - max(gap.lower, 0.0),
+                found.surface_points((separation.first - separation.second).unit_or_up()),
+                separation.upper - max(separation.lower, 0.0),
             )
         };
         Some(ClosestPoints {
             distance,
             first: self.world(first),
             second: self.world(second),
-            error_bound: self.error_bound(&found, distance.into(), doubt),
+            error_bound: self.error_bound(&found, distance.into(), error),
             first_part: found.sources[0].part,
             second_part: found.sources[1].part,
             first_child: found.sources[0].child,

@@ -1,38 +1,20 @@
-//! One file a question, each with its result type.
+//! The questions that two objects, or an object and a ray, answer.
 //!
-//! `gap` and `impact` answer for two convex pieces, and `search` finds the pieces worth asking.
+//! `narrow` answers for two convex pieces and `midphase` finds the pieces worth asking. `pair` joins
+//! the two, and the rest is built on it.
 
+mod cast;
 mod closest;
-mod contacts;
-mod gap;
-mod impact;
-mod inside;
 mod manifold;
+mod midphase;
+mod narrow;
 mod pair;
-mod patches;
 mod penetration;
-mod ray;
-mod ray_surface;
-mod rough;
-mod seam;
-mod search;
-mod shortcut;
-mod sweep;
-mod turning;
 
+pub use cast::{RayHit, Side, Start, SweepHit, TriangleHit};
+pub(crate) use cast::{Wanted, cast_ray, encloses};
 pub use closest::{ClosestPoints, NearestPoint};
-pub(crate) use inside::encloses;
 pub use manifold::{ContactId, ContactPoint, Contacts, Manifold};
+pub(crate) use midphase::speed;
 pub(crate) use pair::Pair;
 pub use penetration::Penetration;
-pub(crate) use ray::cast_ray;
-pub use ray::{RayHit, Side, TriangleHit};
-pub(crate) use search::speed;
-pub use sweep::{Start, SweepHit};
-
-/// Which hit a cast looks for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Wanted {
-    First,
-    Any,
-}

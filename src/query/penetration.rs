@@ -2,13 +2,10 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::gap::with_radius;
-use super::pair::{Finding, Pair};
-use super::shortcut;
-use crate::accuracy::Accuracy;
+use super::narrow::PairSeparation;
+use super::pair::Pair;
 use crate::math::{max, round_up};
-use crate::shape::Instance;
-use crate::solver::{Goal, Output};
+use crate::solver::{Output, Request};
 
 /// The shortest move that takes one object out of another, in world space.
 ///
@@ -64,48 +61,36 @@ impl Penetration {
 impl Pair<'_> {
     /// The penetration, if the two touch.
     #[inline(always)]
-    pub(crate) fn way_out(&self) -> Option<Penetration> {
-        // A closed form's result stays in registers as long as it shares no code with a solver's.
-        match shortcut::closed_form(self.instances, self.origin, self.tolerance) {
-            Some((cores, radii)) => {
-                let gap = with_radius(cores, radii[0] + radii[1], &self.goal(self.tolerance));
-                Some(self.penetration(&Finding::whole(gap.ok()?, radii)))
-            }
-            None => Self::way_out_by_search(self.instances[0], self.instances[1], self.accuracy),
-        }
-    }
-
-    #[inline(never)]
-    fn way_out_by_search(
-        first: &Instance,
-        second: &Instance,
-        accuracy: Accuracy,
-    ) -> Option<Penetration> {
-        let pair = Pair::new(first, second, accuracy);
-        let goal = Goal { depth: true, ..pair.goal(pair.tolerance) };
-        let least = Self::least_by_search(first, second, accuracy, &goal, None, Output::Points);
-        Some(pair.penetration(&pair.touching(least).ok()?))
+    pub(crate) fn penetration_if_touching(&self) -> Option<Penetration> {
+        let request = Request { depth: true, ..self.request(self.tolerance) };
+        self.with_separation(
+            &request,
+            None,
+            Output::Points,
+            #[inline(always)]
+            |answer| Some(self.penetration(&self.touching(answer).ok()?)),
+        )
     }
 
     /// From what [`Self::deepest`] found.
     #[inline(always)]
-    pub(crate) fn penetration(&self, found: &Finding) -> Penetration {
-        let (gap, depth) = (&found.gap, max(-found.gap.lower, 0.0));
+    pub(crate) fn penetration(&self, found: &PairSeparation) -> Penetration {
+        let (separation, depth) = (&found.separation, max(-found.separation.lower, 0.0));
         let endless = depth == f64::INFINITY;
         let [first, second] =
-            if endless { [found.common(); 2] } else { found.surface_points(gap.normal) };
+            if endless { [found.common(); 2] } else { found.surface_points(separation.normal) };
         // The points span the solver's lower bound on the depth, so each takes half the difference.
         let (middle, half) =
-            ((first + second) * 0.5, gap.normal * if endless { 0.0 } else { depth / 2.0 });
+            ((first + second) * 0.5, separation.normal * if endless { 0.0 } else { depth / 2.0 });
         Penetration {
             depth: round_up(depth),
-            normal: gap.normal.to_vector(),
+            normal: separation.normal.to_vector(),
             first: self.world(middle - half),
             second: self.world(middle + half),
             error_bound: if endless {
                 0.0
             } else {
-                self.error_bound(found, depth, depth - max(-gap.upper, 0.0))
+                self.error_bound(found, depth, depth - max(-separation.upper, 0.0))
             },
             first_part: found.sources[0].part,
             second_part: found.sources[1].part,

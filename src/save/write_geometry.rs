@@ -10,8 +10,8 @@ use nalgebra::Point3;
 use super::budget::{Budget, check_terms};
 use super::{Fault, Outcome, v2};
 use crate::shape::{
-    Capsule, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part, Point,
-    Polytope, Segment, Shape, Sphere, Structure, Triangle,
+    Capsule, Composite, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part,
+    Point, Polytope, Primitive, Segment, Shape, Sphere, Structure, Triangle,
 };
 
 #[derive(Default)]
@@ -40,19 +40,21 @@ impl Writer {
     pub(super) fn geometry(&mut self, geometry: &Geometry) -> Outcome<u32> {
         match &geometry.0 {
             Kind::HalfSpace(half) => self.push(v2::Geometry::HalfSpace { normal: half.outward }),
-            Kind::Mesh(mesh) => self.once(&*mesh.0, |writer| writer.push(mesh_entry(mesh))),
-            Kind::HeightField(field) => {
+            Kind::Composite(Composite::Mesh(mesh)) => {
+                self.once(&*mesh.0, |writer| writer.push(mesh_entry(mesh)))
+            }
+            Kind::Composite(Composite::HeightField(field)) => {
                 self.once(&*field.0, |writer| writer.push(field_entry(field)))
             }
-            Kind::Compound(compound) => self.once(&*compound.0, |writer| {
+            Kind::Composite(Composite::Compound(compound)) => self.once(&*compound.0, |writer| {
                 let children = compound.children().iter().map(|child| writer.instance(&child.0));
                 let entry = v2::Geometry::Compound(children.collect::<Outcome<_>>()?);
                 writer.push(entry)
             }),
-            Kind::Mapped(mapped) => {
-                self.once(Arc::as_ptr(mapped), |writer| writer.shape(&*mapped.shape, 1))
+            Kind::Convex(Primitive::Custom(custom)) => {
+                self.once(Arc::as_ptr(custom), |writer| writer.shape(&**custom, 1))
             }
-            _ => self.shape(geometry.as_shape().ok_or_else(|| geometry.wrong("convex"))?, 1),
+            Kind::Convex(primitive) => self.shape(primitive.as_shape(), 1),
         }
     }
 

@@ -119,7 +119,7 @@ impl Entry {
         let instance = &self.object.instance;
         let placed = u32::from(instance.geometry.is_half_space())
             ^ instance.placement.position[2].to_bits()
-            ^ instance.reach.to_bits();
+            ^ instance.bounding_radius.to_bits();
         placed ^ self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
     }
 

@@ -11,7 +11,7 @@ use crate::accuracy::Accuracy;
 use crate::math::tolerance::SKEW;
 use crate::math::{Each, Vec3, below, max};
 use crate::query::{Pair, Penetration};
-use crate::solver::{Clearance, Output};
+use crate::solver::{Output, SeparatingAxis};
 
 /// A pair's answer when it is not known whether the two touch.
 pub(super) const UNKNOWN: u32 = u32::MAX;
@@ -106,7 +106,7 @@ fn test(
     need: Need,
 ) -> Option<Answer> {
     let [first, second] = pair.slots.each(|slot| &entries[slot as usize].object.instance);
-    if let Some(gap) = Pair::plainly_apart(first, second, accuracy) {
+    if let Some(gap) = Pair::bounding_spheres_apart(first, second, accuracy) {
         pair.clearance = max(below(gap), f32::MIN_POSITIVE);
         return None;
     }
@@ -125,10 +125,14 @@ fn test(
         _ => query.touch(None, Output::Points),
     };
     match found {
-        Err(Clearance { axis, lower }) => {
+        Err(SeparatingAxis { axis, lower }) => {
             // The tolerance, and the error of a closed form or a user's shape, change as they move.
             let doubt = 2.0 * query.tolerance
-                + 2.0 * SKEW * (f64::from(first.reach) + f64::from(second.reach) + lower);
+                + 2.0
+                    * SKEW
+                    * (f64::from(first.bounding_radius)
+                        + f64::from(second.bounding_radius)
+                        + lower);
             pair.clearance = max(below(lower - doubt), f32::MIN_POSITIVE);
             pair.axis = axis.unit().map_or([0.0; 3], Vec3::to_f32);
             None

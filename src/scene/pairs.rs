@@ -11,7 +11,7 @@ use super::narrow::{Answers, UNKNOWN};
 use super::stage::Stage;
 use crate::math::lanes::{root, sum};
 use crate::math::{Each, Vec3, max};
-use crate::shape::{Core, Instance};
+use crate::shape::Instance;
 use crate::tree::{Box3, PlaneProbe, Threads, pair_key, push_tight};
 
 #[derive(Clone, Copy, Debug)]
@@ -53,8 +53,8 @@ pub(super) struct PairCache {
 
 /// Passes the boxes that reach into a half-space, if `instance` is one.
 pub(super) fn half_space_probe(instance: &Instance, tolerance: f32) -> Option<PlaneProbe> {
-    let body = instance.body(Vec3::ZERO);
-    let Core::HalfSpace(normal) = body.convex().core else { return None };
+    let body = instance.placed(Vec3::ZERO);
+    let normal = body.half_space_normal()?;
     let rounding = 4.0 * f64::from(f32::EPSILON) * instance.position().abs().largest();
     let margin = body.margin * (1.0 + f64::from(tolerance));
     Some(PlaneProbe::new(normal, normal.dot(instance.position()) + margin + rounding))

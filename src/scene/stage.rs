@@ -2,7 +2,6 @@
 //! optimisation and not the game's.
 
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use slotmap::{DefaultKey, SlotMap};
@@ -16,7 +15,7 @@ use super::{Event, Statistics};
 use crate::accuracy::Accuracy;
 use crate::error::Error;
 use crate::object::Object;
-use crate::shape::{Geometry, Kind};
+use crate::shape::{Composite, Geometry};
 use crate::tag::TableKey;
 use crate::tree::{Forest, push_tight};
 
@@ -183,9 +182,5 @@ impl Stage {
 
 /// How many other handles, in any scene or none, share a mesh or a height field.
 fn other_holders(geometry: &Geometry) -> usize {
-    match &geometry.0 {
-        Kind::Mesh(mesh) => Arc::strong_count(&mesh.0) - 1,
-        Kind::HeightField(field) => Arc::strong_count(&field.0) - 1,
-        _ => 0,
-    }
+    geometry.0.composite().and_then(Composite::sharing).map_or(0, |(_, holders)| holders - 1)
 }

@@ -17,7 +17,7 @@ use crate::query::{ClosestPoints, NearestPoint, Pair, RayHit, SweepHit, Wanted, 
 use crate::ray::{Line, Ray};
 use crate::shape::Instance;
 use crate::tag::Layers;
-use crate::tree::{Box3, Boxes, GapProbe, PathProbe, PlaneProbe, Probe, STOP};
+use crate::tree::{Box3, Boxes, PathProbe, PlaneProbe, Probe, STOP, SeparationProbe};
 
 /// The objects of a stage that a query sees.
 #[derive(Clone, Copy)]
@@ -165,7 +165,7 @@ impl View<'_> {
         let mut bounds = mover.loose_bounds(accuracy.tolerance());
         if motion.turn != Vec3::ZERO {
             let reach = Vec3::splat(
-                f64::from(mover.reach) * (1.001 + 2.0 * f64::from(accuracy.tolerance())),
+                f64::from(mover.bounding_radius) * (1.001 + 2.0 * f64::from(accuracy.tolerance())),
             );
             bounds =
                 bounds.merged(&Box3::around(mover.position() - reach, mover.position() + reach));
@@ -218,8 +218,13 @@ impl View<'_> {
     /// Keys are distances from `instance`.
     fn probe_around(&self, instance: &Instance) -> Probe {
         let tolerance = self.stage.accuracy.tolerance();
-        let boxed =
-            || Probe::Gap(GapProbe::new(&instance.loose_bounds(tolerance), Vec3::splat(1.0), 1.0));
+        let boxed = || {
+            Probe::Separation(SeparationProbe::new(
+                &instance.loose_bounds(tolerance),
+                Vec3::splat(1.0),
+                1.0,
+            ))
+        };
         half_space_probe(instance, tolerance).map_or_else(boxed, Probe::Plane)
     }
 
@@ -276,9 +281,9 @@ impl View<'_> {
         self.gather(&test, &|Object { instance, .. }| {
             let reaches_in = |&(normal, offset): &(Vec3, f64)| {
                 let (height, reach) =
-                    (normal.dot(instance.position()) + offset, f64::from(instance.reach));
+                    (normal.dot(instance.position()) + offset, f64::from(instance.bounding_radius));
                 height >= reach
-                    || height + instance.body(instance.position()).furthest(normal).dot(normal)
+                    || height + instance.placed(instance.position()).support(normal).dot(normal)
                         >= -1e-6 * reach
             };
             instance.geometry.is_half_space() || planes.iter().all(reaches_in)

@@ -5,15 +5,13 @@ use alloc::sync::Arc;
 use core::any::Any;
 use core::fmt;
 
-use super::support::{Shape, unwrapped};
-use super::{
-    Body, Capsule, Compound, Cone, Cuboid, Cylinder, HalfSpace, HeightField, Mesh, Point, Polytope,
-    Segment, Sphere, Surface, Triangle,
+use super::composite::{Composite, Compound, HeightField, Mesh, Pieces, Surface};
+use super::half_space::HalfSpace;
+use super::primitive::{
+    BuiltIn, CustomShape, Point, Primitive, SUPPORT_NOISE, dispatch, far_corner,
 };
-use crate::bounds::Aabb;
+use super::support::Shape;
 use crate::error::Error;
-use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Affine, Vec3, sqrt};
 use crate::tree::Box3;
 
 /// Any shape, mesh, height field, compound or half-space, ready to be shared among objects.
@@ -22,39 +20,18 @@ use crate::tree::Box3;
 #[derive(Clone)]
 pub struct Geometry(pub(crate) Kind);
 
-/// Small shapes are held by value, which spares a frame a cache miss an object.
+/// The three kinds of geometry. Matches on them have no wildcard.
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
-    Sphere(Sphere),
-    Capsule(Capsule),
-    Cuboid(Cuboid),
-    Cylinder(Cylinder),
-    Cone(Cone),
-    Point(Point),
+    Convex(Primitive),
+    Composite(Composite),
     HalfSpace(HalfSpace),
-    Segment(Arc<Segment>),
-    Triangle(Arc<Triangle>),
-    Polytope(Polytope),
-    Mapped(Arc<Mapped>),
-    Mesh(Mesh),
-    HeightField(HeightField),
-    Compound(Compound),
 }
-
-/// A shape that is known only by its support mapping.
-#[derive(Debug)]
-pub(crate) struct Mapped {
-    pub(crate) shape: Box<dyn Shape>,
-    bounds: Box3,
-}
-
-/// The error allowed for in a user's support points, relative to their distance from the origin.
-const SUPPORT_NOISE: f64 = 3.0 * F32_ROUNDING;
 
 impl Geometry {
     /// Stands in for a geometry that has been taken out.
     pub(crate) fn placeholder() -> Self {
-        Self(Kind::Point(Point::default()))
+        Self(Kind::Convex(Primitive::Point(Point::default())))
     }
 
     /// The concrete shape, if it is an `S`. Boxes and `Arc`s around a shape are looked through.
@@ -64,40 +41,23 @@ impl Geometry {
 
     /// The geometry as a support mapping, if it is convex and bounded.
     pub fn as_shape(&self) -> Option<&dyn Shape> {
-        Some(match &self.0 {
-            Kind::Sphere(shape) => shape,
-            Kind::Capsule(shape) => shape,
-            Kind::Cuboid(shape) => shape,
-            Kind::Cylinder(shape) => shape,
-            Kind::Cone(shape) => shape,
-            Kind::Point(shape) => shape,
-            Kind::Segment(shape) => &**shape,
-            Kind::Triangle(shape) => &**shape,
-            Kind::Polytope(shape) => shape,
-            Kind::Mapped(mapped) => unwrapped(&*mapped.shape),
-            Kind::HalfSpace(_) | Kind::Mesh(_) | Kind::HeightField(_) | Kind::Compound(_) => {
-                return None;
-            }
-        })
+        match &self.0 {
+            Kind::Convex(primitive) => Some(primitive.as_shape()),
+            Kind::Composite(_) | Kind::HalfSpace(_) => None,
+        }
     }
 
-    /// The bounds in the local frame.
-    pub fn local_aabb(&self) -> Aabb {
-        if self.is_half_space() {
-            return Aabb::UNBOUNDED;
-        }
-        let [min, max] = Body::new(&self.0, Affine::IDENTITY, 0.0).corners();
-        Aabb::around(min, max)
+    fn custom(shape: Box<dyn Shape>) -> Self {
+        Self(Kind::Convex(Primitive::Custom(Arc::new(CustomShape::new(shape)))))
     }
 
     fn concrete(&self) -> (&dyn Any, &dyn fmt::Debug, &'static str) {
-        match (&self.0, self.as_shape()) {
-            (_, Some(shape)) => (shape, shape, "a convex shape"),
-            (Kind::HalfSpace(half), _) => (half, half, "a half-space"),
-            (Kind::Mesh(mesh), _) => (mesh, mesh, "a mesh"),
-            (Kind::HeightField(field), _) => (field, field, "a height field"),
-            (Kind::Compound(compound), _) => (compound, compound, "a compound"),
-            (kind, None) => (kind, kind, "a shape"),
+        match &self.0 {
+            Kind::Convex(primitive) => {
+                (primitive.as_shape(), primitive.as_shape(), "a convex shape")
+            }
+            Kind::Composite(composite) => composite.concrete(),
+            Kind::HalfSpace(half) => (half, half, "a half-space"),
         }
     }
 
@@ -112,61 +72,28 @@ impl Geometry {
 
     /// Names the data of a geometry that is edited in place, for as long as it lives.
     pub(crate) fn editable_identity(&self) -> Option<*const ()> {
-        match &self.0 {
-            Kind::Mesh(mesh) => Some(Arc::as_ptr(&mesh.0).cast()),
-            Kind::HeightField(field) => Some(Arc::as_ptr(&field.0).cast()),
-            _ => None,
-        }
+        Some(self.0.composite()?.sharing()?.0)
     }
 
     /// At least the distance from the origin to any point, without the margins of a compound's
     /// children. It is 0 for a half-space.
     pub(crate) fn radius(&self) -> f64 {
-        let [min, max] = self.0.bounds().corners();
-        let corner = max.max(-min);
         match &self.0 {
-            Kind::Sphere(_) | Kind::Capsule(_) => corner.y,
-            Kind::Cylinder(_) | Kind::Cone(_) => sqrt(corner.x * corner.x + corner.y * corner.y),
-            Kind::Polytope(polytope) => polytope.0.radius,
-            _ => corner.length(),
+            Kind::Convex(primitive) => dispatch!(primitive, shape => shape.bounding_radius()),
+            Kind::Composite(composite) => far_corner(&composite.bounds()).length(),
+            Kind::HalfSpace(_) => 0.0,
         }
     }
 
     /// How far a support point may be from the truth, in the local frame.
     #[inline]
     pub(crate) fn noise(&self) -> f64 {
-        if matches!(self.0, Kind::Mapped(_) | Kind::Compound(_)) {
-            SUPPORT_NOISE * self.radius()
-        } else {
-            0.0
+        match &self.0 {
+            Kind::Convex(primitive) => dispatch!(primitive, shape => shape.noise()),
+            // A leaf may be a custom shape.
+            Kind::Composite(Composite::Compound(_)) => SUPPORT_NOISE * self.radius(),
+            Kind::Composite(_) | Kind::HalfSpace(_) => 0.0,
         }
-    }
-
-    fn built_in(shape: &dyn Shape) -> Option<Self> {
-        let shape: &dyn Any = unwrapped(shape);
-        let kind = (shape.downcast_ref().copied().map(Kind::Sphere))
-            .or_else(|| shape.downcast_ref().copied().map(Kind::Capsule))
-            .or_else(|| shape.downcast_ref().copied().map(Kind::Cuboid))
-            .or_else(|| shape.downcast_ref().copied().map(Kind::Cylinder))
-            .or_else(|| shape.downcast_ref().copied().map(Kind::Cone))
-            .or_else(|| shape.downcast_ref().copied().map(Kind::Point))
-            .or_else(|| shape.downcast_ref().copied().map(Arc::new).map(Kind::Segment))
-            .or_else(|| shape.downcast_ref().copied().map(Arc::new).map(Kind::Triangle))
-            .or_else(|| shape.downcast_ref().cloned().map(Kind::Polytope));
-        kind.map(Self)
-    }
-
-    fn mapped(shape: Box<dyn Shape>) -> Self {
-        let extremes = Vec3::AXES
-            .into_iter()
-            .flat_map(|axis| [axis, -axis])
-            .map(|axis| shape.furthest(axis).to_f32());
-        let [min, max] = Box3::of_points(extremes).corners();
-        let noise = Vec3::splat(SUPPORT_NOISE * max.max(-min).length());
-        Self(Kind::Mapped(Arc::new(Mapped {
-            shape,
-            bounds: Box3::around(min - noise, max + noise),
-        })))
     }
 }
 
@@ -175,46 +102,49 @@ impl Kind {
     /// are the origin for a half-space. No code of the user's runs.
     #[inline]
     pub(crate) fn bounds(&self) -> Box3 {
-        let centred = |[x, y, z]: [f32; 3]| Box3::new([-x, -y, -z], [x, y, z]);
-        let round = |radius: f32, half_height: f32| centred([radius, half_height, radius]);
         match self {
-            Self::Sphere(sphere) => round(sphere.radius(), sphere.radius()),
-            Self::Capsule(capsule) => {
-                round(capsule.radius(), capsule.length() / 2.0 + capsule.radius())
-            }
-            Self::Cuboid(cuboid) => centred(cuboid.half().to_f32()),
-            Self::Cylinder(cylinder) => round(cylinder.radius(), cylinder.height() / 2.0),
-            Self::Cone(cone) => round(cone.radius(), cone.height() / 2.0),
-            Self::Point(point) => Box3::of_points([point.position().into()]),
-            Self::HalfSpace(_) => centred([0.0; 3]),
-            Self::Segment(segment) => Box3::of_points(segment.vertices().map(Into::into)),
-            Self::Triangle(triangle) => Box3::of_points(triangle.vertices().map(Into::into)),
-            Self::Polytope(polytope) => polytope.0.bounds,
-            Self::Mapped(mapped) => mapped.bounds,
-            Self::Mesh(mesh) => mesh.0.bounds,
-            Self::HeightField(field) => field.0.bounds(),
-            Self::Compound(compound) => compound.0.bounds,
+            Self::Convex(primitive) => dispatch!(primitive, shape => shape.bounds()),
+            Self::Composite(composite) => composite.bounds(),
+            Self::HalfSpace(_) => Box3::new([0.0; 3], [0.0; 3]),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn surface(&self) -> Option<Surface<'_>> {
+    pub(crate) fn primitive(&self) -> Option<&Primitive> {
         match self {
-            Self::Mesh(mesh) => Some(Surface::Mesh(&mesh.0)),
-            Self::HeightField(field) => Some(Surface::Field(&field.0)),
-            _ => None,
+            Self::Convex(primitive) => Some(primitive),
+            Self::Composite(_) | Self::HalfSpace(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn composite(&self) -> Option<&Composite> {
+        match self {
+            Self::Composite(composite) => Some(composite),
+            Self::Convex(_) | Self::HalfSpace(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_composite(&self) -> bool {
+        self.composite().is_some()
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface(&self) -> Option<Surface<'_>> {
+        match self.composite()?.pieces() {
+            Pieces::Surface(surface) => Some(surface),
+            Pieces::Compound(_) => None,
         }
     }
 
     /// The widest margin among a compound's leaves.
     #[inline(always)]
     pub(crate) fn inner_margin(&self) -> f64 {
-        if let Self::Compound(compound) = self { compound.0.widest_margin } else { 0.0 }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_composite(&self) -> bool {
-        matches!(self, Self::Mesh(_) | Self::HeightField(_) | Self::Compound(_))
+        match self.composite().map(Composite::pieces) {
+            Some(Pieces::Compound(compound)) => compound.widest_margin,
+            Some(Pieces::Surface(_)) | None => 0.0,
+        }
     }
 }
 
@@ -226,7 +156,8 @@ impl fmt::Debug for Geometry {
 
 impl<S: Shape> From<S> for Geometry {
     fn from(shape: S) -> Self {
-        Self::built_in(&shape).unwrap_or_else(|| Self::mapped(Box::new(shape)))
+        Primitive::built_in(&shape)
+            .map_or_else(|| Self::custom(Box::new(shape)), |shape| Self(Kind::Convex(shape)))
     }
 }
 
@@ -240,9 +171,15 @@ macro_rules! geometry_from {
     ($($kind:ident),*) => {$(
         impl From<$kind> for Geometry {
             fn from(geometry: $kind) -> Self {
-                Self(Kind::$kind(geometry))
+                Self(Kind::Composite(Composite::$kind(geometry)))
             }
         }
     )*};
 }
-geometry_from!(Mesh, HeightField, Compound, HalfSpace);
+geometry_from!(Mesh, HeightField, Compound);
+
+impl From<HalfSpace> for Geometry {
+    fn from(half: HalfSpace) -> Self {
+        Self(Kind::HalfSpace(half))
+    }
+}

@@ -3,6 +3,7 @@
 use nalgebra::Vector3;
 
 use crate::error::Error;
+use crate::math::{Affine, Vec3};
 use crate::rotation;
 
 /// Everything on one side of a plane through the local origin: an endless, solid floor.
@@ -28,6 +29,11 @@ impl HalfSpace {
 
     /// The unit normal, in the local frame.
     pub fn normal(&self) -> Vector3<f32> {
-        crate::math::Vec3::from(self.outward).unit_or_up().to_vector()
+        Vec3::from(self.outward).unit_or_up().to_vector()
+    }
+
+    /// The unit normal under `frame`.
+    pub(crate) fn placed_normal(&self, frame: &Affine) -> Vec3 {
+        (frame.linear.inverse_transpose() * Vec3::from(self.outward)).unit_or_up()
     }
 }

@@ -41,7 +41,7 @@ pub trait Shape: Any + Debug + Send + Sync {
 
     /// The support without rounding to `f32`, for a direction of any length.
     #[doc(hidden)]
-    fn furthest(&self, direction: Vec3) -> Vec3 {
+    fn support_f64(&self, direction: Vec3) -> Vec3 {
         tamed(self.support(unit(direction)))
     }
 
@@ -77,15 +77,15 @@ pub(crate) fn unwrapped(mut shape: &dyn Shape) -> &dyn Shape {
     shape
 }
 
-/// The public method of a shape that overrides [`Shape::furthest`].
-macro_rules! support_from_furthest {
+/// The public method of a shape that overrides [`Shape::support_f64`].
+macro_rules! support_from_f64 {
     () => {
         fn support(&self, direction: nalgebra::UnitVector3<f32>) -> nalgebra::Point3<f32> {
-            self.furthest($crate::math::Vec3::from(direction).unit_or_up()).to_point()
+            self.support_f64($crate::math::Vec3::from(direction).unit_or_up()).to_point()
         }
     };
 }
-pub(super) use support_from_furthest;
+pub(super) use support_from_f64;
 
 macro_rules! forward_shape {
     ($pointer:ty $(, $parameter:ident)?) => {
@@ -94,8 +94,8 @@ macro_rules! forward_shape {
                 (**self).support(direction)
             }
 
-            fn furthest(&self, direction: Vec3) -> Vec3 {
-                (**self).furthest(direction)
+            fn support_f64(&self, direction: Vec3) -> Vec3 {
+                (**self).support_f64(direction)
             }
 
             fn structure(&self) -> Structure<'_> {

@@ -1,7 +1,7 @@
 //! The distance between convex sets, after Gilbert, Johnson and Keerthi (1988).
 
 use super::simplex::{Offset, Simplex};
-use super::{Clearance, Difference, Gap, Goal, epa};
+use super::{Difference, Request, SeparatingAxis, Separation, epa};
 use crate::math::{Vec3, max, min};
 
 /// Curved shapes gain a bit or two a step, so this is far more than `f64` can use.
@@ -17,18 +17,18 @@ const NEARLY_ENCLOSED: f64 = 1e-6;
 /// How two cores stand once their radii, which add up to `radius`, are counted. `start` is a
 /// guess at the normal, and is not zero.
 ///
-/// Touching is only ever decided by a bound that passes `goal.tolerance`, so every goal agrees on it.
+/// Touching is only ever decided by a bound that passes `request.tolerance`, so every goal agrees on it.
 #[inline(always)]
 pub(crate) fn separate(
     cores: &impl Difference,
     radius: f64,
     start: Vec3,
-    goal: &Goal,
-) -> Result<Gap, Clearance> {
-    solve(cores, radius, start, goal, Output::Points)
+    request: &Request,
+) -> Result<Separation, SeparatingAxis> {
+    solve(cores, radius, start, request, Output::Points)
 }
 
-/// How much of a [`Gap`] the caller reads.
+/// How much of a [`Separation`] the caller reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Output {
     /// Only the bounds, and never those of a depth.
@@ -41,12 +41,13 @@ pub(crate) fn solve(
     cores: &impl Difference,
     radius: f64,
     start: Vec3,
-    goal: &Goal,
+    request: &Request,
     output: Output,
-) -> Result<Gap, Clearance> {
+) -> Result<Separation, SeparatingAxis> {
     let vertex = cores.support(-start);
-    let first = Clearance { axis: start, lower: start.dot(vertex.point) / start.length() - radius };
-    if first.lower > goal.cutoff {
+    let first =
+        SeparatingAxis { axis: start, lower: start.dot(vertex.point) / start.length() - radius };
+    if first.lower > request.cutoff {
         return Err(first);
     }
     let mut simplex = Simplex::new(vertex);
@@ -58,21 +59,21 @@ pub(crate) fn solve(
     for _ in 0..MAX_STEPS {
         let upper = nearest.distance - radius;
         // A user's support is rounded, so the bounds can cross. The first to decide stands.
-        touching |= (upper <= goal.tolerance) & (bounds[1].lower <= goal.tolerance);
-        let crossed = (upper <= bounds[1].lower) & (bounds[1].lower > goal.tolerance);
-        if (touching & !goal.depth) | (nearest.distance <= goal.tolerance) | crossed {
+        touching |= (upper <= request.tolerance) & (bounds[1].lower <= request.tolerance);
+        let crossed = (upper <= bounds[1].lower) & (bounds[1].lower > request.tolerance);
+        if (touching & !request.depth) | (nearest.distance <= request.tolerance) | crossed {
             break;
         }
         let vertex = cores.support(-nearest.direction);
         let lower = min(nearest.direction.dot(vertex.point) * nearest.per_length - radius, upper);
-        if lower > goal.cutoff {
-            return Err(Clearance { axis: nearest.direction, lower });
+        if lower > request.cutoff {
+            return Err(SeparatingAxis { axis: nearest.direction, lower });
         }
-        let decided = touching | (lower > goal.tolerance);
-        converged =
-            decided & (upper - lower <= max(goal.max_error * max(-upper, lower), goal.tolerance));
+        let decided = touching | (lower > request.tolerance);
+        converged = decided
+            & (upper - lower <= max(request.max_error * max(-upper, lower), request.tolerance));
         bounds[usize::from(converged | (lower > bounds[1].lower))] =
-            Clearance { axis: nearest.direction, lower };
+            SeparatingAxis { axis: nearest.direction, lower };
         if converged | (idle_steps >= MAX_IDLE_STEPS) {
             break;
         }
@@ -82,17 +83,17 @@ pub(crate) fn solve(
     }
     let best = bounds[1];
     let upper = max(nearest.distance - radius, best.lower);
-    let upper = if touching { min(upper, goal.tolerance) } else { upper };
+    let upper = if touching { min(upper, request.tolerance) } else { upper };
     if output == Output::Bounds {
-        return Ok(Gap::at(vertex, Vec3::Y, best.lower, upper));
+        return Ok(Separation::at(vertex, Vec3::Y, best.lower, upper));
     }
     let witness = simplex.witness(Vec3::ZERO);
-    if !converged && goal.depth && upper <= goal.tolerance {
+    if !converged && request.depth && upper <= request.tolerance {
         let size = simplex.vertices().next().map_or(0.0, |vertex| vertex.point.length());
-        if nearest.distance <= max(goal.tolerance, NEARLY_ENCLOSED * size) {
-            let gap = epa::expand(cores, &simplex, witness, radius, start, goal)?;
-            return Ok(Gap { shared: Some(witness.first), ..gap });
+        if nearest.distance <= max(request.tolerance, NEARLY_ENCLOSED * size) {
+            let separation = epa::expand(cores, &simplex, witness, radius, start, request)?;
+            return Ok(Separation { shared: Some(witness.first), ..separation });
         }
     }
-    Ok(Gap::at(witness, best.axis.unit_or_up(), best.lower, upper))
+    Ok(Separation::at(witness, best.axis.unit_or_up(), best.lower, upper))
 }

@@ -3,20 +3,20 @@
 //! All of them work on the difference `first - second` of two convex cores. Its point nearest
 //! the origin gives their distance; if it holds the origin, its nearest face gives their depth.
 
-pub(crate) mod boxes;
-mod cast;
+pub(crate) mod box_sat;
 mod clip;
 mod epa;
 mod gjk;
 mod nearest;
 mod polytope;
-pub(crate) mod rough;
+pub(crate) mod simd;
 mod simplex;
+mod toi;
 
-pub(crate) use cast::{Impact, Travel, cast};
 pub(crate) use clip::{Corner, Feature, Overlap, clip, convex_outline};
 pub(crate) use gjk::{Output, separate, solve};
 pub(crate) use nearest::{between_segments, on_segment, on_triangle, triangle_weights};
+pub(crate) use toi::{Toi, Travel, cast};
 
 use crate::math::Vec3;
 
@@ -45,7 +45,7 @@ pub(crate) trait Difference {
 
 /// What the caller needs to know of a pair, so that a solver can stop early.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Goal {
+pub(crate) struct Request {
     /// The greatest separation that counts as touching.
     pub(crate) tolerance: f64,
     /// The error allowed, relative to the separation.
@@ -58,7 +58,7 @@ pub(crate) struct Goal {
 
 /// How two convex objects stand. Their separation is their distance, or minus their depth.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Gap {
+pub(crate) struct Separation {
     /// The nearest or deepest point of the first core.
     pub(crate) first: Vec3,
     /// The same for the second core.
@@ -74,7 +74,7 @@ pub(crate) struct Gap {
     pub(crate) shared: Option<Vec3>,
 }
 
-impl Gap {
+impl Separation {
     /// The same with the two objects exchanged.
     #[inline(always)]
     pub(crate) fn swapped(self) -> Self {
@@ -97,7 +97,7 @@ impl Gap {
 
 /// Proof that a separation is above the cutoff.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Clearance {
+pub(crate) struct SeparatingAxis {
     /// Points from the second to the first, with any length.
     pub(crate) axis: Vec3,
     /// The separation along it.

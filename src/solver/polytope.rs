@@ -32,7 +32,7 @@ const NEXT: [usize; 4] = [1, 2, 0, 0];
 const BEFORE: [usize; 4] = [2, 0, 1, 0];
 
 /// An edge of a face: the face's index times four, plus the corner that the edge starts at.
-type Edge = u16;
+type HalfEdge = u16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Face {
@@ -42,14 +42,14 @@ pub(super) struct Face {
     /// Counter-clockwise from outside. Here and in `twins`, a fourth spares the bounds checks.
     corners: [u16; 4],
     /// For each edge, the same edge in the neighbouring face.
-    twins: [Edge; 4],
+    twins: [HalfEdge; 4],
 }
 
 const NO_FACE: Face =
     Face { normal: Vec3::ZERO, distance: REMOVED, corners: [0; 4], twins: [0; 4] };
 
 /// With `n` vertices it has `2n - 4` faces, which come first in the lists.
-pub(super) struct Polytope {
+pub(super) struct EpaPolytope {
     pub(super) vertices: SmallVec<[Vertex; INLINE_VERTICES]>,
     faces: SmallVec<[Face; INLINE_FACES]>,
     /// Each face's distance with its index, so that one minimum finds both.
@@ -60,12 +60,17 @@ pub(super) struct Polytope {
 }
 
 #[inline(always)]
-fn split(edge: Edge) -> (usize, usize) {
+fn split(edge: HalfEdge) -> (usize, usize) {
     (usize::from(edge >> 2), usize::from(edge & 3))
 }
 
 #[inline(always)]
-fn make_face([a, b, c]: [Vec3; 3], corners: [u16; 4], twins: [Edge; 4], index: u16) -> (Face, f64) {
+fn make_face(
+    [a, b, c]: [Vec3; 3],
+    corners: [u16; 4],
+    twins: [HalfEdge; 4],
+    index: u16,
+) -> (Face, f64) {
     let normal = area_normal(b - a, c - a);
     let squared = normal.length_squared();
     let (normal, distance) = if squared >= f64::MIN_POSITIVE {
@@ -80,7 +85,7 @@ fn make_face([a, b, c]: [Vec3; 3], corners: [u16; 4], twins: [Edge; 4], index: u
     )
 }
 
-impl Polytope {
+impl EpaPolytope {
     #[inline(always)]
     pub(super) fn new() -> Self {
         Self {
@@ -102,7 +107,7 @@ impl Polytope {
     /// Makes the faces of the first four vertices.
     #[inline]
     pub(super) fn close_tetrahedron(&mut self) {
-        const FACES: [([u16; 4], [Edge; 4]); 4] = [
+        const FACES: [([u16; 4], [HalfEdge; 4]); 4] = [
             ([0, 1, 2, 0], [6, 14, 8, 0]),
             ([0, 3, 1, 0], [10, 12, 0, 0]),
             ([0, 2, 3, 0], [2, 13, 4, 0]),

@@ -15,7 +15,7 @@ pub(crate) use build::{Threads, build, leaf_items};
 pub(crate) use forest::{Forest, Masks};
 pub(crate) use node::{Box3, Boxes, EMPTY, LEAF, Node, is_leaf};
 pub(crate) use overlaps::pair_key;
-pub(crate) use probe::{GapProbe, PathProbe, PlaneProbe, Probe};
+pub(crate) use probe::{PathProbe, PlaneProbe, Probe, SeparationProbe};
 pub(crate) use split::Item;
 pub(crate) use walk::{STOP, each_box, walk};
 

@@ -13,7 +13,7 @@ const ENDLESS: f64 = 1e37;
 
 /// The key is the separation from a box: the distance, or minus the overlap.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct GapProbe {
+pub(crate) struct SeparationProbe {
     min: [f32x4; 3],
     max: [f32x4; 3],
     /// The world distance between planes one unit apart on each of the tree's axes.
@@ -22,7 +22,7 @@ pub(crate) struct GapProbe {
     squareness: f32x4,
 }
 
-impl GapProbe {
+impl SeparationProbe {
     #[inline(always)]
     pub(crate) fn new(bounds: &Box3, spacing: Vec3, squareness: f64) -> Self {
         Self {
@@ -145,7 +145,7 @@ impl PlaneProbe {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Probe {
-    Gap(GapProbe),
+    Separation(SeparationProbe),
     Path(PathProbe),
     Plane(PlaneProbe),
 }
@@ -160,7 +160,7 @@ impl Probe {
     #[inline(always)]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let (keys, passed) = match self {
-            Self::Gap(probe) => probe.test(boxes, limit),
+            Self::Separation(probe) => probe.test(boxes, limit),
             Self::Path(probe) => probe.test(boxes, limit),
             Self::Plane(probe) => return probe.test(boxes, limit),
         };

@@ -80,7 +80,7 @@ fn what_is_read_back_still_holds_the_object() {
             half: Vec3::from(fitted.size()) * 0.5,
         };
         for axis in read.axes.columns() {
-            assert!(read.holds(object.furthest(axis)) && read.holds(object.furthest(-axis)));
+            assert!(read.holds(object.support(axis)) && read.holds(object.support(-axis)));
         }
     }
 }

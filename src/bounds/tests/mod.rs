@@ -28,7 +28,7 @@ impl Mock {
 }
 
 impl Extent for Mock {
-    fn furthest(&self, direction: Vec3) -> Vec3 {
+    fn support(&self, direction: Vec3) -> Vec3 {
         assert!(self.is_bounded() && (direction.length() - 1.0).abs() < 1e-12);
         best(&self.points, |point| point.dot(direction)) + direction * self.radius
     }

@@ -33,15 +33,15 @@ mod checks {
         let mut random = Random(1);
         for case in 0..660 {
             let (object, mut other) = (random.object(case), random.object(case));
-            other.points.push(object.furthest(random.vector().unit_or_up()));
+            other.points.push(object.support(random.vector().unit_or_up()));
             let (first, second) = (V::fit(&object), V::fit(&other));
             assert!(first.is_bounded() && first.intersects(&second) && second.intersects(&first));
             let merged = first.merged(&second);
             for _ in 0..20 {
                 let direction = random.vector().unit_or_up();
-                let point = object.furthest(direction);
+                let point = object.support(direction);
                 assert!(first.holds(point) && merged.holds(point), "{case} {first:?}");
-                assert!(merged.holds(other.furthest(direction)), "{case} {merged:?}");
+                assert!(merged.holds(other.support(direction)), "{case} {merged:?}");
             }
             let everything = Frustum::from_planes([[1e-20, 0.0, 0.0, 1e10]]).unwrap();
             assert_eq!(everything.classify(&first), Containment::Inside);
@@ -99,7 +99,7 @@ mod checks {
             if high - low > 1e-3 {
                 assert_eq!([class(low + 1e-4), class(high - 1e-4)], [Containment::Crossing; 2]);
             }
-            assert_ne!(class(object.furthest(normal).dot(normal) - 1e-6), Containment::Outside);
+            assert_ne!(class(object.support(normal).dot(normal) - 1e-6), Containment::Outside);
         }
     }
 

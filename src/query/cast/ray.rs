@@ -1,0 +1,235 @@
+//! Where a ray first meets an object.
+
+use super::ray_hit::{ExactRayHit, RayHit, Side, TriangleHit};
+use super::ray_surface::cast_bare;
+use super::toi::toi;
+use super::wanted::Wanted;
+use crate::accuracy::Accuracy;
+use crate::math::tolerance::{RESOLUTION, SKEW};
+use crate::math::{Each, Vec3, clamp};
+use crate::query::midphase::{DONE, LocalFrame, MidPhase, speed};
+use crate::ray::Line;
+use crate::shape::{
+    BuiltIn, CompoundData, Convex, Core, Form, Instance, Piece, Placed, Surface, dispatch,
+};
+use crate::solver::{Toi, Travel, triangle_weights};
+use crate::tree::{Probe, STOP};
+
+/// A ray about the position of the object that it is cast at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cast {
+    pub(crate) origin: Vec3,
+    pub(crate) travel: Travel,
+    pub(crate) wanted: Wanted,
+}
+
+#[inline(always)]
+pub(crate) fn cast_ray(
+    instance: &Instance,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let origin = line.origin - instance.position();
+    if instance.geometry.0.is_composite() {
+        return cast_at_composite(instance, line, accuracy, wanted);
+    }
+    // Standing still gives NaN, which the clamp turns into 0.
+    let closest =
+        clamp(-origin.dot(line.direction) / line.direction.length_squared(), 0.0, line.limit);
+    let near = f64::from(instance.bounding_radius) * (1.0 + SKEW)
+        + 4.0 * RESOLUTION * origin.abs().largest();
+    if (origin + line.direction * closest).length_squared() > near * near
+        && !instance.geometry.is_half_space()
+    {
+        return None;
+    }
+    cast_in_general(instance, line, accuracy, wanted)
+}
+
+/// Most rays in a level are short, so a bare surface gets a way in that sets up nothing else.
+#[inline(never)]
+fn cast_at_composite(
+    instance: &Instance,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let placement = &instance.placement;
+    if let Some(surface) = instance.geometry.0.surface()
+        && instance.margin == 0.0
+        && line.direction != Vec3::ZERO
+    {
+        let inverse_transpose = (!placement.is_upright()).then(
+            #[inline(always)]
+            || placement.linear().inverse_transpose(),
+        );
+        if let Ok(hit) = cast_bare(
+            surface,
+            inverse_transpose,
+            &Line { origin: line.origin - instance.position(), ..*line },
+            wanted,
+        ) {
+            return Some(hit?.rounded(line));
+        }
+    }
+    cast_in_general(instance, line, accuracy, wanted)
+}
+
+#[inline(never)]
+fn cast_in_general(
+    instance: &Instance,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let (origin, bounding_radius) =
+        (line.origin - instance.position(), f64::from(instance.bounding_radius));
+    let tolerance = RESOLUTION * (bounding_radius + origin.abs().largest());
+    // On a curved surface the normal is off by the square root of the error in the point.
+    let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
+    let travel = Travel {
+        motion: line.direction,
+        limit: line.limit,
+        tolerance,
+        max_error,
+        size: bounding_radius,
+    };
+    Some(Cast { origin, travel, wanted }.at(&instance.placed(instance.position()))?.rounded(line))
+}
+
+impl Cast {
+    #[inline(always)]
+    fn at(&self, body: &Placed<'_>) -> Option<ExactRayHit> {
+        match body.form() {
+            Form::Convex(convex) => self.at_convex(body, &convex),
+            Form::Surface(surface) => self.at_surface(body, surface),
+            Form::Compound(compound) => self.at_compound(body, compound),
+        }
+    }
+
+    /// The ray about the position of `body`.
+    #[inline(always)]
+    pub(crate) fn line_about(&self, body: &Placed<'_>) -> Line {
+        Line {
+            origin: self.origin - body.frame.translation,
+            direction: self.travel.motion,
+            limit: self.travel.limit,
+        }
+    }
+
+    #[inline(never)]
+    fn at_surface(&self, body: &Placed<'_>, surface: Surface<'_>) -> Option<ExactRayHit> {
+        if body.margin == 0.0
+            && self.travel.motion != Vec3::ZERO
+            && let Some(inverse_transpose) = body.frame.linear.checked_inverse_transpose()
+            && let Ok(hit) =
+                cast_bare(surface, Some(inverse_transpose), &self.line_about(body), self.wanted)
+        {
+            return Some(ExactRayHit { child: body.child, ..hit? });
+        }
+        self.at_pieces(body)
+    }
+
+    #[inline(never)]
+    fn at_convex(&self, body: &Placed<'_>, convex: &Convex<'_>) -> Option<ExactRayHit> {
+        let (t, normal) = if let Core::Local(primitive) = convex.core
+            && convex.radius == 0.0
+            && dispatch!(primitive, shape => shape.has_ray_interval())
+            && let Some(inverse_transpose) = body.frame.linear.checked_inverse_transpose()
+        {
+            let line = self.line_about(body).seen_through(&inverse_transpose);
+            let interval = dispatch!(primitive, shape => shape.ray_interval(&line))?;
+            (interval.t, (inverse_transpose * interval.normal).unit())
+        } else {
+            self.toi(convex, self.travel.limit).map(|toi| (toi.t, toi.normal))?
+        };
+        Some(ExactRayHit { t, normal, part: 0, child: body.child, side: None, triangle: None })
+    }
+
+    #[inline(never)]
+    pub(crate) fn toi(&self, convex: &Convex<'_>, limit: f64) -> Option<Toi> {
+        toi(&Convex::point(self.origin), convex, &Travel { limit, ..self.travel })
+    }
+
+    #[inline(never)]
+    fn at_compound(&self, body: &Placed<'_>, compound: &CompoundData) -> Option<ExactRayHit> {
+        let (frame, motion) = (LocalFrame::new(body), self.travel.motion);
+        let radius = body.margin + compound.widest_margin + self.travel.tolerance;
+        let probe = frame.path([frame.local(self.origin); 2], radius, motion);
+        let (mut best, mut cast) = (None::<ExactRayHit>, *self);
+        let limit = Probe::limit(self.travel.limit * speed(motion));
+        compound.walk(body, limit, &|boxes, limit| probe.test(boxes, limit), &mut |leaf| {
+            if let Some(hit) = cast
+                .at(leaf)
+                .filter(|new| best.is_none_or(|old| (new.t, new.child) < (old.t, old.child)))
+            {
+                (best, cast.travel.limit) = (Some(hit), hit.t);
+            }
+            if best.is_some() && self.wanted == Wanted::Any {
+                STOP
+            } else {
+                Probe::limit(cast.travel.limit * speed(motion))
+            }
+        });
+        best
+    }
+
+    /// The general way through a surface, for one with a margin or with unusual pieces.
+    #[inline(never)]
+    fn at_pieces(&self, body: &Placed<'_>) -> Option<ExactRayHit> {
+        let (mut best, mut limit) = (None::<ExactRayHit>, self.travel.limit);
+        let mut visit = |_: &Piece<'_>, piece: &Piece<'_>| {
+            if let Some(hit) = self
+                .at_piece(piece, limit)
+                .filter(|new| best.is_none_or(|old| (new.t, new.part) < (old.t, old.part)))
+            {
+                (best, limit) = (Some(hit), if self.wanted == Wanted::Any { DONE } else { hit.t });
+            }
+            limit
+        };
+        let point = Piece { convex: Convex::point(self.origin), body, id: 0 };
+        MidPhase::along(self.travel.motion, self.travel.limit, self.travel.tolerance, &mut visit)
+            .against(&point, body);
+        best
+    }
+
+    pub(crate) fn at_piece(&self, piece: &Piece<'_>, limit: f64) -> Option<ExactRayHit> {
+        let Toi { t, normal, second, .. } = self.toi(&piece.convex, limit)?;
+        let mirrored = piece.body.frame.linear.determinant() < 0.0;
+        let toward_origin = normal.unwrap_or(-self.travel.motion);
+        let side = |face: Vec3| {
+            if (face.dot(toward_origin) >= 0.0) != mirrored { Side::Front } else { Side::Back }
+        };
+        let triangle =
+            piece.body.surface().and_then(|surface| surface.vertex_numbers(piece.id)).map(
+                |vertices| {
+                    let Core::Triangle(corners) = piece.convex.core else {
+                        return TriangleHit::new(vertices, Vec3::X);
+                    };
+                    TriangleHit::new(vertices, weights_of(second, corners))
+                },
+            );
+        Some(ExactRayHit {
+            t,
+            normal,
+            part: piece.source().part,
+            child: piece.body.child,
+            side: piece.convex.plane_normal().map(side),
+            triangle,
+        })
+    }
+}
+
+/// The weights of a point that is on the triangle, which may be collapsed.
+fn weights_of(point: Vec3, corners: [Vec3; 3]) -> Vec3 {
+    let offsets = corners.each(|corner| corner - point);
+    triangle_weights(offsets).map(Vec3::from).unwrap_or_else(|| {
+        let lengths = Vec3::from(
+            [0, 1, 2].each(|start| (corners[(start + 1) % 3] - corners[start]).length_squared()),
+        );
+        let (start, end) = (lengths.largest_axis(), (lengths.largest_axis() + 1) % 3);
+        Vec3::AXES[start]
+            .lerp(Vec3::AXES[end], crate::solver::on_segment(offsets[start], offsets[end]))
+    })
+}

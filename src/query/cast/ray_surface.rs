@@ -1,0 +1,234 @@
+//! Rays against the bare triangles of a mesh or a height field.
+//!
+//! The test is the watertight one of Woop, Benthin and Wald (2013): vertices are sheared so that
+//! the ray runs along an axis, and two triangles then compute the same number, with opposite
+//! signs, for an edge that they share. An `f32` pass over four triangles drops the clear misses,
+//! and `f64` decides the rest.
+
+use wide::f32x4;
+
+use super::ray_hit::{ExactRayHit, Side, TriangleHit};
+use super::wanted::Wanted;
+use crate::math::tolerance::RESOLUTION;
+use crate::math::{Each, Mat3, Vec3, bits, clamp, max, min};
+use crate::query::midphase::speed;
+use crate::ray::Line;
+use crate::shape::{CLOUD, Packet, Surface};
+use crate::tree::{Box3, PathProbe, Probe, STOP};
+
+/// A local ray, set up for a tree.
+pub(crate) struct Course {
+    pub(crate) probe: PathProbe,
+    speed: f64,
+    /// At least any coordinate of the origin, seen from any vertex.
+    extent: f32,
+}
+
+/// The same ray, set up for both passes over a packet. Many rays reach none, and skip this.
+pub(crate) struct Sheared {
+    /// Two axes across the ray, then the one most along it.
+    axes: [usize; 3],
+    origin: [f64; 3],
+    slopes: [f64; 2],
+    /// The time for one unit along the last axis.
+    pace: f64,
+    /// What `f64` resolves at these coordinates.
+    resolution: f64,
+    wide_origin: [f32x4; 3],
+    wide_slopes: [f32x4; 2],
+    /// Four times the most that a sheared `f32` coordinate can be off.
+    wide_error: f32x4,
+}
+
+pub(crate) enum Crossing {
+    Miss,
+    At {
+        t: f64,
+        weights: Vec3,
+    },
+    /// The triangle is collapsed or edge on, or the piece is no triangle.
+    Unsure,
+}
+
+impl Course {
+    #[inline(always)]
+    pub(crate) fn new(line: &Line, bounds: &Box3) -> Self {
+        let (origin, speed) =
+            (Box3::new(line.origin.to_f32(), line.origin.to_f32()), speed(line.direction));
+        let extent = origin.magnitude() + bounds.magnitude();
+        let start = origin.grown(RESOLUTION as f32 * bounds.magnitude() + f32::MIN_POSITIVE);
+        Self { probe: PathProbe::new(&start, line.direction, speed), speed, extent }
+    }
+
+    #[inline(always)]
+    pub(crate) fn limit(&self, t: f64) -> f32 {
+        Probe::limit(t * self.speed)
+    }
+}
+
+impl Sheared {
+    #[inline(always)]
+    pub(crate) fn new(line: &Line, course: &Course) -> Self {
+        let along = line.direction.abs().largest_axis();
+        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
+        let permuted = |vector: Vec3| axes.each(|axis: usize| vector.to_array()[min(axis, 2)]);
+        let (origin, direction) = (permuted(line.origin), permuted(line.direction));
+        let pace = direction[2].recip();
+        let slopes = [direction[0] * pace, direction[1] * pace];
+        Self {
+            axes,
+            origin,
+            slopes,
+            pace,
+            resolution: RESOLUTION * f64::from(course.extent),
+            wide_origin: origin.each(|value| f32x4::splat(value as f32)),
+            wide_slopes: slopes.each(|value| f32x4::splat(value as f32)),
+            wide_error: f32x4::splat(24.0 * f32::EPSILON * course.extent + 1e-18),
+        }
+    }
+
+    #[inline(always)]
+    fn permuted<'a>(&self, corner: &'a [f32x4; 3]) -> [&'a f32x4; 3] {
+        self.axes.each(|axis| &corner[min(axis, 2)])
+    }
+
+    /// A bit for each lane that is not a clear miss.
+    #[inline(always)]
+    pub(crate) fn candidates(&self, packet: &Packet) -> u32 {
+        let shear = |corner: &[f32x4; 3]| {
+            let [x, y, z] = self.permuted(corner);
+            let depth = *z - self.wide_origin[2];
+            (
+                *x - self.wide_origin[0] - self.wide_slopes[0] * depth,
+                *y - self.wide_origin[1] - self.wide_slopes[1] * depth,
+            )
+        };
+        let (a, b, c) =
+            (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
+        let (u, v, w) = (b.0 * c.1 - b.1 * c.0, c.0 * a.1 - c.1 * a.0, a.0 * b.1 - a.1 * b.0);
+        let size = |(x, y): (f32x4, f32x4)| x.abs().fast_max(y.abs());
+        let slack =
+            (size(a).fast_max(size(b)).fast_max(size(c)) + self.wide_error) * self.wide_error;
+        // An overflow gives NaN or an infinite slack, and neither counts as a miss.
+        let misses =
+            u.fast_min(v).fast_min(w).simd_lt(-slack) & u.fast_max(v).fast_max(w).simd_gt(slack);
+        // Doubling moves each lane's mark for a cloud into its sign.
+        let pieces = wide::u32x4::from_array(packet.pieces);
+        let (unused, clouds) =
+            (f32x4::from_bits(pieces).to_bitmask(), f32x4::from_bits(pieces + pieces).to_bitmask());
+        (!misses.to_bitmask() | clouds) & !unused & 0b1111
+    }
+
+    #[inline(always)]
+    pub(crate) fn cross(&self, packet: &Packet, lane: usize, limit: f64) -> Crossing {
+        if packet.pieces[lane & 3] & CLOUD != 0 {
+            return Crossing::Unsure;
+        }
+        let shear = |corner: &[f32x4; 3]| {
+            let [x, y, z] = self.permuted(corner).each(|axis| f64::from(axis.as_array()[lane & 3]));
+            let depth = z - self.origin[2];
+            Vec3::new(
+                x - self.origin[0] - self.slopes[0] * depth,
+                y - self.origin[1] - self.slopes[1] * depth,
+                depth,
+            )
+        };
+        let (a, b, c) =
+            (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
+        let areas = Vec3::new(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
+        let spread = a.abs().max(b.abs()).max(c.abs());
+        if areas.abs().largest() <= self.resolution * max(spread.x, spread.y) {
+            return Crossing::Unsure;
+        }
+        let weights = areas / (areas.x + areas.y + areas.z);
+        let t = weights.dot(Vec3::new(a.z, b.z, c.z)) * self.pace;
+        let slack = self.resolution * self.pace.abs();
+        let inside = (areas.smallest() >= 0.0) | (areas.largest() <= 0.0);
+        if inside & (t >= -slack) & (t <= limit + slack) {
+            Crossing::At { t: clamp(t, 0.0, limit), weights }
+        } else {
+            Crossing::Miss
+        }
+    }
+}
+
+/// The surface holds a piece on the ray's way that only the general path can judge.
+pub(crate) struct Unsure;
+
+/// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
+/// `inverse_transpose` is that of its matrix, unless that is the identity.
+#[inline(always)]
+pub(crate) fn cast_bare(
+    surface: Surface<'_>,
+    inverse_transpose: Option<Mat3>,
+    line: &Line,
+    wanted: Wanted,
+) -> Result<Option<ExactRayHit>, Unsure> {
+    let line = match &inverse_transpose {
+        Some(inverse_transpose) => line.seen_through(inverse_transpose),
+        None => *line,
+    };
+    let course = Course::new(&line, &surface.bounds());
+    let mut sheared = None;
+    let (mut t, mut piece, mut is_unsure) = (line.limit, u32::MAX, false);
+    let mut crossed = (Vec3::ZERO, Vec3::ZERO);
+    surface.walk(
+        course.limit(t),
+        #[inline(always)]
+        |boxes, limit| course.probe.test(boxes, limit),
+        #[inline(always)]
+        |packet, mut limit| {
+            let ray = match &mut sheared {
+                Some(ray) => ray,
+                unset => unset.insert(Sheared::new(&line, &course)),
+            };
+            for lane in bits(ray.candidates(packet)) {
+                let id = packet.pieces[lane & 3];
+                match ray.cross(packet, lane, t) {
+                    Crossing::At { t: time, weights } if time < t || id < piece => {
+                        let [a, b, c] = packet.triangle(lane).each(Vec3::from);
+                        (t, piece, crossed) = (time, id, (weights, (b - a).cross(c - a)));
+                        limit = if wanted == Wanted::Any { STOP } else { course.limit(t) };
+                    }
+                    Crossing::Unsure => {
+                        is_unsure = true;
+                        return STOP;
+                    }
+                    _ => {}
+                }
+            }
+            limit
+        },
+    );
+    if is_unsure {
+        return Err(Unsure);
+    }
+    if piece == u32::MAX {
+        return Ok(None);
+    }
+    let (weights, front) = crossed;
+    let outward = front.facing(-line.direction);
+    Ok(Some(ExactRayHit {
+        t,
+        normal: Some(
+            inverse_transpose
+                .map_or(
+                    outward,
+                    #[inline(always)]
+                    |inverse_transpose| inverse_transpose * outward,
+                )
+                .unit_or_up(),
+        ),
+        part: surface.part(piece),
+        child: 0,
+        side: Some(core::hint::select_unpredictable(
+            front.dot(line.direction) < 0.0,
+            Side::Front,
+            Side::Back,
+        )),
+        triangle: surface.vertex_numbers(piece).map(
+            #[inline(always)]
+            |vertices| TriangleHit::new(vertices, weights),
+        ),
+    }))
+}

@@ -1,0 +1,163 @@
+//! The two forms in which a pair of convex pieces reaches the dispatcher.
+
+use super::closed_form::{self, from_local, from_point, from_segments};
+use crate::math::lanes::wide;
+use crate::math::{Affine, Each, Vec3};
+use crate::shape::{BuiltIn, Convex, Core, Instance, Primitive, SimdCore, dispatch};
+use crate::solver::Separation;
+
+/// Two convex pieces, in the form that each algorithm takes. Each method but the last gives None
+/// for pieces that have no such form.
+pub(crate) trait Operands: Copy {
+    /// The separation of the cores, and their radii.
+    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])>;
+    /// The closed forms that [`Self::closed_form`] leaves until the pieces are placed.
+    #[inline(always)]
+    fn rare_closed_form(
+        _pieces: [&Convex<'_>; 2],
+        _tolerance: f64,
+    ) -> Option<(Separation, [f64; 2])> {
+        None
+    }
+    fn boxes(self) -> Option<BoxPair>;
+    fn simd(&self) -> Option<SimdPair<'_>>;
+    /// Calls `solve` with the pieces as the `f64` solvers take them.
+    fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R;
+}
+
+/// Two cuboids for the box SAT.
+pub(crate) struct BoxPair {
+    /// Each takes the cube from -1 to 1 to a box.
+    pub(super) frames: [Affine; 2],
+    pub(super) radii: [f64; 2],
+    pub(super) first_is_smaller: bool,
+}
+
+/// Two cores for the `f32` solvers.
+pub(crate) struct SimdPair<'a> {
+    pub(super) cores: [SimdCore<'a>; 2],
+    pub(super) radii: [f64; 2],
+    /// The two bounding radii, added.
+    pub(super) bounding_radius: f32,
+}
+
+/// Two whole objects that are convex, about the position of the smaller. They stay unplaced until
+/// an algorithm is chosen, because placing both costs as much as a closed form.
+#[derive(Clone, Copy)]
+pub(crate) struct Objects<'a>(pub(crate) &'a Instance, pub(crate) &'a Instance);
+
+impl Objects<'_> {
+    #[inline(always)]
+    fn origin(self) -> Vec3 {
+        Instance::smaller(self.0, self.1).position()
+    }
+
+    /// A ball against any shape, and two capsules.
+    #[inline(always)]
+    fn round_closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
+        let (origin, shapes) =
+            (self.origin(), [self.0, self.1].each(|own| own.geometry.0.primitive()));
+        let (ball, other, primitive, swapped) = match [shapes[0]?, shapes[1]?] {
+            [Primitive::Sphere(_), other] => (self.0, self.1, other, false),
+            [other, Primitive::Sphere(_)] => (self.1, self.0, other, true),
+            [own @ Primitive::Capsule(a), other @ Primitive::Capsule(b)] => {
+                let (first, second) = (self.0.placed(origin), self.1.placed(origin));
+                let (first, second) = (first.convex_of(own, a), second.convex_of(other, b));
+                let (Core::Segment(a), Core::Segment(b)) = (first.core, second.core) else {
+                    return None;
+                };
+                return Some((from_segments(a, b, tolerance)?, [first.radius, second.radius]));
+            }
+            _ => return None,
+        };
+        let (radius, center) = (ball.placed(origin).ball_radius()?, ball.position() - origin);
+        let other = other.placed(origin);
+        let (cores, other_radius) = dispatch!(primitive, shape => {
+            let convex = other.convex_of(primitive, shape.concrete());
+            let cores = match convex.core {
+                Core::Local(_) => from_local(center, &convex, shape.concrete()),
+                _ => from_point(center, &convex, tolerance),
+            };
+            (cores?, convex.radius)
+        });
+        Some(if swapped {
+            (cores.swapped(), [other_radius, radius])
+        } else {
+            (cores, [radius, other_radius])
+        })
+    }
+}
+
+impl Operands for Objects<'_> {
+    #[inline(always)]
+    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
+        self.round_closed_form(tolerance)
+    }
+
+    #[inline(always)]
+    fn rare_closed_form(
+        pieces: [&Convex<'_>; 2],
+        tolerance: f64,
+    ) -> Option<(Separation, [f64; 2])> {
+        pieces.closed_form(tolerance)
+    }
+
+    #[inline(always)]
+    fn boxes(self) -> Option<BoxPair> {
+        let frame = |instance: &Instance| {
+            let Primitive::Cuboid(cuboid) = instance.geometry.0.primitive()? else { return None };
+            Some(cuboid.unit_frame(&instance.placement.frame(self.origin())))
+        };
+        let is_box = |instance: &Instance| {
+            matches!(instance.geometry.0.primitive(), Some(Primitive::Cuboid(_)))
+        };
+        if !(is_box(self.0) && is_box(self.1)) {
+            return None;
+        }
+        Some(BoxPair {
+            frames: [frame(self.0)?, frame(self.1)?],
+            radii: [self.0.margin, self.1.margin].each(f64::from),
+            first_is_smaller: self.0.size < self.1.size,
+        })
+    }
+
+    #[inline(always)]
+    fn simd(&self) -> Option<SimdPair<'_>> {
+        let origin = wide(Instance::smaller(self.0, self.1).placement.position);
+        let (first, second) = (SimdCore::new(self.0, origin)?, SimdCore::new(self.1, origin)?);
+        Some(SimdPair {
+            cores: [first.0, second.0],
+            radii: [first.1, second.1],
+            bounding_radius: self.0.bounding_radius + self.1.bounding_radius,
+        })
+    }
+
+    #[inline(always)]
+    fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
+        let (first, second) = (self.0.placed(self.origin()), self.1.placed(self.origin()));
+        solve([&first.piece(0), &second.piece(0)])
+    }
+}
+
+impl Operands for [&Convex<'_>; 2] {
+    #[inline(always)]
+    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
+        let cores = closed_form::of_cores(self[0], self[1], tolerance)?;
+        Some((cores, [self[0].radius, self[1].radius]))
+    }
+
+    #[inline(always)]
+    fn boxes(self) -> Option<BoxPair> {
+        None
+    }
+
+    #[inline(always)]
+    fn simd(&self) -> Option<SimdPair<'_>> {
+        None
+    }
+
+    #[inline(always)]
+    fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
+        solve(self)
+    }
+}

@@ -1,0 +1,49 @@
+//! What the narrow phase finds out about two pieces.
+
+use crate::math::Vec3;
+use crate::shape::{Piece, Source};
+use crate::solver::Separation;
+
+/// The separation of the two pieces that answer a query.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PairSeparation {
+    pub(crate) separation: Separation,
+    pub(crate) radii: [f64; 2],
+    pub(crate) sources: [Source; 2],
+}
+
+impl PairSeparation {
+    #[inline(always)]
+    pub(crate) fn of(separation: Separation, first: &Piece<'_>, second: &Piece<'_>) -> Self {
+        Self {
+            separation,
+            radii: [first.convex.radius, second.convex.radius],
+            sources: [first.source(), second.source()],
+        }
+    }
+
+    /// For two objects that are convex.
+    #[inline(always)]
+    pub(crate) fn whole(separation: Separation, radii: [f64; 2]) -> Self {
+        Self { separation, radii, sources: [Source::default(); 2] }
+    }
+
+    /// A point of both objects, if they touch.
+    #[inline(always)]
+    pub(crate) fn common(&self) -> Vec3 {
+        let radius = self.radii[0] + self.radii[1];
+        let share = if radius > 0.0 { self.radii[0] / radius } else { 0.5 };
+        self.separation
+            .shared
+            .unwrap_or_else(|| self.separation.first.lerp(self.separation.second, share))
+    }
+
+    /// The cores' points, each moved by its radius toward the other object along `normal`.
+    #[inline(always)]
+    pub(crate) fn surface_points(&self, normal: Vec3) -> [Vec3; 2] {
+        [
+            self.separation.first - normal * self.radii[0],
+            self.separation.second + normal * self.radii[1],
+        ]
+    }
+}

@@ -1,0 +1,208 @@
+//! Rigid groups of placed shapes.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use wide::f32x4;
+
+use super::Composite;
+use crate::error::Error;
+use crate::limits::{
+    self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_PARTS, MAX_SCALE, MIN_SCALE,
+};
+use crate::math::{Affine, Vec3, max};
+use crate::shape::{Geometry, Instance, Kind, Placed};
+use crate::tree::{self, Box3, Boxes, Item, Node, Threads, walk};
+
+/// Placed geometries of any bounded kind, moving as one. A clone shares them.
+///
+/// Results name a `child`, which counts the leaves depth first, through any compounds inside. A
+/// child's margin adds to the object's, and like it is not scaled.
+#[derive(Clone)]
+pub struct Compound(pub(crate) Arc<CompoundData>);
+
+/// A geometry with its placement and margin in a [`Compound`]. An [`Object`](crate::Object)
+/// converts into one, leaving its layers and classes behind.
+#[derive(Clone, Debug)]
+pub struct Child(pub(crate) Instance);
+
+impl Child {
+    /// The geometry.
+    pub fn geometry(&self) -> &Geometry {
+        &self.0.geometry
+    }
+
+    /// The placement in the compound, column-major.
+    pub fn matrix(&self) -> [f32; 16] {
+        self.0.placement.matrix()
+    }
+
+    /// The margin.
+    pub fn margin(&self) -> f32 {
+        self.0.margin
+    }
+}
+
+/// A child that is no compound, placed in the outermost one.
+#[derive(Clone, Debug)]
+struct Leaf {
+    geometry: Geometry,
+    frame: Affine,
+    margin: f64,
+}
+
+pub(crate) struct CompoundData {
+    children: Vec<Child>,
+    leaves: Vec<Leaf>,
+    /// The leaf for each of the tree's items.
+    order: Vec<u32>,
+    pub(crate) nodes: Vec<Node>,
+    /// Without the margins, as are the tree's boxes.
+    pub(crate) bounds: Box3,
+    pub(crate) widest_margin: f64,
+    depth: usize,
+    pub(super) parts: usize,
+}
+
+impl Compound {
+    /// Groups `children`, which are usually objects placed in the compound's frame.
+    ///
+    /// # Errors
+    /// If there is no child, one is a half-space, or the depth, the number of leaves or of parts,
+    /// or a leaf's combined scale or extent is past the [`limits`].
+    pub fn new(children: impl IntoIterator<Item = impl Into<Child>>) -> Result<Self, Error> {
+        CompoundData::new(&mut children.into_iter().map(Into::into))
+            .map(|data| Self(Arc::new(data)))
+    }
+
+    /// The children as they were given, with any compounds among them unexpanded.
+    pub fn children(&self) -> &[Child] {
+        &self.0.children
+    }
+}
+
+impl fmt::Debug for Compound {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Compound")
+            .field("children", &self.0.children.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl CompoundData {
+    fn new(children: &mut dyn Iterator<Item = Child>) -> Result<Self, Error> {
+        let mut data = Self {
+            children: Vec::new(),
+            leaves: Vec::new(),
+            order: Vec::new(),
+            nodes: Vec::new(),
+            bounds: Box3::EMPTY,
+            widest_margin: 0.0,
+            depth: 1,
+            parts: 0,
+        };
+        for child in children {
+            data.add(child)?;
+        }
+        if data.leaves.is_empty() {
+            return Err(Error::Empty { name: "the compound" });
+        }
+        let item = |(leaf, id): (&Leaf, u32)| Ok(Item::new(leaf.checked_bounds()?, id));
+        let mut items = data.leaves.iter().zip(0..).map(item).collect::<Result<Vec<_>, Error>>()?;
+        data.nodes = tree::build(&mut items, 1, Threads::One);
+        data.order = items.iter().map(|item| item.id).collect();
+        data.bounds = data.nodes[0].boxes.union();
+        data.widest_margin = data.leaves.iter().map(|leaf| leaf.margin).fold(0.0, max);
+        Ok(data)
+    }
+
+    fn add(&mut self, child: Child) -> Result<(), Error> {
+        let Instance { geometry, placement, margin, .. } = &child.0;
+        let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
+        self.parts += match &geometry.0 {
+            Kind::HalfSpace(_) => return Err(geometry.wrong("bounded to be in a compound")),
+            Kind::Composite(composite) => composite.piece_count(),
+            Kind::Convex(_) => 1,
+        };
+        limits::count("the number of parts in the compound", self.parts, MAX_PARTS)?;
+        if let Kind::Composite(Composite::Compound(Compound(inner))) = &geometry.0 {
+            self.depth = limits::count(
+                "the depth of the compound",
+                self.depth.max(inner.depth + 1),
+                MAX_COMPOUND_DEPTH,
+            )?;
+            let placed = |leaf: &Leaf| Leaf {
+                frame: frame.after(&leaf.frame),
+                margin: margin + leaf.margin,
+                ..leaf.clone()
+            };
+            self.leaves.extend(inner.leaves.iter().map(placed));
+        } else {
+            self.leaves.push(Leaf { geometry: geometry.clone(), frame, margin });
+        }
+        limits::count(
+            "the number of leaves in the compound",
+            self.leaves.len(),
+            MAX_COMPOUND_LEAVES,
+        )?;
+        self.children.push(child);
+        Ok(())
+    }
+
+    /// Every leaf, placed by the compound's own body.
+    pub(crate) fn leaves<'a>(&'a self, whole: &Placed<'_>) -> impl Iterator<Item = Placed<'a>> {
+        (0..self.leaves.len() as u32).map(|child| self.leaf(child, whole))
+    }
+
+    fn leaf(&self, child: u32, whole: &Placed<'_>) -> Placed<'_> {
+        let leaf = &self.leaves[child as usize];
+        Placed {
+            child,
+            ..Placed::new(
+                &leaf.geometry.0,
+                whole.frame.after(&leaf.frame),
+                whole.margin + leaf.margin,
+            )
+        }
+    }
+
+    /// Walks the tree with `test`. `visit` takes a placed leaf and gives the new limit.
+    pub(crate) fn walk(
+        &self,
+        whole: &Placed<'_>,
+        limit: f32,
+        test: &dyn Fn(&Boxes, f32) -> (f32x4, u32),
+        visit: &mut dyn FnMut(&Placed<'_>) -> f32,
+    ) {
+        let open = |index: u32, limit: f32| {
+            let node = &self.nodes[index as usize];
+            let (keys, passed) = test(&node.boxes, limit);
+            (keys, passed, node.children)
+        };
+        walk(0, limit, open, |leaf| {
+            visit(&self.leaf(self.order[tree::leaf_items(leaf).start], whole))
+        });
+    }
+}
+
+impl Leaf {
+    fn checked_bounds(&self) -> Result<Box3, Error> {
+        for scale in self.frame.linear.column_lengths().to_f32() {
+            limits::within(
+                "the combined scale of a compound's leaf",
+                scale,
+                MIN_SCALE / 2.0,
+                MAX_SCALE * 2.0,
+            )?;
+        }
+        let body = Placed::new(&self.geometry.0, self.frame, 0.0);
+        let [min, max] = body.corners();
+        let noise = Vec3::splat(self.geometry.noise() * self.frame.linear.stretch());
+        for corner in [min, max] {
+            limits::coordinates("the extent of the compound", corner.to_f32())?;
+        }
+        Ok(Box3::around(min - noise, max + noise))
+    }
+}

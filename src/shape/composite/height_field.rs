@@ -1,0 +1,305 @@
+//! Terrain as a grid of heights.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use nalgebra::Point3;
+
+use super::packet::Packet;
+use crate::error::Error;
+use crate::limits::{self, MAX_PARTS};
+use crate::math::{max, min};
+use crate::tree::{Box3, EMPTY, LEAF, Node};
+
+/// A node's id is its level in the bits above these, and its place in that level.
+const PLACE_BITS: u32 = 26;
+
+/// A two-sided surface over a regular grid in the xz plane, centred on the origin. It takes
+/// about 7 bytes a sample. A clone shares it until one of them is edited.
+///
+/// Samples are named `[column, row]`, along x and z, and numbered row by row. A cell is named
+/// after its least sample. Cells are numbered row by row too, and cell `n` holds parts `2n` and
+/// `2n + 1`, which meet on the diagonal that avoids the least sample. Their fronts face up.
+#[derive(Clone)]
+pub struct HeightField(pub(crate) Arc<HeightFieldData>);
+
+#[derive(Clone)]
+pub(crate) struct HeightFieldData {
+    size: [f32; 2],
+    xs: Vec<f32>,
+    zs: Vec<f32>,
+    heights: Vec<f32>,
+    holes: Vec<u64>,
+    solid_cells: usize,
+    /// The least and greatest height of each block of 2 by 2 cells, then of 4 by 4, and so on.
+    ranges: Vec<Vec<[f32; 2]>>,
+}
+
+impl HeightField {
+    /// A grid of `[columns, rows]` samples with the full extents `size` along x and z.
+    /// `heights` go row by row.
+    ///
+    /// # Errors
+    /// With fewer than 2 columns or rows, the wrong number of heights, or a number that is not
+    /// finite or is past the [`limits`].
+    pub fn new(
+        samples: [usize; 2],
+        size: [f32; 2],
+        heights: impl IntoIterator<Item = f32>,
+    ) -> Result<Self, Error> {
+        HeightFieldData::new(samples, size, &mut heights.into_iter())
+            .map(|grid| Self(Arc::new(grid)))
+    }
+
+    /// The number of columns and of rows.
+    pub fn samples(&self) -> [usize; 2] {
+        [self.0.xs.len(), self.0.zs.len()]
+    }
+
+    /// The full extents along x and z.
+    pub fn size(&self) -> [f32; 2] {
+        self.0.size
+    }
+
+    /// The heights, row by row.
+    pub fn heights(&self) -> &[f32] {
+        &self.0.heights
+    }
+
+    /// The local corners of the triangle with this part index, unless it is a hole or out of range.
+    pub fn triangle(&self, part: usize) -> Option<[Point3<f32>; 3]> {
+        let exists = part < self.0.piece_count() && !self.0.is_hole(part / 2);
+        exists.then(|| self.0.packet(part / 2).triangle(part % 2).map(Point3::from))
+    }
+
+    /// Whether `cell` is a hole. One outside the grid is not.
+    pub fn is_hole(&self, cell: [usize; 2]) -> bool {
+        number(cell, self.0.cells()).is_ok_and(|cell| self.0.is_hole(cell))
+    }
+
+    /// Moves one sample.
+    ///
+    /// # Errors
+    /// If the sample is out of range, or the height is not finite or is past the [`limits`].
+    pub fn set_height(&mut self, sample: [usize; 2], height: f32) -> Result<(), Error> {
+        let index = number(sample, self.samples())?;
+        limits::element("height", index, &[height])?;
+        let grid = Arc::make_mut(&mut self.0);
+        grid.heights[index] = height;
+        for level in 0..grid.ranges.len() {
+            let blocks = grid.blocks(level);
+            let [columns, rows] = [0, 1].map(|axis| {
+                let block = |cell: usize| min(cell >> (level + 1), blocks[axis] - 1);
+                block(sample[axis].saturating_sub(1))..=block(sample[axis])
+            });
+            for (column, row) in
+                rows.flat_map(|row| columns.clone().map(move |column| (column, row)))
+            {
+                grid.ranges[level][row * blocks[0] + column] = grid.range(level, [column, row]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes both triangles of `cell`.
+    ///
+    /// # Errors
+    /// If the cell is out of range, or is the last that is not a hole.
+    pub fn cut_hole(&mut self, cell: [usize; 2]) -> Result<(), Error> {
+        let cell = number(cell, self.0.cells())?;
+        if !self.0.is_hole(cell) {
+            if self.0.solid_cells == 1 {
+                return Err(Error::Empty { name: "a height field with every cell cut out" });
+            }
+            Arc::make_mut(&mut self.0).toggle_hole(cell);
+        }
+        Ok(())
+    }
+
+    /// Puts the triangles of `cell` back.
+    ///
+    /// # Errors
+    /// If the cell is out of range.
+    pub fn fill_hole(&mut self, cell: [usize; 2]) -> Result<(), Error> {
+        let cell = number(cell, self.0.cells())?;
+        if self.0.is_hole(cell) {
+            Arc::make_mut(&mut self.0).toggle_hole(cell);
+        }
+        Ok(())
+    }
+}
+
+fn number([column, row]: [usize; 2], [columns, rows]: [usize; 2]) -> Result<usize, Error> {
+    Ok(limits::index("column", column, columns)? + limits::index("row", row, rows)? * columns)
+}
+
+impl fmt::Debug for HeightField {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for HeightFieldData {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut field = formatter.debug_struct("HeightField");
+        field
+            .field("samples", &[self.xs.len(), self.zs.len()])
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}
+
+impl HeightFieldData {
+    fn new(
+        [columns, rows]: [usize; 2],
+        size: [f32; 2],
+        given: &mut dyn Iterator<Item = f32>,
+    ) -> Result<Self, Error> {
+        if let Some(&actual) = [columns, rows].iter().find(|&&count| count < 2) {
+            return Err(Error::WrongCount { name: "samples along a side", actual, expected: 2 });
+        }
+        let cells = (columns - 1).saturating_mul(rows - 1);
+        limits::count("the number of triangles", cells.saturating_mul(2), MAX_PARTS)?;
+        let size = [limits::length("the size", size[0])?, limits::length("the size", size[1])?];
+        let expected = columns * rows;
+        let mut heights: Vec<f32> = given.take(expected + 1).collect();
+        if heights.len() != expected {
+            return Err(Error::WrongCount { name: "heights", actual: heights.len(), expected });
+        }
+        heights.shrink_to_fit();
+        for (index, &height) in heights.iter().enumerate() {
+            limits::element("height", index, &[height])?;
+        }
+        let lines = |count: usize, extent: f32| {
+            let cells = (count - 1) as f64;
+            (0..count)
+                .map(|line| ((line as f64 - cells / 2.0) * f64::from(extent) / cells) as f32)
+                .collect()
+        };
+        let (xs, zs, holes) =
+            (lines(columns, size[0]), lines(rows, size[1]), alloc::vec![0; cells.div_ceil(64)]);
+        let mut grid =
+            Self { size, xs, zs, heights, holes, solid_cells: cells, ranges: Vec::new() };
+        while grid.ranges.last().is_none_or(|level| level.len() > 1) {
+            let (level, [across, along]) = (grid.ranges.len(), grid.blocks(grid.ranges.len()));
+            let ranges = (0..across * along)
+                .map(|block| grid.range(level, [block % across, block / across]));
+            grid.ranges.push(ranges.collect());
+        }
+        Ok(grid)
+    }
+
+    #[inline(always)]
+    fn cells(&self) -> [usize; 2] {
+        [self.xs.len() - 1, self.zs.len() - 1]
+    }
+
+    pub(super) fn piece_count(&self) -> usize {
+        2 * self.cells()[0] * self.cells()[1]
+    }
+
+    #[inline(always)]
+    fn blocks(&self, level: usize) -> [usize; 2] {
+        self.cells().map(|cells| ((cells - 1) >> (level + 1)) + 1)
+    }
+
+    #[inline(always)]
+    fn is_hole(&self, cell: usize) -> bool {
+        self.holes[cell / 64] >> (cell % 64) & 1 != 0
+    }
+
+    fn toggle_hole(&mut self, cell: usize) {
+        self.solid_cells =
+            if self.is_hole(cell) { self.solid_cells + 1 } else { self.solid_cells - 1 };
+        self.holes[cell / 64] ^= 1 << (cell % 64);
+    }
+
+    /// The quarters of a block that lie in the grid: the lane, place, number and heights of each.
+    /// They are cells at level 0, and blocks above it.
+    #[inline(always)]
+    fn quarters(
+        &self,
+        level: usize,
+        [column, row]: [usize; 2],
+    ) -> impl Iterator<Item = (usize, [usize; 2], usize, [f32; 2])> {
+        let [across, along] = if level == 0 { self.cells() } else { self.blocks(level - 1) };
+        (0..4).filter_map(move |lane| {
+            let place = [2 * column + lane % 2, 2 * row + lane / 2];
+            let number = place[1] * across + place[0];
+            (place[0] < across && place[1] < along).then(|| {
+                let range = level
+                    .checked_sub(1)
+                    .map_or_else(|| self.cell_range(place), |below| self.ranges[below][number]);
+                (lane, place, number, range)
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn cell_heights(&self, [column, row]: [usize; 2]) -> [f32; 4] {
+        let (first, columns) = (row * self.xs.len() + column, self.xs.len());
+        [0, 1, columns, columns + 1].map(|offset| self.heights[first + offset])
+    }
+
+    #[inline(always)]
+    fn cell_range(&self, cell: [usize; 2]) -> [f32; 2] {
+        let [a, b, c, d] = self.cell_heights(cell);
+        [min(min(a, b), min(c, d)), max(max(a, b), max(c, d))]
+    }
+
+    fn range(&self, level: usize, block: [usize; 2]) -> [f32; 2] {
+        let widen = |[low, high]: [f32; 2], (.., range): (usize, [usize; 2], usize, [f32; 2])| {
+            [min(low, range[0]), max(high, range[1])]
+        };
+        self.quarters(level, block).fold([f32::INFINITY, f32::NEG_INFINITY], widen)
+    }
+
+    pub(super) fn root(&self) -> u32 {
+        (self.ranges.len() as u32 - 1) << PLACE_BITS
+    }
+
+    pub(super) fn bounds(&self) -> Box3 {
+        let ([low, high], [x, z]) = (self.ranges[self.ranges.len() - 1][0], self.cells());
+        Box3::new([self.xs[0], low, self.zs[0]], [self.xs[x], high, self.zs[z]])
+    }
+
+    pub(super) fn node(&self, id: u32) -> Node {
+        let (level, place) = ((id >> PLACE_BITS) as usize, (id & ((1 << PLACE_BITS) - 1)) as usize);
+        let (across, cells) = (self.blocks(level)[0], self.cells());
+        let mut node = Node::EMPTY;
+        for (lane, [column, row], number, [low, high]) in
+            self.quarters(level, [place % across, place / across])
+        {
+            if level == 0 && self.is_hole(number) {
+                continue;
+            }
+            let (far_x, far_z) =
+                (min((column + 1) << level, cells[0]), min((row + 1) << level, cells[1]));
+            let near = [self.xs[column << level], low, self.zs[row << level]];
+            node.boxes.set(lane, &Box3::new(near, [self.xs[far_x], high, self.zs[far_z]]));
+            node.children[lane] =
+                number as u32 | if level == 0 { LEAF } else { (level as u32 - 1) << PLACE_BITS };
+        }
+        node
+    }
+
+    pub(super) fn packet(&self, cell: usize) -> Packet {
+        let (column, row) = (cell % self.cells()[0], cell / self.cells()[0]);
+        let heights = self.cell_heights([column, row]);
+        let corner = |at: usize| [self.xs[column + at % 2], heights[at], self.zs[row + at / 2]];
+        let [first, second] = HALVES.map(|half| half.map(corner));
+        Packet::new(
+            [first, second, first, first],
+            [2 * cell as u32, 2 * cell as u32 + 1, EMPTY, EMPTY],
+        )
+    }
+
+    pub(super) fn vertex_numbers(&self, part: usize) -> [u32; 3] {
+        let (cell, columns) = (part / 2, self.xs.len());
+        HALVES[part % 2].map(|at| (cell + cell / (columns - 1) + at % 2 + at / 2 * columns) as u32)
+    }
+}
+
+/// The corners of a cell's two triangles: bit 0 is the far side in x, and bit 1 in z.
+const HALVES: [[usize; 3]; 2] = [[0, 2, 1], [1, 2, 3]];

@@ -1,0 +1,89 @@
+//! Geometry that is made of many convex pieces, behind one interface.
+//!
+//! [`Composite`] gives the bounds and the tree. [`Surface`] and [`CompoundData`] are the two kinds
+//! of tree: the leaves of one are pieces, and those of the other are whole placed geometries.
+
+mod cloud;
+mod compound;
+mod height_field;
+mod mesh;
+mod packet;
+mod surface;
+
+use alloc::sync::Arc;
+use core::any::Any;
+use core::fmt::Debug;
+
+pub(crate) use cloud::Cloud;
+pub(crate) use compound::CompoundData;
+pub use compound::{Child, Compound};
+pub use height_field::HeightField;
+pub use mesh::{Mesh, MeshBuilder, Part};
+pub(crate) use packet::{CLOUD, Packet};
+pub(crate) use surface::Surface;
+
+use crate::tree::Box3;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Composite {
+    Mesh(Mesh),
+    HeightField(HeightField),
+    Compound(Compound),
+}
+
+/// How the pieces of a composite are reached.
+#[derive(Clone, Copy)]
+pub(crate) enum Pieces<'a> {
+    Surface(Surface<'a>),
+    Compound(&'a CompoundData),
+}
+
+impl Composite {
+    #[inline(always)]
+    pub(crate) fn pieces(&self) -> Pieces<'_> {
+        match self {
+            Self::Mesh(mesh) => Pieces::Surface(Surface::Mesh(&mesh.0)),
+            Self::HeightField(field) => Pieces::Surface(Surface::Field(&field.0)),
+            Self::Compound(compound) => Pieces::Compound(&compound.0),
+        }
+    }
+
+    /// In the local frame, without the margins of a compound's children.
+    #[inline]
+    pub(crate) fn bounds(&self) -> Box3 {
+        match self.pieces() {
+            Pieces::Surface(surface) => surface.bounds(),
+            Pieces::Compound(compound) => compound.bounds,
+        }
+    }
+
+    /// The number of convex pieces, with everything inside expanded.
+    pub(crate) fn piece_count(&self) -> usize {
+        match self {
+            Self::Mesh(mesh) => mesh.0.piece_count(),
+            Self::HeightField(field) => field.0.piece_count(),
+            Self::Compound(compound) => compound.0.parts,
+        }
+    }
+
+    /// The address of the shared data, and how many handles hold it, if it is edited in place.
+    pub(crate) fn sharing(&self) -> Option<(*const (), usize)> {
+        fn of<T>(data: &Arc<T>) -> (*const (), usize) {
+            (Arc::as_ptr(data).cast(), Arc::strong_count(data))
+        }
+        match self {
+            Self::Mesh(mesh) => Some(of(&mesh.0)),
+            Self::HeightField(field) => Some(of(&field.0)),
+            Self::Compound(_) => None,
+        }
+    }
+
+    /// The public value, to downcast and to print, and its name in an error.
+    pub(super) fn concrete(&self) -> (&dyn Any, &dyn Debug, &'static str) {
+        match self {
+            Self::Mesh(mesh) => (mesh, mesh, "a mesh"),
+            Self::HeightField(field) => (field, field, "a height field"),
+            Self::Compound(compound) => (compound, compound, "a compound"),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The leaves of a surface's tree: four pieces side by side.
+
+use wide::f32x4;
+
+use crate::tree::{Boxes, EMPTY};
+
+/// Marks a piece as a polygon or a polytope. Its corners in the packet span its box.
+pub(crate) const CLOUD: u32 = 1 << 30;
+
+/// Up to four triangles side by side. Points and segments are collapsed triangles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Packet {
+    /// By corner, then by axis. An unused lane repeats the first.
+    pub(crate) corners: [[f32x4; 3]; 3],
+    /// The pieces, with [`EMPTY`] in unused lanes.
+    pub(crate) pieces: [u32; 4],
+}
+
+impl Packet {
+    #[inline(always)]
+    pub(super) fn new(triangles: [[[f32; 3]; 3]; 4], pieces: [u32; 4]) -> Self {
+        let [a, b, c, d] = triangles;
+        let lanes = |corner: usize, axis: usize| {
+            f32x4::from_array([a[corner][axis], b[corner][axis], c[corner][axis], d[corner][axis]])
+        };
+        let corner = |corner: usize| [lanes(corner, 0), lanes(corner, 1), lanes(corner, 2)];
+        Self { corners: [corner(0), corner(1), corner(2)], pieces }
+    }
+
+    #[inline(always)]
+    pub(crate) fn triangle(&self, lane: usize) -> [[f32; 3]; 3] {
+        let corner = |[x, y, z]: &[f32x4; 3]| {
+            [x.as_array()[lane & 3], y.as_array()[lane & 3], z.as_array()[lane & 3]]
+        };
+        [corner(&self.corners[0]), corner(&self.corners[1]), corner(&self.corners[2])]
+    }
+
+    /// A bit for each lane in use.
+    #[inline(always)]
+    pub(crate) fn used(&self) -> u32 {
+        (0..4).fold(0, |used, lane| used | u32::from(self.pieces[lane] != EMPTY) << lane)
+    }
+
+    #[inline(always)]
+    pub(crate) fn boxes(&self) -> Boxes {
+        let [a, b, c] = &self.corners;
+        let low = |axis: usize| a[axis].fast_min(b[axis]).fast_min(c[axis]);
+        let high = |axis: usize| a[axis].fast_max(b[axis]).fast_max(c[axis]);
+        Boxes([[low(0), low(1), low(2)], [high(0), high(1), high(2)]])
+    }
+}

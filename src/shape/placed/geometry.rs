@@ -1,0 +1,212 @@
+//! A geometry placed in the frame of one query.
+
+use super::convex::{Convex, Core};
+use crate::bounds::Aabb;
+use crate::math::{Affine, Vec3, bits};
+use crate::shape::composite::{CompoundData, Packet, Pieces, Surface};
+use crate::shape::geometry::{Geometry, Kind};
+use crate::shape::primitive::{BuiltIn, Primitive, Skeleton, dispatch};
+use crate::tree::{Boxes, PlaneProbe, Probe};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed<'a> {
+    pub(crate) kind: &'a Kind,
+    pub(crate) frame: Affine,
+    /// See [`Mat3::similarity`](crate::math::Mat3::similarity).
+    pub(crate) similarity: f64,
+    pub(crate) margin: f64,
+    /// Which leaf of a compound this is.
+    pub(crate) child: u32,
+}
+
+/// What a query finds when it opens a [`Placed`] geometry. A half-space is one convex piece.
+#[derive(Clone, Copy)]
+pub(crate) enum Form<'a> {
+    Convex(Convex<'a>),
+    Surface(Surface<'a>),
+    Compound(&'a CompoundData),
+}
+
+impl Geometry {
+    /// The bounds in the local frame.
+    pub fn local_aabb(&self) -> Aabb {
+        if self.is_half_space() {
+            return Aabb::UNBOUNDED;
+        }
+        let [min, max] = Placed::new(&self.0, Affine::IDENTITY, 0.0).corners();
+        Aabb::around(min, max)
+    }
+}
+
+impl<'a> Placed<'a> {
+    pub(crate) fn new(kind: &'a Kind, frame: Affine, margin: f64) -> Self {
+        Self { kind, frame, similarity: frame.linear.similarity(), margin, child: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn surface(&self) -> Option<Surface<'a>> {
+        self.kind.surface()
+    }
+
+    #[inline(always)]
+    fn around<'b>(&'b self, core: Core<'b>, radius: f32) -> Convex<'b> {
+        let radius = self.margin + f64::from(radius) * self.similarity;
+        Convex { core, radius, frame: &self.frame, similarity: self.similarity }
+    }
+
+    /// The radius of a geometry that is round, margin included.
+    #[inline(always)]
+    pub(crate) fn ball_radius(&self) -> Option<f64> {
+        match self.kind {
+            Kind::Convex(Primitive::Sphere(sphere)) if self.similarity > 0.0 => {
+                Some(self.around(Core::Point(Vec3::ZERO), sphere.radius()).radius)
+            }
+            _ => None,
+        }
+    }
+
+    /// The convex piece that `shape` makes here. It is the concrete shape of `primitive`.
+    #[inline(always)]
+    pub(crate) fn convex_of<'b>(
+        &'b self,
+        primitive: &'b Primitive,
+        shape: &impl BuiltIn,
+    ) -> Convex<'b> {
+        match shape.skeleton(&self.frame, self.similarity > 0.0) {
+            Some((Skeleton::Point(point), radius)) => self.around(Core::Point(point), radius),
+            Some((Skeleton::Segment(ends), radius)) => self.around(Core::Segment(ends), radius),
+            Some((Skeleton::Triangle(corners), radius)) => {
+                self.around(Core::Triangle(corners), radius)
+            }
+            None => self.around(Core::Local(primitive), 0.0),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn form(&self) -> Form<'_> {
+        match self.kind {
+            Kind::Convex(primitive) => Form::Convex(
+                dispatch!(primitive, shape => self.convex_of(primitive, shape.concrete())),
+            ),
+            Kind::Composite(composite) => match composite.pieces() {
+                Pieces::Surface(surface) => Form::Surface(surface),
+                Pieces::Compound(compound) => Form::Compound(compound),
+            },
+            Kind::HalfSpace(half) => {
+                Form::Convex(self.around(Core::HalfSpace(half.placed_normal(&self.frame)), 0.0))
+            }
+        }
+    }
+
+    /// The whole, unless it is a composite.
+    #[inline(always)]
+    pub(crate) fn convex(&self) -> Option<Convex<'_>> {
+        match self.form() {
+            Form::Convex(convex) => Some(convex),
+            Form::Surface(_) | Form::Compound(_) => None,
+        }
+    }
+
+    /// The unit normal, if this is a half-space.
+    #[inline]
+    pub(crate) fn half_space_normal(&self) -> Option<Vec3> {
+        match self.kind {
+            Kind::HalfSpace(half) => Some(half.placed_normal(&self.frame)),
+            Kind::Convex(_) | Kind::Composite(_) => None,
+        }
+    }
+
+    /// One lane of a packet of this geometry's surface.
+    #[inline(always)]
+    pub(crate) fn lane(&self, surface: Surface<'a>, packet: &Packet, lane: usize) -> Convex<'_> {
+        let core = surface.cloud(packet.pieces[lane & 3]).map_or_else(
+            || {
+                let [a, b, c] = packet.triangle(lane);
+                Core::Triangle([
+                    self.frame.apply(a.into()),
+                    self.frame.apply(b.into()),
+                    self.frame.apply(c.into()),
+                ])
+            },
+            Core::Cloud,
+        );
+        self.around(core, 0.0)
+    }
+
+    /// One piece of a surface, or the whole of a convex geometry. A compound has leaves instead.
+    pub(crate) fn piece(&self, piece: u32) -> Convex<'_> {
+        let surface = match self.form() {
+            Form::Convex(convex) => return convex,
+            Form::Surface(surface) => surface,
+            Form::Compound(_) => unreachable!("the mid phase gives only the leaves of a compound"),
+        };
+        let triangle =
+            || Core::Triangle(surface.corners(piece).map(|corner| self.frame.apply(corner)));
+        self.around(surface.cloud(piece).map_or_else(triangle, Core::Cloud), 0.0)
+    }
+
+    /// Gives every convex piece that `test` lets through. `visit` gives the new limit.
+    fn each_passing(
+        &self,
+        limit: f32,
+        test: &dyn Fn(&Placed<'_>) -> Option<PlaneProbe>,
+        visit: &mut dyn FnMut(&Convex<'_>) -> f32,
+    ) -> f32 {
+        let probe = test(self);
+        let passes = |boxes: &Boxes, limit: f32| {
+            probe.map_or((wide::f32x4::ZERO, boxes.occupied()), |probe| probe.test(boxes, limit))
+        };
+        let mut latest = limit;
+        match self.form() {
+            Form::Compound(compound) => {
+                compound.walk(self, limit, &passes, &mut |leaf| {
+                    latest = leaf.each_passing(latest, test, visit);
+                    latest
+                });
+            }
+            Form::Surface(surface) => {
+                surface.walk(limit, passes, |packet, _| {
+                    bits(packet.used())
+                        .for_each(|lane| latest = visit(&self.lane(surface, packet, lane)));
+                    latest
+                });
+            }
+            Form::Convex(convex) => latest = visit(&convex),
+        }
+        latest
+    }
+
+    /// Gives every convex piece.
+    pub(crate) fn each_convex(&self, visit: &mut dyn FnMut(&Convex<'_>)) {
+        self.each_passing(0.0, &|_| None, &mut |convex| {
+            visit(convex);
+            0.0
+        });
+    }
+
+    /// The support point of a bounded geometry along the unit `direction`, margins included.
+    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
+        let outermost = |convex: &Convex<'_>| convex.support(direction) + direction * convex.radius;
+        if let Some(convex) = self.convex() {
+            return outermost(&convex);
+        }
+        // Keys are heights from the geometry's own origin, negated so that the highest comes first.
+        let height = |point: Vec3| (point - self.frame.translation).dot(direction);
+        let probe = |body: &Placed<'_>| {
+            let offset = height(body.frame.translation) + body.margin + body.kind.inner_margin();
+            Some(PlaneProbe::new(body.frame.linear.project(-direction), offset))
+        };
+        let mut best = (self.frame.translation, f64::NEG_INFINITY);
+        self.each_passing(f32::MAX, &probe, &mut |convex| {
+            let point = outermost(convex);
+            best = if height(point) > best.1 { (point, height(point)) } else { best };
+            Probe::limit(-best.1)
+        });
+        best.0
+    }
+
+    /// The least and greatest corners of a bounded geometry's box.
+    pub(crate) fn corners(&self) -> [Vec3; 2] {
+        [-1.0, 1.0].map(|sign| Vec3::AXES.map(|axis| self.support(axis * sign).dot(axis)).into())
+    }
+}

@@ -1,0 +1,149 @@
+//! A geometry with its placement and margin: all of an object that decides what it touches.
+
+use wide::f32x4;
+
+use super::geometry::Placed;
+use crate::bounds::Extent;
+use crate::math::lanes::wide;
+use crate::math::tolerance::SKEW;
+use crate::math::{Each, Mat3, Placement, Vec3, above, max};
+use crate::shape::geometry::Geometry;
+use crate::tree::Box3;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instance {
+    pub(crate) geometry: Geometry,
+    pub(crate) placement: Placement,
+    pub(crate) margin: f32,
+    /// At least the distance from the position to any point; the margin alone for a half-space.
+    pub(crate) bounding_radius: f32,
+    /// At most about half the longest side. Tolerances are relative to it.
+    pub(crate) size: f32,
+    /// See [`Geometry::radius`].
+    pub(crate) local_radius: f32,
+}
+
+impl Instance {
+    pub(crate) fn new(geometry: Geometry, placement: Placement, margin: f32) -> Self {
+        let mut instance = Self {
+            geometry,
+            placement,
+            margin,
+            bounding_radius: 0.0,
+            size: 0.0,
+            local_radius: 0.0,
+        };
+        instance.measure();
+        instance
+    }
+
+    /// A single point in the world.
+    pub(crate) fn point(position: [f32; 3]) -> Self {
+        let placement = Placement { position, ..Placement::IDENTITY };
+        Self {
+            geometry: Geometry::placeholder(),
+            placement,
+            margin: 0.0,
+            bounding_radius: 0.0,
+            size: 0.0,
+            local_radius: 0.0,
+        }
+    }
+
+    /// Due after any change but one of position or orientation.
+    pub(crate) fn measure(&mut self) {
+        let margin = f64::from(self.margin) + self.geometry.0.inner_margin();
+        self.local_radius = above(self.geometry.radius());
+        self.bounding_radius =
+            above(f64::from(self.local_radius) * f64::from(self.placement.stretch) + margin);
+        let least_scale = Vec3::from(self.placement.scale).abs().smallest() as f32;
+        let size = self.geometry.0.bounds().width() / 2.0 * least_scale + self.margin;
+        self.size = if self.geometry.is_half_space() { f32::MAX } else { size };
+    }
+
+    /// How far a support point may be from the truth.
+    #[inline(always)]
+    pub(crate) fn noise(&self) -> f64 {
+        self.geometry.noise() * f64::from(self.placement.stretch)
+    }
+
+    /// The one that a pair is solved about.
+    #[inline(always)]
+    pub(crate) fn smaller<'a>(first: &'a Self, second: &'a Self) -> &'a Self {
+        core::hint::select_unpredictable(second.size < first.size, second, first)
+    }
+
+    #[inline(always)]
+    pub(crate) fn position(&self) -> Vec3 {
+        self.placement.position.into()
+    }
+
+    /// Placed along the world's axes, about `origin`.
+    #[inline(always)]
+    pub(crate) fn placed(&self, origin: Vec3) -> Placed<'_> {
+        Placed {
+            kind: &self.geometry.0,
+            frame: self.placement.frame(origin),
+            similarity: self.placement.similarity.into(),
+            margin: self.margin.into(),
+            child: 0,
+        }
+    }
+
+    /// The centre and the radius of a ball that holds the instance, and everything that touches it
+    /// at this relative `tolerance`, with room for a few roundings.
+    #[inline(always)]
+    pub(crate) fn loose_ball(&self, tolerance: f32) -> [f32; 4] {
+        let [x, y, z] = self.placement.position;
+        let radius = self.bounding_radius * (1.0 + 4.0 * SKEW as f32 + tolerance);
+        [x, y, z, if self.geometry.is_half_space() { f32::INFINITY } else { radius }]
+    }
+
+    /// A quick world box that holds a bounded instance, and everything that touches it at this
+    /// relative `tolerance`. No code of the user's runs.
+    #[inline(always)]
+    pub(crate) fn loose_bounds(&self, tolerance: f32) -> Box3 {
+        let ([x, y, z], position) =
+            (self.placement.columns.each(wide), wide(self.placement.position));
+        let local = self.geometry.0.bounds();
+        let (low, high) = (local.min.to_array(), local.max.to_array());
+        let (mut min, mut max) = (f32x4::ZERO, f32x4::ZERO);
+        for (axis, column) in [x, y, z].into_iter().enumerate() {
+            let ends = (column * f32x4::splat(low[axis]), column * f32x4::splat(high[axis]));
+            (min, max) = (min + ends.0.fast_min(ends.1), max + ends.0.fast_max(ends.1));
+        }
+        let (margin, bounding_radius) = (
+            wide([self.margin + self.geometry.0.inner_margin() as f32; 3]),
+            wide([self.bounding_radius; 3]),
+        );
+        let rounding =
+            (position.abs() + bounding_radius + bounding_radius) * f32x4::splat(4.0 * f32::EPSILON);
+        let slack = rounding + wide([tolerance * self.size + 1e-30; 3]);
+        Box3 {
+            min: position + (min - margin).fast_max(-bounding_radius) - slack,
+            max: position + (max + margin).fast_min(bounding_radius) + slack,
+        }
+    }
+}
+
+impl Extent for Instance {
+    fn support(&self, direction: Vec3) -> Vec3 {
+        self.placed(Vec3::ZERO).support(direction)
+    }
+
+    fn is_bounded(&self) -> bool {
+        !self.geometry.is_half_space()
+    }
+
+    fn axes(&self) -> Mat3 {
+        self.placement.linear()
+    }
+
+    fn radius_about(&self, center: Vec3) -> f64 {
+        let mut radius = 0.0;
+        self.placed(center).each_convex(&mut |convex| {
+            radius = max(radius, convex.bounding_radius_about(Vec3::ZERO) + convex.radius)
+        });
+        radius * (1.0 + crate::math::tolerance::SKEW)
+    }
+}

@@ -1,0 +1,14 @@
+//! The placed forms that queries work on, from a whole object down to one convex piece.
+
+mod convex;
+mod feature;
+mod geometry;
+mod instance;
+mod piece;
+mod simd;
+
+pub(crate) use convex::{Convex, Core};
+pub(crate) use geometry::{Form, Placed};
+pub(crate) use instance::Instance;
+pub(crate) use piece::{Piece, Source};
+pub(crate) use simd::SimdCore;

@@ -1,0 +1,148 @@
+//! The one trait that holds all that is particular to a convex shape.
+
+use wide::f32x4;
+
+use super::interval::RayInterval;
+use super::projection::PointProjection;
+use crate::math::lanes::spread;
+use crate::math::{Affine, Each, Mat3, Vec3};
+use crate::ray::Line;
+use crate::shape::support::Shape;
+use crate::solver::Feature;
+use crate::tree::Box3;
+
+/// A convex shape that the crate holds by its own type. Everything is in the shape's local frame
+/// unless it says otherwise. Only [`Self::bounds`] is required: each default sends its query the
+/// general way, through the support mapping.
+pub(crate) trait BuiltIn: Shape {
+    /// To `f32` rounding. No code of the user's runs.
+    fn bounds(&self) -> Box3;
+
+    /// The shape itself, where [`dispatch`](super::dispatch) may have given its `Arc`.
+    #[inline(always)]
+    fn concrete(&self) -> &Self {
+        self
+    }
+
+    /// At least the distance from the origin to any point.
+    fn bounding_radius(&self) -> f64 {
+        far_corner(&self.bounds()).length()
+    }
+
+    /// How far a support point may be from the truth.
+    #[inline]
+    fn noise(&self) -> f64 {
+        0.0
+    }
+
+    /// A point near the middle, to start a search from.
+    #[inline]
+    fn center(&self) -> Vec3 {
+        Vec3::ZERO
+    }
+
+    /// The shape as placed vertices and a local radius about them, if it is that simple under
+    /// `frame`. `is_similar` says that the frame keeps round things round.
+    #[inline]
+    fn skeleton(&self, _frame: &Affine, _is_similar: bool) -> Option<(Skeleton, f32)> {
+        None
+    }
+
+    /// For the `f32` solvers: the scale of [`Self::simd_support`]'s shape on each axis, and a
+    /// local radius about it.
+    #[inline]
+    fn simd_scale(&self, _is_similar: bool) -> Option<([f32; 3], f32)> {
+        None
+    }
+
+    /// The support point before [`Self::simd_scale`], each coordinate in all lanes. The default
+    /// is the cube from -1 to 1, which flattens to a segment or a point.
+    #[inline(always)]
+    fn simd_support(&self, direction: f32x4) -> [f32x4; 3] {
+        spread(direction).each(|axis| f32x4::ONE.copysign(axis))
+    }
+
+    /// Gives each vertex. Returns false, having given none, for a curved shape.
+    fn each_vertex(&self, _visit: &mut dyn FnMut(Vec3)) -> bool {
+        false
+    }
+
+    /// Adds the corners of the face, edge or vertex that looks most along a direction. Returns
+    /// false, having added none, if the face must be found by sampling the support.
+    fn face(&self, _toward: &Facing, _feature: &mut Feature) -> bool {
+        false
+    }
+
+    /// The surface point nearest `point`, if there is a closed form.
+    #[inline]
+    fn project_point(&self, _point: Vec3) -> Option<PointProjection> {
+        None
+    }
+
+    /// Whether [`Self::ray_interval`] answers for this shape.
+    #[inline]
+    fn has_ray_interval(&self) -> bool {
+        false
+    }
+
+    /// The part of `line` that is inside. None for a miss.
+    fn ray_interval(&self, _line: &Line) -> Option<RayInterval> {
+        None
+    }
+
+    /// Which debug lines stand for the shape.
+    fn outline(&self) -> Outline<'_> {
+        Outline::Unknown
+    }
+}
+
+/// The corner of `bounds` that is furthest from the origin, mirrored to positive coordinates.
+pub(crate) fn far_corner(bounds: &Box3) -> Vec3 {
+    let [min, max] = bounds.corners();
+    max.max(-min)
+}
+
+/// The box about the origin with these half-extents.
+#[inline]
+pub(super) fn centered([x, y, z]: [f32; 3]) -> Box3 {
+    Box3::new([-x, -y, -z], [x, y, z])
+}
+
+/// A core of up to three vertices, already placed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Skeleton {
+    Point(Vec3),
+    Segment([Vec3; 2]),
+    Triangle([Vec3; 3]),
+}
+
+/// A unit direction in the world, as a placed shape sees it.
+pub(crate) struct Facing {
+    pub(crate) world: Vec3,
+    /// The same direction for the support mapping.
+    pub(crate) local: Vec3,
+    /// Carries a local normal to the world.
+    pub(crate) inverse_transpose: Mat3,
+}
+
+impl Facing {
+    /// The direction's cosines with the placed normals of the local coordinate planes.
+    pub(super) fn cosines(&self) -> Vec3 {
+        let lengths = self.inverse_transpose.column_lengths();
+        self.inverse_transpose.project(self.world).zip(lengths, |along, length| along / length)
+    }
+}
+
+/// The debug lines that suit a shape.
+pub(crate) enum Outline<'a> {
+    Ball,
+    Capsule,
+    Cylinder,
+    /// With the latitude of the normals between rim and apex.
+    Cone(f64),
+    /// The edges of the hull of [`BuiltIn::each_vertex`].
+    Vertices,
+    /// The edges of these faces, which index [`BuiltIn::each_vertex`].
+    Faces(alloc::vec::Vec<&'a [u32]>),
+    Unknown,
+}

@@ -1,0 +1,89 @@
+//! Capsules.
+
+use super::built_in::{BuiltIn, Facing, Outline, Skeleton, centered, far_corner};
+use crate::error::Error;
+use crate::limits;
+use crate::math::Affine;
+use crate::math::Vec3;
+use crate::shape::support::{Shape, support_from_f64};
+use crate::solver::{Corner, Feature};
+use crate::tree::Box3;
+
+/// Every point within a radius of a segment on the y axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capsule {
+    radius: f32,
+    length: f32,
+}
+
+impl Capsule {
+    /// `length` is that of the segment, so the capsule is `length + 2 * radius` tall.
+    ///
+    /// # Errors
+    /// If a size is negative, NaN or past [`limits::MAX_COORDINATE`].
+    pub fn new(radius: f32, length: f32) -> Result<Self, Error> {
+        Ok(Self {
+            radius: limits::length("the radius", radius)?,
+            length: limits::length("the length", length)?,
+        })
+    }
+
+    /// The radius.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// The length of the segment, without the two round ends.
+    pub fn length(&self) -> f32 {
+        self.length
+    }
+
+    #[inline(always)]
+    fn half_length(&self) -> f64 {
+        f64::from(self.length) / 2.0
+    }
+}
+
+impl Shape for Capsule {
+    support_from_f64!();
+
+    #[inline(never)]
+    fn support_f64(&self, direction: Vec3) -> Vec3 {
+        direction.unit_or_up() * f64::from(self.radius)
+            + Vec3::Y * self.half_length().copysign(direction.y)
+    }
+}
+
+impl BuiltIn for Capsule {
+    #[inline]
+    fn bounds(&self) -> Box3 {
+        centered([self.radius, self.length / 2.0 + self.radius, self.radius])
+    }
+
+    fn bounding_radius(&self) -> f64 {
+        far_corner(&self.bounds()).y
+    }
+
+    #[inline(always)]
+    fn skeleton(&self, frame: &Affine, is_similar: bool) -> Option<(Skeleton, f32)> {
+        let (center, half) = (frame.translation, frame.linear.y * self.half_length());
+        is_similar.then_some((Skeleton::Segment([center - half, center + half]), self.radius))
+    }
+
+    #[inline]
+    fn simd_scale(&self, is_similar: bool) -> Option<([f32; 3], f32)> {
+        is_similar.then_some(([0.0, self.length / 2.0, 0.0], self.radius))
+    }
+
+    fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
+        let (side, half) =
+            (toward.local.unit_or_up() * f64::from(self.radius), Vec3::Y * self.half_length());
+        feature
+            .extend([(side - half, 0), (side + half, 1)].map(|(point, id)| Corner { point, id }));
+        true
+    }
+
+    fn outline(&self) -> Outline<'_> {
+        Outline::Capsule
+    }
+}

@@ -1,0 +1,124 @@
+//! Boxes.
+
+use nalgebra::Vector3;
+
+use super::built_in::{BuiltIn, Facing, Outline, centered};
+use super::interval::RayInterval;
+use super::projection::PointProjection;
+use crate::error::Error;
+use crate::limits;
+use crate::math::{Affine, Each, Vec3, bits};
+use crate::ray::Line;
+use crate::shape::support::{Shape, support_from_f64};
+use crate::solver::{Corner, Feature};
+use crate::tree::Box3;
+
+/// A solid box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cuboid {
+    size: [f32; 3],
+}
+
+impl Cuboid {
+    pub(crate) const UNIT: Self = Self { size: [1.0; 3] };
+
+    /// The box with these full extents along x, y and z.
+    ///
+    /// # Errors
+    /// If an extent is negative, NaN or past [`limits::MAX_COORDINATE`].
+    pub fn new(size: impl Into<Vector3<f32>>) -> Result<Self, Error> {
+        let [x, y, z] =
+            <[f32; 3]>::from(size.into()).map(|extent| limits::length("the size", extent));
+        Ok(Self { size: [x?, y?, z?] })
+    }
+
+    /// The full extents.
+    pub fn size(&self) -> Vector3<f32> {
+        self.size.into()
+    }
+
+    #[inline(always)]
+    pub(crate) fn half(&self) -> Vec3 {
+        Vec3::from(self.size) * 0.5
+    }
+
+    /// The map that takes the cube from -1 to 1 to this box under `frame`.
+    #[inline(always)]
+    pub(crate) fn unit_frame(&self, frame: &Affine) -> Affine {
+        Affine { linear: frame.linear.scaled(self.half()), ..*frame }
+    }
+
+    /// The corner on the positive side of each axis whose bit is set in `id`.
+    pub(crate) fn corner(&self, id: u32) -> Vec3 {
+        let signs = bits(id).fold(Vec3::splat(-1.0), |signs, axis| signs + Vec3::AXES[axis] * 2.0);
+        self.half().times(signs)
+    }
+}
+
+impl Shape for Cuboid {
+    support_from_f64!();
+
+    #[inline(always)]
+    fn support_f64(&self, direction: Vec3) -> Vec3 {
+        self.half().zip(direction, f64::copysign)
+    }
+}
+
+impl BuiltIn for Cuboid {
+    #[inline]
+    fn bounds(&self) -> Box3 {
+        centered(self.half().to_f32())
+    }
+
+    #[inline]
+    fn simd_scale(&self, _: bool) -> Option<([f32; 3], f32)> {
+        Some((self.size.each(|size| size / 2.0), 0.0))
+    }
+
+    fn each_vertex(&self, visit: &mut dyn FnMut(Vec3)) -> bool {
+        (0..8).map(|id| self.corner(id)).for_each(visit);
+        true
+    }
+
+    #[inline]
+    fn has_ray_interval(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn project_point(&self, point: Vec3) -> Option<PointProjection> {
+        let half = self.half();
+        if let Some(outside) = PointProjection::outside(point, point.max(-half).min(half)) {
+            return Some(outside);
+        }
+        let excess = point.abs() - half;
+        Some(PointProjection::inside(
+            point,
+            Vec3::AXES[excess.largest_axis()].facing(point),
+            -excess.largest(),
+        ))
+    }
+
+    #[inline]
+    fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
+        let half = self.half();
+        RayInterval::whole(line)
+            .in_slab(line, Vec3::X, half.x)?
+            .in_slab(line, Vec3::Y, half.y)?
+            .in_slab(line, Vec3::Z, half.z)
+    }
+
+    fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
+        let facing = toward.cosines();
+        let axis = facing.abs().largest_axis();
+        let side = u32::from(facing.to_array()[axis] > 0.0) << axis;
+        let (across, along) = (1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3));
+        let ids = [side, side | across, side | across | along, side | along];
+        feature.extend(ids.map(|id| Corner { point: self.corner(id), id }));
+        true
+    }
+
+    fn outline(&self) -> Outline<'_> {
+        Outline::Vertices
+    }
+}

@@ -1,0 +1,140 @@
+//! Cylinders.
+
+use wide::f32x4;
+
+use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
+use super::interval::RayInterval;
+use super::projection::PointProjection;
+use super::round::{disc, radial, simd_radial};
+use crate::error::Error;
+use crate::limits;
+use crate::math::lanes::spread;
+use crate::math::{Vec3, clamp, max, min};
+use crate::ray::Line;
+use crate::shape::support::{Shape, support_from_f64};
+use crate::solver::{Corner, Feature};
+use crate::tree::Box3;
+
+/// A solid cylinder along the y axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cylinder {
+    radius: f32,
+    height: f32,
+}
+
+impl Cylinder {
+    /// The cylinder from `-height / 2` to `height / 2`.
+    ///
+    /// # Errors
+    /// If a size is negative, NaN or past [`limits::MAX_COORDINATE`].
+    pub fn new(radius: f32, height: f32) -> Result<Self, Error> {
+        Ok(Self {
+            radius: limits::length("the radius", radius)?,
+            height: limits::length("the height", height)?,
+        })
+    }
+
+    /// The radius.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// The full height.
+    pub fn height(&self) -> f32 {
+        self.height
+    }
+
+    #[inline(always)]
+    fn radius_and_half(&self) -> (f64, f64) {
+        (self.radius.into(), f64::from(self.height) / 2.0)
+    }
+}
+
+impl Shape for Cylinder {
+    support_from_f64!();
+
+    #[inline(always)]
+    fn support_f64(&self, direction: Vec3) -> Vec3 {
+        let (radius, half) = self.radius_and_half();
+        Vec3 { y: half.copysign(direction.y), ..radial(direction).0 * radius }
+    }
+}
+
+impl BuiltIn for Cylinder {
+    #[inline]
+    fn bounds(&self) -> Box3 {
+        centered([self.radius, self.height / 2.0, self.radius])
+    }
+
+    fn bounding_radius(&self) -> f64 {
+        Vec3 { z: 0.0, ..far_corner(&self.bounds()) }.length()
+    }
+
+    #[inline]
+    fn simd_scale(&self, _: bool) -> Option<([f32; 3], f32)> {
+        Some(([self.radius, self.height / 2.0, self.radius], 0.0))
+    }
+
+    #[inline(always)]
+    fn simd_support(&self, direction: f32x4) -> [f32x4; 3] {
+        let ([x, y, z], sideways) = (spread(direction), simd_radial(direction));
+        [x / sideways, f32x4::ONE.copysign(y), z / sideways]
+    }
+
+    #[inline]
+    fn has_ray_interval(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn project_point(&self, point: Vec3) -> Option<PointProjection> {
+        let ((radius, half), (outward, from_axis)) = (self.radius_and_half(), radial(point));
+        let (past_side, past_cap) = (from_axis - radius, point.y.abs() - half);
+        let cap = Vec3::Y.facing(point);
+        let (aside, above) = (max(past_side, 0.0), max(past_cap, 0.0));
+        let nearest = outward * min(from_axis, radius) + Vec3::Y * clamp(point.y, -half, half);
+        if let Some(outside) = PointProjection::beyond(nearest, [(outward, aside), (cap, above)]) {
+            return Some(outside);
+        }
+        if past_side > past_cap {
+            Some(PointProjection::inside(point, outward, -past_side))
+        } else {
+            Some(PointProjection::inside(point, cap, -past_cap))
+        }
+    }
+
+    #[inline]
+    fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
+        let (radius, half) = self.radius_and_half();
+        let flat = |vector: Vec3| Vec3 { y: 0.0, ..vector };
+        RayInterval::whole(line).in_ball(flat(line.origin), flat(line.direction), radius)?.in_slab(
+            line,
+            Vec3::Y,
+            half,
+        )
+    }
+
+    /// A cap or a line down the side.
+    fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
+        let (facing, direction) = (toward.cosines(), toward.local);
+        let (radius, half) = self.radius_and_half();
+        if facing.y.abs() > core::f64::consts::FRAC_1_SQRT_2 {
+            disc(
+                radius,
+                half.copysign(direction.y),
+                if direction.y > 0.0 { 2 } else { 18 },
+                feature,
+            );
+            return true;
+        }
+        let side = radial(direction).0 * radius;
+        feature.extend(
+            [(-half, 0), (half, 1)].map(|(y, id)| Corner { point: Vec3 { y, ..side }, id }),
+        );
+        true
+    }
+
+    fn outline(&self) -> Outline<'_> {
+        Outline::Cylinder
+    }
+}

@@ -1,0 +1,284 @@
+//! How a polytope is stored, and the search for its support vertex.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use nalgebra::Point3;
+use wide::{f32x4, f64x2};
+
+use crate::hull::ConvexHull;
+use crate::math::lanes::{by_axis, dots, spread, turned, wide, widened};
+use crate::math::{Each, Mat3, Vec3, max, min};
+use crate::shape::primitive::round::thin_out;
+use crate::solver::{Corner, Feature};
+use crate::tree::Box3;
+
+/// Up to this many vertices are all scanned; with more, climbing along the edges is faster.
+const MAX_SCANNED: usize = 32;
+/// A vertex this near a face's plane, relative to the polytope, is part of it for contacts.
+/// Rounding to `f32` cracks the flat faces of a model into slivers.
+const FLAT: f64 = 5e-5;
+
+pub(crate) struct HullData {
+    pub(super) vertices: Vec<Point3<f32>>,
+    corners: Vec<u32>,
+    face_starts: Vec<u32>,
+    /// Each vertex's neighbours, and the face to the left of each edge.
+    edges: Vec<(u32, u32)>,
+    edge_starts: Vec<u32>,
+    search: SupportSearch,
+    /// For a polytope that is scanned, the same rows in `f32`, four vertices each.
+    simd_rows: Vec<[f32x4; 4]>,
+    pub(super) bounds: Box3,
+    pub(super) radius: f64,
+}
+
+enum SupportSearch {
+    /// Two vertices a row: their coordinates, and their indices as bits.
+    Scan(Vec<[f64x2; 4]>),
+    /// The vertex to start from for each cell of a cube map of directions.
+    Climb { cells_across: usize, starts: Vec<u32>, points: Vec<Vec3>, rings: Vec<Ring> },
+}
+
+/// The unit directions of a vertex's edges, by axis. With more than fit, it is never sure of a peak.
+#[derive(Default)]
+struct Ring([[f32x4; 3]; 2]);
+
+impl Ring {
+    /// Whether every edge surely leads down. `direction` has no coordinate above 1 in size.
+    #[inline(always)]
+    fn is_peak(&self, direction: &[f32x4; 3]) -> bool {
+        let steepest = dots(&self.0[0], direction).fast_max(dots(&self.0[1], direction));
+        steepest.simd_lt(f32x4::splat(-8.0 * f32::EPSILON)).all()
+    }
+}
+
+impl fmt::Debug for HullData {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Polytope")
+            .field("vertices", &self.vertices.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl HullData {
+    pub(super) fn new(points: &[Point3<f32>], hull: ConvexHull) -> Self {
+        let vertices: Vec<_> = hull.vertices.iter().map(|&index| points[index as usize]).collect();
+        let mut solid = Self {
+            bounds: Box3::of_points(vertices.iter().map(|&vertex| vertex.into())),
+            radius: vertices.iter().map(|&vertex| Vec3::from(vertex).length()).fold(0.0, max),
+            vertices,
+            corners: hull.corners,
+            face_starts: hull.starts,
+            edges: Vec::new(),
+            edge_starts: Vec::new(),
+            search: SupportSearch::Scan(Vec::new()),
+            simd_rows: Vec::new(),
+        };
+        solid.link_edges();
+        if solid.vertices.len() <= MAX_SCANNED {
+            (solid.search, solid.simd_rows) = (solid.rows(), solid.simd_rows());
+        } else {
+            solid.search = solid.cube_map();
+        }
+        solid
+    }
+
+    pub(crate) fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.vertices.iter().map(|&vertex| vertex.into())
+    }
+
+    pub(crate) fn faces(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        (0..self.face_starts.len() - 1).map(|face| self.corners_of(face))
+    }
+
+    fn corners_of(&self, face: usize) -> &[u32] {
+        &self.corners[self.face_starts[face] as usize..self.face_starts[face + 1] as usize]
+    }
+
+    #[inline(always)]
+    fn edges_from(&self, vertex: usize) -> &[(u32, u32)] {
+        &self.edges[self.edge_starts[vertex] as usize..self.edge_starts[vertex + 1] as usize]
+    }
+
+    fn link_edges(&mut self) {
+        let mut edges = Vec::with_capacity(self.corners.len());
+        for (face, corners) in (0..).zip(self.faces()) {
+            let ends = corners.iter().cycle().skip(1);
+            edges.extend(corners.iter().zip(ends).map(|(&start, &end)| (start, end, face)));
+        }
+        edges.sort_unstable();
+        let first_from = |vertex: u32| edges.partition_point(|edge| edge.0 < vertex) as u32;
+        self.edge_starts = (0..=self.vertices.len() as u32).map(first_from).collect();
+        self.edges = edges.into_iter().map(|(_, end, face)| (end, face)).collect();
+    }
+
+    fn rows(&self) -> SupportSearch {
+        let row = |row: usize| {
+            let indices = [2 * row, 2 * row + 1].each(|index| min(index, self.vertices.len() - 1));
+            let axis = |axis: usize| {
+                f64x2::from_array(indices.each(|index| self.vertices[index][axis].into()))
+            };
+            [
+                axis(0),
+                axis(1),
+                axis(2),
+                f64x2::from_array(indices.each(|index| f64::from_bits(index as u64))),
+            ]
+        };
+        SupportSearch::Scan((0..self.vertices.len().div_ceil(4) * 2).map(row).collect())
+    }
+
+    fn simd_rows(&self) -> Vec<[f32x4; 4]> {
+        let row = |row: usize| {
+            let indices = [0, 1, 2, 3].each(|lane| min(4 * row + lane, self.vertices.len() - 1));
+            let [x, y, z] = by_axis(indices.each(|index| wide(self.vertices[index].into())));
+            [x, y, z, f32x4::from_array(indices.each(|index| f32::from_bits(index as u32)))]
+        };
+        (0..self.vertices.len().div_ceil(4)).map(row).collect()
+    }
+
+    fn cube_map(&self) -> SupportSearch {
+        let points: Vec<Vec3> = self.points().collect();
+        let cells_across = min(2 * points.len().isqrt(), 32);
+        let middle = |cell: usize| (2 * cell + 1) as f64 / cells_across as f64 - 1.0;
+        let mut starts = Vec::with_capacity(6 * cells_across * cells_across);
+        for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
+            let [out, across, along] = [0, 1, 2].each(|turn| Vec3::AXES[(axis + turn) % 3]);
+            for cell in 0..cells_across * cells_across {
+                let (row, column) = (cell / cells_across, cell % cells_across);
+                let direction = out * sign + across * middle(row) + along * middle(column);
+                // The cell beside this one, or the one above, has all but the same answer.
+                let neighbour =
+                    starts.len().checked_sub(if column == 0 { cells_across } else { 1 });
+                let start = neighbour.map_or(0, |neighbour| starts[neighbour] as usize);
+                starts.push(self.climb(&points, start, direction) as u32);
+            }
+        }
+        let rings = (0..points.len()).map(|vertex| self.ring(&points, vertex)).collect();
+        SupportSearch::Climb { cells_across, starts, points, rings }
+    }
+
+    fn ring(&self, points: &[Vec3], vertex: usize) -> Ring {
+        let edges = self.edges_from(vertex);
+        if !(1..=8).contains(&edges.len()) {
+            return Ring::default();
+        }
+        let way = |edge: usize| {
+            let end = points[edges[edge % edges.len()].0 as usize];
+            wide((end - points[vertex]).unit_or_up().to_f32())
+        };
+        Ring([[0, 1, 2, 3], [4, 5, 6, 7]].each(|row| by_axis(row.each(way))))
+    }
+
+    /// Every vertex is a true corner, so one with no higher neighbour is the highest.
+    #[inline(never)]
+    fn climb(&self, points: &[Vec3], mut best: usize, direction: Vec3) -> usize {
+        let mut height = points[best].dot(direction);
+        loop {
+            let from = best;
+            for &(neighbour, _) in self.edges_from(from) {
+                let other = points[neighbour as usize].dot(direction);
+                best = core::hint::select_unpredictable(other > height, neighbour as usize, best);
+                height = max(other, height);
+            }
+            if best == from {
+                return best;
+            }
+        }
+    }
+
+    #[inline]
+    fn highest(&self, direction: Vec3) -> usize {
+        match &self.search {
+            SupportSearch::Scan(rows) => {
+                // Each height carries its vertex's index in its last bits, so no step branches.
+                const INDEX: u64 = MAX_SCANNED as u64 - 1;
+                let ([x, y, z], keep) =
+                    (direction.to_array().each(f64x2::splat), f64x2::splat(f64::from_bits(!INDEX)));
+                let heights =
+                    |row: &[f64x2; 4]| (row[0] * x + row[1] * y + row[2] * z) & keep | row[3];
+                let pairs =
+                    rows.as_chunks::<2>().0.iter().map(|[a, b]| heights(a).fast_max(heights(b)));
+                let [even, odd] =
+                    pairs.fold(f64x2::splat(f64::NEG_INFINITY), f64x2::fast_max).to_array();
+                (max(even, odd).to_bits() & INDEX) as usize
+            }
+            SupportSearch::Climb { points, .. } => self
+                .peak(wide(direction.to_f32()))
+                .unwrap_or_else(|start| self.climb(points, start, direction)),
+        }
+    }
+
+    /// The highest vertex along `direction` if the cube map has it, and otherwise one near it.
+    #[inline(always)]
+    fn peak(&self, direction: f32x4) -> Result<usize, usize> {
+        let SupportSearch::Climb { cells_across, starts, rings, .. } = &self.search else {
+            return Err(0);
+        };
+        let sizes = direction.abs();
+        let largest = sizes.fast_max(turned(sizes)).fast_max(turned(turned(sizes)));
+        let axis = (sizes.simd_eq(largest).to_bitmask() | 0b100).trailing_zeros() as usize % 4;
+        // A direction too small or too large for `f32` is never sure of a peak.
+        let scaled = direction / largest.fast_max(f32x4::splat(1e-30));
+        let half = f32x4::splat(*cells_across as f32 * 0.499_999);
+        let cells = (scaled * half + half).fast_trunc_int().to_array();
+        let side = 2 * axis + (direction.to_bitmask() >> axis & 1) as usize;
+        let [row, column] = [[1, 2], [2, 0], [0, 1], [0, 1]][axis]
+            .each(|axis: usize| cells[axis % 4] as u8 as usize);
+
+        let start = starts
+            .get((side * cells_across + row) * cells_across + column)
+            .map_or(0, |&start| start as usize);
+        if rings[start].is_peak(&spread(scaled)) { Ok(start) } else { Err(start) }
+    }
+
+    /// [`Self::support_f64`], to `f32` rounding.
+    #[inline(always)]
+    pub(super) fn simd_support(&self, direction: f32x4) -> [f32; 3] {
+        if let SupportSearch::Climb { points, .. } = &self.search {
+            let climb = |start: usize| self.climb(points, start, widened(direction));
+            return self.vertices[self.peak(direction).unwrap_or_else(climb)].coords.data.0[0];
+        }
+        let direction = spread(direction);
+        let (mut highest, mut indices) = (f32x4::splat(f32::MIN), f32x4::ZERO);
+        for &[x, y, z, numbers] in &self.simd_rows {
+            let heights = dots(&[x, y, z], &direction);
+            indices = heights.simd_gt(highest).select(numbers, indices);
+            highest = highest.fast_max(heights);
+        }
+        let [a, b, c, d] = highest.to_array();
+        let lane =
+            highest.simd_eq(f32x4::splat(max(max(a, b), max(c, d)))).to_bitmask().trailing_zeros();
+        self.vertices[indices.as_array()[lane as usize % 4].to_bits() as usize].coords.data.0[0]
+    }
+
+    #[inline]
+    pub(super) fn support_f64(&self, direction: Vec3) -> Vec3 {
+        self.vertices[self.highest(direction)].into()
+    }
+
+    /// The corners, in no order, of the face that looks most along the local `direction` once
+    /// `inverse_transpose` has carried its normal to the world.
+    pub(super) fn face(
+        &self,
+        direction: Vec3,
+        world: Vec3,
+        inverse_transpose: &Mat3,
+        feature: &mut Feature,
+    ) {
+        let top = self.highest(direction);
+        let point = |index: u32| Vec3::from(self.vertices[index as usize]);
+        let normals = self.edges_from(top).iter().filter_map(|&(_, face)| {
+            let corners = self.corners_of(face as usize);
+            let [a, b, c] = [0, 1, 2].each(|third| point(corners[third * corners.len() / 3]));
+            (b - a).cross(c - a).unit()
+        });
+        let facing = |normal: &Vec3| (*inverse_transpose * *normal).unit_or_up().dot(world);
+        let normal = normals.max_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(Vec3::ZERO);
+        let level = point(top as u32).dot(normal) - FLAT * f64::from(self.bounds.width());
+        let on_face = (0..self.vertices.len() as u32).filter(|&id| point(id).dot(normal) >= level);
+        thin_out(on_face.map(|id| Corner { point: point(id), id }), feature);
+    }
+}
