@@ -76,8 +76,22 @@ pub use tag::{Class, Layers, TableKey};
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
-    #[doc = include_str!("../docs/guide.md")]
-    struct Guide;
+    #[doc = include_str!("../docs/guide/shapes.md")]
+    struct Shapes;
+    #[doc = include_str!("../docs/guide/queries.md")]
+    struct Queries;
+    #[doc = include_str!("../docs/guide/scenes.md")]
+    struct Scenes;
+    #[doc = include_str!("../docs/guide/characters.md")]
+    struct Characters;
+    #[doc = include_str!("../docs/guide/engines.md")]
+    struct Engines;
+    #[doc = include_str!("../docs/guide/contacts.md")]
+    struct Contacts;
+    #[doc = include_str!("../docs/guide/worlds.md")]
+    struct Worlds;
+    #[doc = include_str!("../docs/guide/geometry.md")]
+    struct Geometry;
     #[cfg(feature = "serde")]
     #[doc = include_str!("../docs/saving.md")]
     struct Saving;
