@@ -15,6 +15,7 @@ pub struct Ray {
     // Wider than its input, so that `between` ends exactly on its target.
     direction: Vec3,
     max_t: f32,
+    front_only: bool,
 }
 
 impl Ray {
@@ -43,13 +44,18 @@ impl Ray {
     fn unbounded(origin: Point3<f32>, direction: Vector3<f32>) -> Result<Self, Error> {
         let origin = limits::coordinates("the ray's origin", origin.into())?;
         let direction = limits::coordinates("the ray's direction", direction.into())?.into();
-        Ok(Self { origin, direction, max_t: f32::INFINITY })
+        Ok(Self { origin, direction, max_t: f32::INFINITY, front_only: false })
     }
 
     fn bounded(start: Point3<f32>, end: Point3<f32>) -> Result<Self, Error> {
         let origin = limits::coordinates("the ray's start", start.into())?;
         let end = limits::coordinates("the ray's end", end.into())?;
-        Ok(Self { origin, direction: Vec3::from(end) - origin.into(), max_t: 1.0 })
+        Ok(Self {
+            origin,
+            direction: Vec3::from(end) - origin.into(),
+            max_t: 1.0,
+            front_only: false,
+        })
     }
 
     /// The same ray, ending at `max_t`, which may be infinite.
@@ -58,6 +64,13 @@ impl Ray {
     /// If `max_t` is negative or NaN.
     pub fn with_max_t(self, max_t: f32) -> Result<Self, Error> {
         Ok(Self { max_t: limits::within("max_t", max_t, 0.0, f32::INFINITY)?, ..self })
+    }
+
+    /// The same ray, passing through the [`Back`](crate::Side::Back) of every triangle and polygon.
+    /// A solid has no back: from inside one, the ray still hits at 0.
+    #[must_use]
+    pub fn front_only(self) -> Self {
+        Self { front_only: true, ..self }
     }
 
     /// Where the ray starts.
@@ -79,7 +92,12 @@ impl Ray {
     pub(crate) fn line(&self) -> Line {
         // A hit's `t` must fit an `f32`, even for a tiny direction.
         let limit = min(self.max_t, f32::MAX).into();
-        Line { origin: self.origin.into(), direction: self.direction, limit }
+        Line {
+            origin: self.origin.into(),
+            direction: self.direction,
+            limit,
+            front_only: self.front_only,
+        }
     }
 }
 
@@ -89,6 +107,8 @@ pub(crate) struct Line {
     pub(crate) origin: Vec3,
     pub(crate) direction: Vec3,
     pub(crate) limit: f64,
+    /// See [`Ray::front_only`].
+    pub(crate) front_only: bool,
 }
 
 impl Line {
@@ -101,6 +121,7 @@ impl Line {
             ..*self
         }
     }
+
     #[inline(always)]
     pub(crate) fn at(&self, t: f64) -> Vec3 {
         self.origin + self.direction * t

@@ -7,7 +7,7 @@ use super::narrow::{self, Answer, Objects, PairSeparation, separate};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
 use crate::math::{Affine, Mat3, Vec3, above, max, min};
-use crate::shape::{Cuboid, Instance, Kind, Piece, Placed, Primitive};
+use crate::shape::{Cuboid, Instance, Kind, PartFilter, Piece, Placed, Primitive};
 use crate::solver::{Output, Request, SeparatingAxis, Separation};
 
 /// The share of the allowed error that a solver may use; the rest is for rounding.
@@ -46,6 +46,13 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// The same pair, with only the parts of the second object that `filter` keeps.
+    #[inline(always)]
+    pub(crate) fn filtered(mut self, filter: PartFilter<'a>) -> Self {
+        self.second.filter = filter;
+        self
+    }
+
     /// The separation of the bounding spheres, if that alone proves the two apart.
     #[inline(always)]
     pub(crate) fn bounding_spheres_apart(
@@ -65,6 +72,7 @@ impl<'a> Pair<'a> {
     /// Whether `instance` touches the box with these corners.
     pub(crate) fn touches_box(
         instance: &Instance,
+        filter: PartFilter<'_>,
         [min, max]: [Vec3; 2],
         accuracy: Accuracy,
     ) -> bool {
@@ -78,7 +86,8 @@ impl<'a> Pair<'a> {
         if size < pair.size {
             pair.tolerance -= f64::from(accuracy.tolerance()) * (pair.size - size);
         }
-        pair.second = Placed { kind: &kind, frame, similarity: 0.0, margin: 0.0, child: 0 };
+        pair.second = Placed { kind: &kind, frame, similarity: 0.0, margin: 0.0, ..pair.second };
+        pair.first.filter = filter;
         pair.separation_of_pieces(&pair.request(pair.tolerance))
             .is_some_and(|found| found.separation.upper <= pair.tolerance)
     }
@@ -156,7 +165,13 @@ impl<'a> Pair<'a> {
         if self.is_convex() {
             return narrow::dispatch(Objects(first, second), request, hint, output, finish);
         }
-        finish(Self::separation_of_composites(first, second, self.accuracy, request))
+        finish(Self::separation_of_composites(
+            first,
+            second,
+            self.second.filter,
+            self.accuracy,
+            request,
+        ))
     }
 
     /// It sets the pair up anew, so that a convex query never lays one out in memory.
@@ -164,10 +179,12 @@ impl<'a> Pair<'a> {
     fn separation_of_composites(
         first: &Instance,
         second: &Instance,
+        filter: PartFilter<'_>,
         accuracy: Accuracy,
         request: &Request,
     ) -> Answer {
-        let found = Pair::new(first, second, accuracy).separation_of_pieces(request);
+        let found =
+            Pair::new(first, second, accuracy).filtered(filter).separation_of_pieces(request);
         found.ok_or(SeparatingAxis { axis: Vec3::ZERO, lower: 0.0 })
     }
 

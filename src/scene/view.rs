@@ -264,7 +264,12 @@ impl View<'_> {
                 (low, high) = (low.max(least), high.min(most));
             }
             (high - low).smallest() >= 0.0
-                && Pair::touches_box(&object.instance, [low, high], accuracy)
+                && Pair::touches_box(
+                    &object.instance,
+                    crate::shape::PartFilter::ALL,
+                    [low, high],
+                    accuracy,
+                )
         };
         let test = |boxes: &Boxes, _| (f32x4::ZERO, boxes.overlapping(&bounds) & boxes.occupied());
         self.gather(&test, &|object| !aabb.is_bounded() || touches(object))

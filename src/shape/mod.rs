@@ -14,7 +14,9 @@ pub use composite::{Child, Compound, HeightField, Mesh, MeshBuilder, Part};
 pub use geometry::Geometry;
 pub(crate) use geometry::Kind;
 pub use half_space::HalfSpace;
-pub(crate) use placed::{Convex, Core, Form, Instance, Piece, Placed, SimdCore, Source};
+pub(crate) use placed::{
+    Convex, Core, Form, Instance, PartFilter, Piece, Placed, SimdCore, Source,
+};
 pub(crate) use primitive::{BuiltIn, Outline, Primitive, compass, dispatch};
 pub use primitive::{
     Capsule, Cone, Cuboid, Cylinder, Hull, Minkowski, Point, Polytope, Segment, Sphere, Triangle,

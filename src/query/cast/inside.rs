@@ -47,7 +47,7 @@ fn crossings(body: &Placed<'_>, surface: Surface<'_>, direction: Vec3, extent: f
         max_error: 1e-3,
         size: extent,
     };
-    let cast = Cast { origin: Vec3::ZERO, travel, wanted: Wanted::First };
+    let cast = Cast { origin: Vec3::ZERO, travel, wanted: Wanted::First, front_only: false };
     let line = cast.line_about(body).seen_through(&body.frame.linear.inverse_transpose());
     let course = Course::new(&line, &surface.bounds());
     let ray = Sheared::new(&line, &course);

@@ -10,7 +10,8 @@ use crate::math::{Each, Vec3, clamp};
 use crate::query::midphase::{DONE, LocalFrame, MidPhase, speed};
 use crate::ray::Line;
 use crate::shape::{
-    BuiltIn, CompoundData, Convex, Core, Form, Instance, Piece, Placed, Surface, dispatch,
+    BuiltIn, CompoundData, Convex, Core, Form, Instance, PartFilter, Piece, Placed, Surface,
+    dispatch,
 };
 use crate::solver::{Toi, Travel, triangle_weights};
 use crate::tree::{Probe, STOP};
@@ -21,6 +22,7 @@ pub(crate) struct Cast {
     pub(crate) origin: Vec3,
     pub(crate) travel: Travel,
     pub(crate) wanted: Wanted,
+    pub(crate) front_only: bool,
 }
 
 #[inline(always)]
@@ -44,7 +46,7 @@ pub(crate) fn cast_ray(
     {
         return None;
     }
-    cast_in_general(instance, line, accuracy, wanted)
+    cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, wanted)
 }
 
 /// Most rays in a level are short, so a bare surface gets a way in that sets up nothing else.
@@ -69,16 +71,19 @@ fn cast_at_composite(
             inverse_transpose,
             &Line { origin: line.origin - instance.position(), ..*line },
             wanted,
+            |_| true,
         ) {
             return Some(hit?.rounded(line));
         }
     }
-    cast_in_general(instance, line, accuracy, wanted)
+    cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, wanted)
 }
 
+/// The general way, which sees only the parts that `filter` keeps.
 #[inline(never)]
-fn cast_in_general(
+pub(crate) fn cast_ray_at_parts(
     instance: &Instance,
+    filter: PartFilter<'_>,
     line: &Line,
     accuracy: Accuracy,
     wanted: Wanted,
@@ -95,7 +100,8 @@ fn cast_in_general(
         max_error,
         size: bounding_radius,
     };
-    Some(Cast { origin, travel, wanted }.at(&instance.placed(instance.position()))?.rounded(line))
+    let body = Placed { filter, ..instance.placed(instance.position()) };
+    Some(Cast { origin, travel, wanted, front_only: line.front_only }.at(&body)?.rounded(line))
 }
 
 impl Cast {
@@ -115,6 +121,7 @@ impl Cast {
             origin: self.origin - body.frame.translation,
             direction: self.travel.motion,
             limit: self.travel.limit,
+            front_only: self.front_only,
         }
     }
 
@@ -123,8 +130,13 @@ impl Cast {
         if body.margin == 0.0
             && self.travel.motion != Vec3::ZERO
             && let Some(inverse_transpose) = body.frame.linear.checked_inverse_transpose()
-            && let Ok(hit) =
-                cast_bare(surface, Some(inverse_transpose), &self.line_about(body), self.wanted)
+            && let Ok(hit) = cast_bare(
+                surface,
+                Some(inverse_transpose),
+                &self.line_about(body),
+                self.wanted,
+                |piece| body.keeps(surface, piece),
+            )
         {
             return Some(ExactRayHit { child: body.child, ..hit? });
         }
@@ -201,6 +213,13 @@ impl Cast {
         let side = |face: Vec3| {
             if (face.dot(toward_origin) >= 0.0) != mirrored { Side::Front } else { Side::Back }
         };
+        if self.front_only
+            && let Some(face) = piece.convex.plane_normal()
+            // Inside a margin, a ray that came from behind can still meet a rounded edge's front.
+            && (side(face) == Side::Back || (face.dot(self.travel.motion) > 0.0) != mirrored)
+        {
+            return None;
+        }
         let triangle =
             piece.body.surface().and_then(|surface| surface.vertex_numbers(piece.id)).map(
                 |vertices| {

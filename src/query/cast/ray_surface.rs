@@ -156,13 +156,14 @@ impl Sheared {
 pub(crate) struct Unsure;
 
 /// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
-/// `inverse_transpose` is that of its matrix, unless that is the identity.
+/// `inverse_transpose` is that of its matrix, unless that is the identity. `keeps` takes a piece.
 #[inline(always)]
 pub(crate) fn cast_bare(
     surface: Surface<'_>,
     inverse_transpose: Option<Mat3>,
     line: &Line,
     wanted: Wanted,
+    keeps: impl Fn(u32) -> bool,
 ) -> Result<Option<ExactRayHit>, Unsure> {
     let line = match &inverse_transpose {
         Some(inverse_transpose) => line.seen_through(inverse_transpose),
@@ -187,7 +188,11 @@ pub(crate) fn cast_bare(
                 match ray.cross(packet, lane, t) {
                     Crossing::At { t: time, weights } if time < t || id < piece => {
                         let [a, b, c] = packet.triangle(lane).each(Vec3::from);
-                        (t, piece, crossed) = (time, id, (weights, (b - a).cross(c - a)));
+                        let front = (b - a).cross(c - a);
+                        if line.front_only && front.dot(line.direction) >= 0.0 || !keeps(id) {
+                            continue;
+                        }
+                        (t, piece, crossed) = (time, id, (weights, front));
                         limit = if wanted == Wanted::Any { STOP } else { course.limit(t) };
                     }
                     Crossing::Unsure => {

@@ -11,7 +11,7 @@ use crate::query::manifold::internal_edge;
 use crate::query::midphase::MidPhase;
 use crate::query::narrow::{Cores, TOO_CLOSE, along, separate};
 use crate::query::pair::Pair;
-use crate::shape::{Convex, Instance, Piece, Placed};
+use crate::shape::{Convex, Instance, PartFilter, Piece, Placed};
 use crate::solver::{self, Difference, Request, Travel, Vertex};
 
 /// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
@@ -66,19 +66,28 @@ impl Pair<'_> {
                 }));
             }
         }
-        Self::sweep_in_general(first, second, self.accuracy, motions, limit, wanted)
+        Self::sweep_in_general(
+            first,
+            second,
+            self.second.filter,
+            self.accuracy,
+            motions,
+            limit,
+            wanted,
+        )
     }
 
     #[inline(never)]
     fn sweep_in_general(
         first: &Instance,
         second: &Instance,
+        filter: PartFilter<'_>,
         accuracy: Accuracy,
         motions: [&Motion; 2],
         limit: f64,
         wanted: Wanted,
     ) -> Option<SweepHit> {
-        let pair = Pair::new(first, second, accuracy);
+        let pair = Pair::new(first, second, accuracy).filtered(filter);
         // A half-space that spins about its own normal stays as it is.
         let tilts = |body: &Placed<'_>, turn: Vec3| {
             body.half_space_normal().is_none_or(|normal| normal.cross(turn) != Vec3::ZERO)

@@ -100,7 +100,7 @@ impl<'v> MidPhase<'v> {
             self.key_limit(radius),
             |boxes, limit| probe.test(boxes, limit),
             |packet, _| {
-                self.each_lane(&probe, radius, packet, |search, lane| {
+                self.each_lane(&probe, radius, (body, surface), packet, |search, lane| {
                     search.meet(piece, &Piece::lane(body, surface, packet, lane))
                 });
                 self.key_limit(radius)
@@ -113,11 +113,12 @@ impl<'v> MidPhase<'v> {
         &mut self,
         probe: &Probe,
         radius: f64,
+        (body, surface): (&Placed<'_>, Surface<'_>),
         packet: &Packet,
         mut visit: impl FnMut(&mut Self, usize),
     ) {
         let (keys, passed) = probe.test(&packet.boxes(), self.key_limit(radius));
-        for lane in bits(passed & packet.used()) {
+        for lane in bits(body.kept_lanes(surface, packet, passed)) {
             if keys.as_array()[lane & 3] <= self.key_limit(radius) {
                 visit(self, lane);
             }
@@ -230,7 +231,7 @@ impl<'v> MidPhase<'v> {
     }
 
     fn packets(&mut self, [first, second]: &[TreeSide<'_>; 2], packets: [&Packet; 2], radius: f64) {
-        for own in bits(packets[0].used()) {
+        for own in bits(first.body.kept_lanes(first.surface, packets[0], 0b1111)) {
             let triangle = packets[0].triangle(own);
             let corners = if packets[0].pieces[own] & CLOUD == 0 {
                 let [a, b, c] = triangle.each(|corner| second.from_other.apply(corner.into()));
@@ -242,6 +243,7 @@ impl<'v> MidPhase<'v> {
             self.each_lane(
                 &self.box_probe(&second.frame, corners, radius, 1.0),
                 radius,
+                (second.body, second.surface),
                 packets[1],
                 |search, lane| {
                     let piece = piece.get_or_insert_with(|| {

@@ -12,7 +12,7 @@ use crate::limits::{
     self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_PARTS, MAX_SCALE, MIN_SCALE,
 };
 use crate::math::{Affine, Vec3, max};
-use crate::shape::{Geometry, Instance, Kind, Placed};
+use crate::shape::{Geometry, Instance, Kind, Placed, Source};
 use crate::tree::{self, Box3, Boxes, Item, Node, Threads, walk};
 
 /// Placed geometries of any bounded kind, moving as one. A clone shares them.
@@ -152,14 +152,15 @@ impl CompoundData {
     }
 
     /// Every leaf, placed by the compound's own body.
-    pub(crate) fn leaves<'a>(&'a self, whole: &Placed<'_>) -> impl Iterator<Item = Placed<'a>> {
+    pub(crate) fn leaves<'a>(&'a self, whole: &Placed<'a>) -> impl Iterator<Item = Placed<'a>> {
         (0..self.leaves.len() as u32).map(|child| self.leaf(child, whole))
     }
 
-    fn leaf(&self, child: u32, whole: &Placed<'_>) -> Placed<'_> {
+    fn leaf<'a>(&'a self, child: u32, whole: &Placed<'a>) -> Placed<'a> {
         let leaf = &self.leaves[child as usize];
         Placed {
             child,
+            filter: whole.filter,
             ..Placed::new(
                 &leaf.geometry.0,
                 whole.frame.after(&leaf.frame),
@@ -168,11 +169,12 @@ impl CompoundData {
         }
     }
 
-    /// Walks the tree with `test`. `visit` takes a placed leaf and gives the new limit.
+    /// Walks the tree with `test`. `visit` takes a placed leaf that the filter keeps, and gives
+    /// the new limit.
     pub(crate) fn walk(
         &self,
         whole: &Placed<'_>,
-        limit: f32,
+        mut limit: f32,
         test: &dyn Fn(&Boxes, f32) -> (f32x4, u32),
         visit: &mut dyn FnMut(&Placed<'_>) -> f32,
     ) {
@@ -182,7 +184,14 @@ impl CompoundData {
             (keys, passed, node.children)
         };
         walk(0, limit, open, |leaf| {
-            visit(&self.leaf(self.order[tree::leaf_items(leaf).start], whole))
+            let child = self.order[tree::leaf_items(leaf).start];
+            // The parts of a leaf that has any are asked about one by one.
+            if self.leaves[child as usize].geometry.0.is_composite()
+                || whole.filter.keeps(Source { child: child as usize, part: 0 })
+            {
+                limit = visit(&self.leaf(child, whole));
+            }
+            limit
         });
     }
 }

@@ -1,6 +1,7 @@
 //! A geometry placed in the frame of one query.
 
 use super::convex::{Convex, Core};
+use super::filter::PartFilter;
 use crate::bounds::Aabb;
 use crate::math::{Affine, Vec3, bits};
 use crate::shape::composite::{CompoundData, Packet, Pieces, Surface};
@@ -17,6 +18,7 @@ pub(crate) struct Placed<'a> {
     pub(crate) margin: f64,
     /// Which leaf of a compound this is.
     pub(crate) child: u32,
+    pub(crate) filter: PartFilter<'a>,
 }
 
 /// What a query finds when it opens a [`Placed`] geometry. A half-space is one convex piece.
@@ -40,7 +42,8 @@ impl Geometry {
 
 impl<'a> Placed<'a> {
     pub(crate) fn new(kind: &'a Kind, frame: Affine, margin: f64) -> Self {
-        Self { kind, frame, similarity: frame.linear.similarity(), margin, child: 0 }
+        let similarity = frame.linear.similarity();
+        Self { kind, frame, similarity, margin, child: 0, filter: PartFilter::ALL }
     }
 
     #[inline(always)]
@@ -166,7 +169,7 @@ impl<'a> Placed<'a> {
             }
             Form::Surface(surface) => {
                 surface.walk(limit, passes, |packet, _| {
-                    bits(packet.used())
+                    bits(self.kept_lanes(surface, packet, 0b1111))
                         .for_each(|lane| latest = visit(&self.lane(surface, packet, lane)));
                     latest
                 });

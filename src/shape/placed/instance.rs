@@ -2,6 +2,7 @@
 
 use wide::f32x4;
 
+use super::filter::PartFilter;
 use super::geometry::Placed;
 use crate::bounds::Extent;
 use crate::math::lanes::wide;
@@ -87,6 +88,7 @@ impl Instance {
             similarity: self.placement.similarity.into(),
             margin: self.margin.into(),
             child: 0,
+            filter: PartFilter::ALL,
         }
     }
 

@@ -2,12 +2,14 @@
 
 mod convex;
 mod feature;
+mod filter;
 mod geometry;
 mod instance;
 mod piece;
 mod simd;
 
 pub(crate) use convex::{Convex, Core};
+pub(crate) use filter::PartFilter;
 pub(crate) use geometry::{Form, Placed};
 pub(crate) use instance::Instance;
 pub(crate) use piece::{Piece, Source};
