@@ -1,18 +1,25 @@
-//! A character mover.
+//! Moving characters.
 //!
-//! `probe` asks the scene, `recover` gets the object clear of it, `walk` moves it, and `planes`
-//! finds what a few surfaces allow.
+//! `probe` asks the scene, `recover` gets the body clear of it, and `walk` moves it, with `stairs`
+//! and `ground` for steps and `planes` for what a few surfaces allow. `character` adds the state.
 
+mod character;
+mod extents;
+mod ground;
 mod planes;
 mod probe;
 mod recover;
+mod stairs;
 mod walk;
 
 use core::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
+pub use character::{Character, CharacterHit, CharacterStep, Footing};
 use nalgebra::{Point3, Vector3};
 use smallvec::SmallVec;
 
+use self::probe::Probe;
+use self::walk::{Walk, split};
 use crate::error::Error;
 use crate::math::Vec3;
 use crate::object::Object;
@@ -23,6 +30,7 @@ use crate::{limits, rotation};
 ///
 /// It holds only settings, so one mover serves any number of characters. The lengths that you do
 /// not set follow the size of the object that is moved. Gravity is yours to add to the motion.
+/// A [`Character`] adds velocities and moving ground.
 ///
 /// ```
 /// use graze3d::shape::{Capsule, HalfSpace};
@@ -57,14 +65,16 @@ pub struct Slide {
     /// What it stands on, if it is grounded. This normal is always within the slope limit: on the
     /// brink of a step it is that of the tread, and between steep banks that of their crease.
     pub ground: Option<SlideHit>,
+    /// Whether the object is inside something, with no room nearby. It has not been moved out.
+    pub crushed: bool,
     hits: Hits,
 }
 
 type Hits = SmallVec<[SlideHit; 8]>;
 
 impl Slide {
-    /// The surfaces that stopped, turned or carried the object, in order. Up to eight need no
-    /// allocation.
+    /// The surfaces that stopped, turned, pushed or carried the object, in order. A stair that it
+    /// walked up is there as its tread. Up to eight need no allocation.
     pub fn hits(&self) -> &[SlideHit] {
         &self.hits
     }
@@ -173,10 +183,14 @@ impl Mover {
     /// [`layers`](Query::layers) to pass through pickups. An object that is borrowed from the scene
     /// never meets itself; for a copy of one, the query must be [`ignoring`](Query::ignoring) it.
     ///
-    /// An object that starts inside something is first moved out. On walkable ground the level
-    /// part of the motion is kept whole, uphill and down, and the downward part is spent. A
-    /// steeper slope is a wall to the level part, and the downward part slides down it. Getting
-    /// onto a step may take the object up to two skins further than was asked.
+    /// An object that starts inside something is first moved out: by at most its own size, and
+    /// never with its middle passing through a surface. Failing that it is
+    /// [`crushed`](Slide::crushed).
+    ///
+    /// On walkable ground the level part of the motion is kept whole, uphill and down, and the
+    /// downward part is spent. A steeper slope is a wall to the level part, and the downward part
+    /// slides down it. Getting onto a step may take the object up to two skins further than was
+    /// asked.
     ///
     /// # Errors
     /// If a coordinate of `motion` is not finite or is past [`limits::MAX_COORDINATE`], or the
@@ -198,14 +212,11 @@ impl Mover {
         motion: Vector3<f32>,
     ) -> Result<Slide, Error> {
         let motion = limits::coordinates("the motion", motion.into())?.into();
-        if object.geometry().is_half_space() {
-            return Err(object.geometry().wrong("a bounded shape"));
-        }
-        let is_other = |id: ObjectId, slot: usize| {
-            !core::ptr::eq(object, &view.stage.entries[slot].object)
-                && view.filter.is_none_or(|filter| filter(id, slot))
-        };
-        let others = view.filtered(&is_other);
-        Ok(walk::walk(&mut probe::Probe::new(self, &others, object), motion))
+        let mut walk = Walk::new(Probe::new(self, view, object)?);
+        let (overlaps, (level, rise)) = (walk.probe.overlaps(Vec3::ZERO), split(self.up, motion));
+        walk.make_room(&overlaps, &|_, _| true);
+        walk.travel(level, rise, None, &|_, _| true);
+        let Walk { at, ground, crushed, hits, .. } = walk;
+        Ok(Slide { translation: at.to_vector(), grounded: ground.is_some(), ground, crushed, hits })
     }
 }

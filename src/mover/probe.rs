@@ -1,21 +1,30 @@
-//! The moving object's measures, and the questions that it asks of the scene.
+//! The moving body, and every question that it asks of the scene.
 //!
-//! Every place here is an offset from where the object started, so that it stays exact far from
-//! the origin.
+//! Each place here is an offset from where the body started, so that it stays exact far from the
+//! origin.
 
+use smallvec::SmallVec;
+
+use super::extents::Extents;
 use super::{Mover, SlideHit};
+use crate::error::Error;
 use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Vec3, max, min, sqrt};
+use crate::math::{Vec3, max};
 use crate::motion::Motion;
 use crate::object::Object;
-use crate::query::{RayHit, Wanted};
+use crate::query::{Pair, RayHit, Wanted};
 use crate::ray::Ray;
-use crate::scene::View;
+use crate::scene::{ObjectId, View};
+use crate::shape::Instance;
+use crate::tag::Layers;
 
 /// The default skin, relative to the girth.
 const SKIN: f64 = 0.02;
 /// The least skin, in roundings of the position.
 const LEAST_SKIN: f64 = 4.0;
+/// A gap below this share of the skin is restored. Leaving the rest alone keeps a body at rest
+/// from trembling.
+pub(super) const WORN: f64 = 0.4;
 /// The default step height and snap distance, relative to the height.
 const STEP: f64 = 0.25;
 /// A ramp built at the slope limit is within this many radians of it.
@@ -24,21 +33,26 @@ const SLOPE_SLACK: f64 = 2e-3;
 pub(super) const UPRIGHT: f64 = 0.02;
 
 pub(super) struct Probe<'a> {
-    pub(super) view: &'a View<'a>,
+    view: &'a View<'a>,
+    original: &'a Object,
+    /// The layers that block the body, if not all do.
+    solid: Option<Layers>,
+    /// Objects that the body passes through for now.
+    pub(super) passed: SmallVec<[ObjectId; 4]>,
+    /// A copy of the body, to put where it is tried.
     object: Object,
-    origin: Vec3,
+    /// The same, grown by the gap that counts as worn.
+    shell: Instance,
+    pub(super) origin: Vec3,
+    pub(super) extents: Extents,
     pub(super) up: Vec3,
     /// The cosine of the slope limit.
-    flatness: f64,
+    pub(super) flatness: f64,
     pub(super) skin: f64,
     pub(super) step_height: f64,
     pub(super) snap_distance: f64,
-    /// Half the object's least width, but never next to nothing.
+    /// The body's girth, or a few skins if that is more.
     pub(super) girth: f64,
-    /// The height of its lowest point above its position.
-    foot: f64,
-    /// Its middle, from its position.
-    pub(super) middle: Vec3,
     /// A gap this small is lost in the rounding of the position or of a sweep.
     pub(super) noise: f64,
 }
@@ -52,42 +66,65 @@ pub(super) struct Stop {
     pub(super) hit: SlideHit,
 }
 
+/// An object that the body is in, or so near that its skin is worn.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Overlap {
+    pub(super) normal: Vec3,
+    /// That of the bare body, so it is negative where only the skin is worn.
+    pub(super) depth: f64,
+    pub(super) hit: SlideHit,
+}
+
+pub(super) type Overlaps = SmallVec<[Overlap; 4]>;
+
 impl<'a> Probe<'a> {
-    pub(super) fn new(mover: &Mover, view: &'a View<'a>, original: &Object) -> Self {
-        let (instance, up) = (&original.instance, mover.up);
-        let (origin, reach) = (instance.position(), f64::from(instance.bounding_radius));
-        let body = instance.placed(origin);
-        let ends = |axis: Vec3| [-axis, axis].map(|way| body.support(way).dot(axis));
-        let axes = body.frame.linear.columns().map(Vec3::unit_or_up);
-        let widths = Vec3::from(axes.map(ends).map(|[low, high]| high - low));
-        let girth = max(widths.smallest(), widths.largest() / 20.0) / 2.0;
-        let rounding = F32_ROUNDING * max(origin.abs().largest() + reach, 1e-3);
-        let skin = max(mover.skin.map_or(SKIN * girth, f64::from), LEAST_SKIN * rounding);
-        let ([foot, head], [low, high]) = (ends(up), body.corners());
-        let or_default = |length: Option<f32>| length.map_or(STEP * (head - foot), f64::from);
+    pub(super) fn new(
+        mover: &Mover,
+        view: &'a View<'a>,
+        original: &'a Object,
+    ) -> Result<Self, Error> {
+        if original.geometry().is_half_space() {
+            return Err(original.geometry().wrong("a bounded shape"));
+        }
+        let instance = &original.instance;
+        let (origin, extents) = (instance.position(), Extents::of(instance, mover.up));
+        let rounding = F32_ROUNDING * max(origin.abs().largest() + f64::from(instance.bounding_radius), 1e-3);
+        let skin = max(mover.skin.map_or(SKIN * extents.girth, f64::from), LEAST_SKIN * rounding);
+        let or_default = |length: Option<f32>| length.map_or(STEP * extents.height, f64::from);
         // A whole clone could allocate for its classes.
         let mut object = Object::new(original.geometry().clone());
         object.instance = instance.clone();
-        Self {
+        let mut shell = instance.clone();
+        shell.margin += (WORN * skin) as f32;
+        shell.measure();
+        Ok(Self {
             view,
+            original,
+            solid: None,
+            passed: SmallVec::new(),
             object,
+            shell,
             origin,
-            up,
+            extents,
+            up: mover.up,
             flatness: max(libm::cos(f64::from(mover.slope_limit) + SLOPE_SLACK), UPRIGHT),
             skin,
             step_height: or_default(mover.step_height),
             snap_distance: or_default(mover.snap_distance),
-            girth: max(girth, 4.0 * skin),
-            foot,
-            middle: (low + high) * 0.5,
+            girth: max(extents.girth, 4.0 * skin),
             noise: rounding + 0.01 * skin,
-        }
+        })
     }
 
-    /// The object, moved to `at`.
-    pub(super) fn placed(&mut self, at: Vec3) -> &Object {
-        self.object.instance.placement.position = (self.origin + at).to_f32();
-        &self.object
+    /// A probe for another object, which stands in for the body.
+    pub(super) fn with_stand_in(self, mover: &Mover, other: &'a Object) -> Result<Self, Error> {
+        Ok(Self { original: self.original, ..Self::new(mover, self.view, other)? })
+    }
+
+    /// Lets the body pass through what it does not collide with.
+    pub(super) fn obeying_pairing(mut self) -> Self {
+        self.solid = Some(self.original.collides_with());
+        self
     }
 
     /// The part of `vector` at right angles to up.
@@ -99,21 +136,51 @@ impl<'a> Probe<'a> {
         normal.dot(self.up) >= self.flatness
     }
 
-    /// How far a hit is above the lowest point of the object when that is `at`.
-    pub(super) fn height_of(&self, hit: &SlideHit, at: Vec3) -> f64 {
-        (Vec3::from(hit.point) - self.origin - at).dot(self.up) - self.foot
+    /// The point of a hit, as a place.
+    pub(super) fn place_of(&self, hit: &SlideHit) -> Vec3 {
+        Vec3::from(hit.point) - self.origin
     }
 
-    /// Sweeps the bare object, and backs off until it is a skin from the plane that it hit.
+    /// How far a hit is above the lowest point of the body when that is `at`.
+    pub(super) fn height_of(&self, hit: &SlideHit, at: Vec3) -> f64 {
+        (self.place_of(hit) - at).dot(self.up) - self.extents.foot
+    }
+
+    /// The object with this id, whether or not the body sees it.
+    pub(super) fn object(&self, id: ObjectId) -> Option<&'a Object> {
+        let stage = self.view.stage;
+        Some(&stage.entries[stage.slot(id)?].object)
+    }
+
+    /// The body's slot, if it was borrowed from the scene.
+    pub(super) fn own_slot(&self) -> Option<usize> {
+        let entries = &self.view.stage.entries[..];
+        let offset =
+            core::ptr::from_ref(self.original).addr().checked_sub(entries.as_ptr().addr())?;
+        let slot = offset / size_of_val(entries.first()?);
+        (slot < entries.len()).then_some(slot)
+    }
+
+    fn sees(&self, id: ObjectId, slot: usize) -> bool {
+        let other = &self.view.stage.entries[slot].object;
+        !core::ptr::eq(self.original, other)
+            && self.solid.is_none_or(|layers| layers.intersects(other.layers()))
+            && !self.passed.contains(&id)
+            && self.view.filter.is_none_or(|filter| filter(id, slot))
+    }
+
+    /// Sweeps the bare body, and backs off until it is a skin from the plane that it hit.
     ///
-    /// A sweep that starts clear of everything first meets a real surface, never an inner edge,
+    /// A sweep that starts clear of everything first meets a real surface, never an internal edge,
     /// even among separate objects. It looks past the end of the motion, so that short motions do
     /// not wear the skin away.
     pub(super) fn cast(&mut self, from: Vec3, motion: Vec3) -> Option<Stop> {
         let (direction, length) = (motion.unit()?, motion.length());
-        let (view, path) = (self.view, length + self.girth);
+        let path = length + self.girth;
         let sweep = Motion { translation: direction * path, ..Motion::default() }.blocking_only();
-        let (id, hit) = view.sweep_hit(self.placed(from), &sweep, Wanted::First)?;
+        self.object.instance.placement.position = (self.origin + from).to_f32();
+        let sees = |id, slot| self.sees(id, slot);
+        let (id, hit) = self.view.filtered(&sees).sweep_hit(&self.object, &sweep, Wanted::First)?;
         let normal = Vec3::from(hit.normal).unit_or_up();
         let touch = f64::from(hit.t) * path * (1.0 - F32_ROUNDING);
         let closing = max(-normal.dot(direction), 1e-9);
@@ -124,37 +191,42 @@ impl<'a> Probe<'a> {
         (free < length).then_some(Stop { share, normal, hit })
     }
 
-    pub(super) fn ray(&self, from: Vec3, along: Vec3) -> Option<RayHit> {
+    pub(super) fn ray(&self, from: Vec3, along: Vec3) -> Option<(ObjectId, RayHit)> {
         let ray = Ray::new((self.origin + from).to_point(), along.to_vector()).ok()?;
-        Some(self.view.ray_hit(&ray.with_max_t(1.0).ok()?, Wanted::First)?.1)
+        let sees = |id, slot| self.sees(id, slot);
+        self.view.filtered(&sees).ray_hit(&ray.with_max_t(1.0).ok()?, Wanted::First)
     }
 
-    /// The ground that a stop gives the object when that is `at`, if it gives any.
-    pub(super) fn footing(&self, stop: &Stop, at: Vec3) -> Option<SlideHit> {
-        if self.is_walkable(stop.normal) {
-            return Some(stop.hit);
-        }
-        Some(SlideHit { normal: self.tread(stop, at)?.normal, ..stop.hit })
+    /// Whether the body's middle would pass through a surface between two places. It may leave a
+    /// solid that it starts in, or a surface that it starts on.
+    pub(super) fn crosses(&mut self, from: Vec3, to: Vec3) -> bool {
+        let (kept, way) = (self.passed.len(), to - from);
+        let crosses = loop {
+            match self.ray(from + self.extents.middle, way) {
+                Some((id, hit)) if f64::from(hit.t) * way.length() <= self.noise => {
+                    self.passed.push(id);
+                }
+                hit => break hit.is_some(),
+            }
+        };
+        self.passed.truncate(kept);
+        crosses
     }
 
-    /// A round foot meets the brink of a step at a steep angle, and so does any foot on a bevel.
-    /// Either carries it if there is a walkable top just beyond, within a step of the foot.
-    fn tread(&self, stop: &Stop, at: Vec3) -> Option<RayHit> {
-        let headroom = self.step_height + self.skin - self.height_of(&stop.hit, at);
-        if stop.normal.dot(self.up) < UPRIGHT || headroom <= 0.0 || self.step_height == 0.0 {
-            return None;
-        }
-        let inward = -self.level(stop.normal).unit()?;
-        let above = Vec3::from(stop.hit.point) - self.origin + self.up * headroom;
-        let run_per_rise = self.flatness / sqrt(1.0 - self.flatness * self.flatness);
-        let widest_bevel = min(headroom * run_per_rise, 2.0 * self.girth);
-        [self.skin, widest_bevel / 2.0, widest_bevel].into_iter().find_map(|run| {
-            let down = self.up * -(headroom + 2.0 * self.skin);
-            self.ray(above + inward * run, down).filter(|top| {
-                top.t > 0.0
-                    && self.is_walkable(top.normal.into())
-                    && self.ray(above, inward * run).is_none()
+    /// The deepest overlap with each object, in the order of their ids.
+    pub(super) fn overlaps(&mut self, at: Vec3) -> Overlaps {
+        self.shell.placement.position = (self.origin + at).to_f32();
+        let sees = |id, slot| self.sees(id, slot);
+        let overlap = |id: ObjectId| {
+            let pair = Pair::new(&self.shell, &self.object(id)?.instance, self.view.stage.accuracy);
+            let found = pair.penetration(&pair.deepest().ok()?);
+            let (point, part, child) = (found.second, found.second_part, found.second_child);
+            Some(Overlap {
+                normal: Vec3::from(found.normal).unit_or_up(),
+                depth: f64::from(found.depth) - WORN * self.skin,
+                hit: SlideHit { id, point, normal: found.normal, part, child },
             })
-        })
+        };
+        self.view.filtered(&sees).overlapping(&self.shell).filter_map(overlap).collect()
     }
 }

@@ -1,14 +1,9 @@
-//! Gets an object clear of whatever it starts in or too near.
+//! Depenetration: gets a body clear of whatever it starts in or too near.
 
 use super::planes::Planes;
-use super::probe::Probe;
-use crate::math::{Vec3, max};
-use crate::query::Pair;
-use crate::shape::Instance;
+use super::probe::{Overlap, Overlaps, Probe, WORN};
+use crate::math::{Vec3, max, min};
 
-/// A gap below this share of the wanted one is restored. Leaving the rest alone keeps an object
-/// at rest from trembling.
-const WORN: f64 = 0.4;
 const MAX_ROUNDS: usize = 12;
 /// A way out that is this many times the overlap runs along a crack, not out of it.
 const MAX_DETOUR: f64 = 16.0;
@@ -16,84 +11,131 @@ const MAX_DETOUR: f64 = 16.0;
 const GROWTH: f64 = 1.25;
 const MAX_DISTANCES: usize = 64;
 
-/// A free place near `start`, or `start` if that is free or nothing near is.
-pub(super) fn recover(probe: &mut Probe<'_>, start: Vec3) -> Vec3 {
-    let mut shell = probe.placed(start).instance.clone();
-    shell.margin += (WORN * probe.skin) as f32;
-    shell.measure();
-    let Some(mut overlap) = deepest_overlap(probe, &mut shell, start) else { return start };
-    // Where the skin is only worn, a lift restores it with no creep down a slope.
-    let (inside, lifted) = (overlap.1 > probe.skin, start + probe.up * (probe.skin + overlap.1));
-    if !inside && deepest_overlap(probe, &mut shell, lifted).is_none() {
-        return lifted;
-    }
-    let (mut planes, mut at, mut deepest) = (Planes::default(), start, 0.0);
-    for round in 0..MAX_ROUNDS {
-        let (normal, depth) = overlap;
-        planes.add(normal, normal.dot(at) + depth);
-        deepest = max(deepest, depth);
-        // A narrow passage leaves room for only some of the skin.
-        let way_out = [1.0, 0.25, 0.05].into_iter().find_map(|share| {
-            let clearance = share * probe.skin;
-            let way = planes.nearest(start, clearance)?;
-            ((way - start).length() <= MAX_DETOUR * (deepest + clearance))
-                .then_some((way, clearance))
-        });
-        let Some((way, clearance)) = way_out else { break };
-        at = way;
-        match deepest_overlap(probe, &mut shell, at) {
-            Some(next) if -next.1 < WORN * clearance => overlap = next,
-            // Triangles that cut into the object may each push it sideways, off their own edge.
-            _ if round > 0 && deepest > probe.noise => {
-                let limit = GROWTH * (at - start).length();
-                return search(probe, &mut shell, &planes, start, limit).unwrap_or(at);
-            }
-            _ => return at,
-        }
-    }
-    let limit = MAX_DETOUR * (f64::from(shell.bounding_radius) + deepest);
-    inside.then(|| search(probe, &mut shell, &planes, start, limit)).flatten().unwrap_or(start)
+/// Tells the overlaps that recovery must undo from those that are left to someone else.
+pub(super) type IsHard<'a> = &'a dyn Fn(&Probe<'_>, &Overlap) -> bool;
+
+pub(super) struct Recovery {
+    pub(super) at: Vec3,
+    /// The overlaps that moved the body, or that it is caught between.
+    pub(super) pushes: Overlaps,
+    /// The body is still inside something.
+    pub(super) crushed: bool,
 }
 
-/// The normal and the bare object's depth where its `shell` overlaps most. The lesser overlaps may
-/// be with inner edges, and go when this one does.
-fn deepest_overlap(probe: &mut Probe<'_>, shell: &mut Instance, at: Vec3) -> Option<(Vec3, f64)> {
-    shell.placement.position = probe.placed(at).instance.placement.position;
-    let (stage, padding) = (probe.view.stage, WORN * probe.skin);
-    let overlaps = probe.view.overlapping(shell).filter_map(|id| {
-        let pair =
-            Pair::new(shell, &stage.entries[stage.slot(id)?].object.instance, stage.accuracy);
-        let overlap = pair.penetration(&pair.deepest().ok()?);
-        Some((Vec3::from(overlap.normal).unit_or_up(), f64::from(overlap.depth) - padding))
-    });
-    overlaps.max_by(|a, b| a.1.total_cmp(&b.1))
-}
-
-/// The nearest free place in a few directions, for when the overlaps mislead or contradict. The
-/// object's middle never passes into or through a surface on the way.
-fn search(
-    probe: &mut Probe<'_>,
-    shell: &mut Instance,
-    planes: &Planes,
+struct Solver<'a, 'b> {
+    probe: &'a mut Probe<'b>,
+    is_hard: IsHard<'a>,
     start: Vec3,
-    limit: f64,
-) -> Option<Vec3> {
-    let up = probe.up;
-    let across = up.perpendicular().unit_or_up();
-    let others = [across, -across, up.cross(across), across.cross(up), -up];
-    let distances = core::iter::successors(Some(probe.skin), |last| Some(last * GROWTH));
-    for distance in distances.take(MAX_DISTANCES).take_while(|distance| *distance < limit) {
-        for direction in [up].into_iter().chain(planes.normals()).chain(others) {
-            let way = direction * distance;
-            // A middle that starts in a solid or on a surface may leave it.
-            let crosses = probe
-                .ray(start + probe.middle, way)
-                .is_some_and(|hit| f64::from(hit.t) * distance > probe.noise);
-            if !crosses && deepest_overlap(probe, shell, start + way).is_none() {
-                let back = probe.cast(start + way, -way).map_or(0.0, |stop| stop.share);
-                return Some(start + way * (1.0 - back));
+    planes: Planes,
+    pushes: Overlaps,
+    /// The greatest depth so far.
+    depth: f64,
+}
+
+/// A free place near `start`, or `start` if that is free or nothing near is. `overlaps` are those
+/// at `start`.
+pub(super) fn recover(
+    probe: &mut Probe<'_>,
+    start: Vec3,
+    overlaps: &[Overlap],
+    is_hard: IsHard<'_>,
+) -> Recovery {
+    let pushes = Overlaps::new();
+    let Some(first) = deepest(probe, overlaps, is_hard) else {
+        return Recovery { at: start, pushes, crushed: false };
+    };
+    let mut solver =
+        Solver { probe, is_hard, start, planes: Planes::default(), pushes, depth: 0.0 };
+    let found = solver.solve(first);
+    let crushed = found.is_none() && first.depth > solver.probe.noise;
+    let pushes = if found.is_some() || crushed { solver.pushes } else { Overlaps::new() };
+    Recovery { at: found.unwrap_or(start), pushes, crushed }
+}
+
+/// The lesser overlaps may be with internal edges, and go when this one does.
+fn deepest(probe: &Probe<'_>, overlaps: &[Overlap], is_hard: IsHard<'_>) -> Option<Overlap> {
+    let hard = overlaps.iter().filter(|overlap| is_hard(probe, overlap));
+    hard.max_by(|a, b| a.depth.total_cmp(&b.depth)).copied()
+}
+
+impl Solver<'_, '_> {
+    fn deepest_at(&mut self, at: Vec3) -> Option<Overlap> {
+        let overlaps = self.probe.overlaps(at);
+        deepest(self.probe, &overlaps, self.is_hard)
+    }
+
+    /// How far the body may be moved. A slight squeeze never throws it more than about its girth.
+    fn limit(&self) -> f64 {
+        let Probe { girth, extents, skin, .. } = *self.probe;
+        min(girth + 2.0 * self.depth, max(extents.size, girth) + 2.0 * skin)
+    }
+
+    fn solve(&mut self, first: Overlap) -> Option<Vec3> {
+        let (start, Probe { up, skin, noise, .. }) = (self.start, &*self.probe);
+        let (up, skin, noise) = (*up, *skin, *noise);
+        // Where the skin is only worn, a lift restores it with no creep down a slope.
+        let lifted = start + up * (skin + first.depth);
+        if first.depth <= skin
+            && self.probe.is_walkable(first.normal)
+            && self.deepest_at(lifted).is_none()
+        {
+            self.pushes.push(first);
+            return Some(lifted);
+        }
+        let (mut at, mut overlap) = (start, first);
+        for round in 0..MAX_ROUNDS {
+            self.planes.add(overlap.normal, overlap.normal.dot(at) + overlap.depth);
+            self.pushes.push(overlap);
+            self.depth = max(self.depth, min(overlap.depth, first.depth + (at - start).length()));
+            let Some((way, clearance)) = self.way_out() else { break };
+            at = way;
+            match self.deepest_at(at) {
+                Some(next) if -next.depth < WORN * clearance => overlap = next,
+                _ if self.probe.crosses(start, at) => break,
+                // Triangles that cut into the body may each push it sideways, off their own edge.
+                _ if round > 0 && first.depth > skin => {
+                    let limit = min(GROWTH * (at - start).length(), self.limit());
+                    return self.search(first.depth, limit).or(Some(at));
+                }
+                _ => return Some(at),
             }
         }
+        (first.depth > noise).then(|| self.search(first.depth, self.limit())).flatten()
     }
-    None
+
+    /// The nearest place that clears all the planes, and by how much. A narrow passage leaves room
+    /// for only some of the skin.
+    fn way_out(&self) -> Option<(Vec3, f64)> {
+        [1.0, 0.25, 0.05].into_iter().find_map(|share| {
+            let clearance = share * self.probe.skin;
+            let way = self.planes.nearest(self.start, clearance)?;
+            let limit = min(MAX_DETOUR * (self.depth + clearance), self.limit());
+            ((way - self.start).length() <= limit).then_some((way, clearance))
+        })
+    }
+
+    /// The nearest free place in a few directions, for when the overlaps mislead or contradict.
+    /// None is nearer than `least`.
+    fn search(&mut self, least: f64, limit: f64) -> Option<Vec3> {
+        let (start, up) = (self.start, self.probe.up);
+        let across = up.perpendicular();
+        let others = [across, -across, up.cross(across), across.cross(up), -up];
+        let planes = self.planes.clone();
+        let mut distance = min(least + self.probe.skin, limit);
+        for _ in 0..MAX_DISTANCES {
+            for direction in [up].into_iter().chain(planes.normals()).chain(others) {
+                let way = direction * distance;
+                if self.deepest_at(start + way).is_none() && !self.probe.crosses(start, start + way)
+                {
+                    let back = self.probe.cast(start + way, -way).map_or(0.0, |stop| stop.share);
+                    return Some(start + way * (1.0 - back));
+                }
+            }
+            if distance >= limit {
+                break;
+            }
+            distance = min(distance * GROWTH, limit);
+        }
+        None
+    }
 }

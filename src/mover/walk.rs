@@ -1,68 +1,48 @@
-//! Sliding, stepping up, and keeping to the ground.
+//! Collide and slide, and keeping to the ground.
 
+use super::ground::footing;
 use super::planes::Planes;
-use super::probe::{Probe, Stop, UPRIGHT};
-use super::recover::recover;
-use super::{Hits, Slide, SlideHit};
+use super::probe::{Overlap, Probe, UPRIGHT};
+use super::recover::{IsHard, recover};
+use super::stairs::step_up;
+use super::{Hits, SlideHit};
 use crate::math::{Vec3, max, min};
 
 /// The most casts in one slide. What is left of the motion after them is dropped.
 const MAX_CASTS: usize = 32;
-/// The most tries at one step.
-const MAX_STRIDES: usize = 6;
 /// A motion within this angle of level or of plumb is so but for rounding.
 const ALIGNED: f64 = 1e-6;
-/// A motion that closes on a step by less than this slope passes along it.
-const GLANCING: f64 = 1e-2;
 /// Hits on one object whose normals have a cosine above this are reported once.
 const SAME_NORMAL: f32 = 0.9999;
 
-/// How far the object has got. A trial works on a copy.
-#[derive(Clone)]
-struct Progress {
-    at: Vec3,
-    ground: Option<SlideHit>,
-    hits: Hits,
+/// One move of a body, and how far it has got.
+pub(super) struct Walk<'a> {
+    pub(super) probe: Probe<'a>,
+    pub(super) at: Vec3,
+    pub(super) ground: Option<SlideHit>,
+    pub(super) hits: Hits,
+    pub(super) crushed: bool,
+    /// Upright planes that hold wherever the body goes.
+    pub(super) fences: Planes,
+    /// The level part of the motion.
+    heading: Vec3,
 }
 
-/// The surfaces that the object is up against at one spot.
-#[derive(Clone, Default)]
+/// The surfaces that the body is up against at one spot.
 struct Surroundings {
     surfaces: Planes,
     /// The steep ones stood upright, so that pushing at them gains no height.
     walls: Planes,
 }
 
-pub(super) fn walk(probe: &mut Probe<'_>, motion: Vec3) -> Slide {
-    let start = recover(probe, Vec3::ZERO);
-    let (level, rise) = (probe.level(motion), motion.dot(probe.up));
-    let level = if level.length() > ALIGNED * rise.abs() { level } else { Vec3::ZERO };
-    let mut progress = Progress { at: start, ground: None, hits: Hits::new() };
-    if rise > ALIGNED * motion.length() {
-        progress.slide(probe, level, rise);
-        // Ground that rises faster than the motion still carries the object.
-        if progress.ground.take().is_some() {
-            progress.settle(probe, probe.skin);
-        }
-    } else if let Some(ground) = progress.settled(probe, probe.skin).and_then(|near| near.ground) {
-        progress.ground = Some(ground);
-        progress.slide(probe, level, 0.0);
-        let normal = Vec3::from(ground.normal);
-        let downhill = max(normal.dot(level) / normal.dot(probe.up), 0.0);
-        let climbed = max((progress.at - start).dot(probe.up), 0.0);
-        if !progress.snap(probe, downhill + climbed) {
-            progress.slide(probe, Vec3::ZERO, min(rise, 0.0));
-        }
-    } else {
-        progress.slide(probe, level, min(rise, 0.0));
-        if progress.ground.is_some() {
-            progress.snap(probe, level.length());
-        }
-    }
-    let Progress { at, ground, hits } = progress;
-    // A cast keeps its distance only from what it would hit, not from what it passes.
-    let at = if at == start { at } else { recover(probe, at) };
-    Slide { translation: at.to_vector(), grounded: ground.is_some(), ground, hits }
+/// The level part of a motion or a velocity, and how much it rises.
+pub(super) fn split(up: Vec3, motion: Vec3) -> (Vec3, f64) {
+    let rise = motion.dot(up);
+    let level = motion - up * rise;
+    (
+        if level.length() > ALIGNED * rise.abs() { level } else { Vec3::ZERO },
+        if rise > ALIGNED * motion.length() { rise } else { min(rise, 0.0) },
+    )
 }
 
 impl Surroundings {
@@ -88,124 +68,156 @@ impl Surroundings {
     }
 }
 
-impl Progress {
-    fn record(&mut self, hit: SlideHit) {
+impl<'a> Walk<'a> {
+    pub(super) fn new(probe: Probe<'a>) -> Self {
+        Self {
+            probe,
+            at: Vec3::ZERO,
+            ground: None,
+            hits: Hits::new(),
+            crushed: false,
+            fences: Planes::default(),
+            heading: Vec3::ZERO,
+        }
+    }
+
+    pub(super) fn record(&mut self, hit: SlideHit) {
         let same = |old: &SlideHit| old.id == hit.id && old.normal.dot(&hit.normal) > SAME_NORMAL;
         if !self.hits.iter().any(same) {
             self.hits.push(hit);
         }
     }
 
-    /// Moves by `level` and `rise` together. Each leg starts from what is left of the motion that
-    /// was asked for, not from the last leg, so that no corner turns the object back.
-    fn slide(&mut self, probe: &mut Probe<'_>, mut level: Vec3, mut rise: f64) {
-        let mut around = Surroundings::default();
+    /// Lets `overlaps`, which are those where the body is, push it out.
+    pub(super) fn make_room(&mut self, overlaps: &[Overlap], is_hard: IsHard<'_>) {
+        let recovery = recover(&mut self.probe, self.at, overlaps, is_hard);
+        (self.at, self.crushed) = (recovery.at, recovery.crushed);
+        recovery.pushes.iter().for_each(|push| self.record(push.hit));
+    }
+
+    /// Makes the motion. `known` is the normal of the ground, if the body is known to be on it.
+    pub(super) fn travel(
+        &mut self,
+        level: Vec3,
+        rise: f64,
+        known: Option<Vec3>,
+        is_hard: IsHard<'_>,
+    ) {
+        let (start, up) = (self.at, self.probe.up);
+        self.heading = level;
+        if rise > 0.0 {
+            self.slide(level, rise, false);
+            // Ground that rises faster than the motion still carries the body.
+            if self.ground.is_some() {
+                self.settle(self.probe.skin, start);
+            }
+        } else if let Some(normal) = known.or_else(|| self.ground_normal()) {
+            self.slide(level, 0.0, true);
+            let downhill = max(normal.dot(level) / max(normal.dot(up), UPRIGHT), 0.0);
+            let climbed = max((self.at - start).dot(up), 0.0);
+            self.snap_or_fall(downhill + climbed, start, rise);
+        } else {
+            let unspent = self.slide(level, rise, false);
+            if self.ground.is_some() {
+                self.snap_or_fall(level.length(), start, unspent);
+            }
+        }
+        if self.at == start {
+            return;
+        }
+        // A body that overlaps gets less help from its sweeps.
+        if self.crushed && self.probe.crosses(start, self.at) {
+            self.at = start;
+            return;
+        }
+        // A cast keeps its distance only from what it would hit, not from what it passes.
+        let overlaps = self.probe.overlaps(self.at);
+        let recovery = recover(&mut self.probe, self.at, &overlaps, is_hard);
+        (self.at, self.crushed) = (recovery.at, recovery.crushed);
+    }
+
+    fn surroundings(&self) -> Surroundings {
+        Surroundings { surfaces: self.fences.clone(), walls: self.fences.clone() }
+    }
+
+    /// Moves by `level` and `rise` together, and gives the part of a fall that a landing cut off.
+    /// Each leg starts from what is left of the motion that was asked for, not from the last leg,
+    /// so that no corner turns the body back.
+    fn slide(&mut self, mut level: Vec3, mut rise: f64, mut walking: bool) -> f64 {
+        let (mut around, mut unspent) = (self.surroundings(), 0.0);
         for _ in 0..MAX_CASTS {
-            let leg = around.allow(probe, level, rise);
-            let Some(stop) = probe.cast(self.at, leg) else {
+            let leg = around.allow(&self.probe, level, rise);
+            let Some(stop) = self.probe.cast(self.at, leg) else {
                 self.at += leg;
-                return;
+                break;
             };
             self.at += leg * stop.share;
             (level, rise) = (level * (1.0 - stop.share), rise * (1.0 - stop.share));
-            if leg.length() * stop.share > probe.skin {
-                around = Surroundings::default();
+            if leg.length() * stop.share > self.probe.skin {
+                around = self.surroundings();
             }
-            let walking = self.ground.is_some() && rise == 0.0;
+            let is_walkable = self.probe.is_walkable(stop.normal);
             if walking
-                && !probe.is_walkable(stop.normal)
-                && let Some(share) = self.step_up(probe, &stop, level, around.walls.clone())
+                && !is_walkable
+                && let Some(step) = step_up(&mut self.probe, self.at, &stop, level, &around.walls)
             {
-                (level, around) = (level * (1.0 - share), Surroundings::default());
+                (self.at, self.ground) = (step.at, step.ground.or(self.ground));
+                (level, around) = (level * (1.0 - step.share), self.surroundings());
                 continue;
             }
-            self.record(stop.hit);
-            around.add(probe, stop.normal);
-            if rise < 0.0 {
-                let in_crease = |normal: Vec3| SlideHit { normal: normal.to_vector(), ..stop.hit };
-                self.ground =
-                    probe.footing(&stop, self.at).or_else(|| around.crease(probe).map(in_crease));
-                rise = if self.ground.is_some() { 0.0 } else { rise };
-            } else if probe.is_walkable(stop.normal) {
-                self.ground = Some(stop.hit);
+            let ground = if rise < 0.0 {
+                footing(&self.probe, &stop, self.at, self.heading)
+            } else {
+                is_walkable.then_some(stop.hit)
+            };
+            // The brink of a step is reported as its tread, and is no wall to the rest of the move.
+            self.record(ground.unwrap_or(stop.hit));
+            if is_walkable || ground.is_none() {
+                around.add(&self.probe, stop.normal);
             }
-        }
-    }
-
-    /// Goes up, across and down onto what stopped the object. Gives the share of `level` spent.
-    fn step_up(
-        &mut self,
-        probe: &mut Probe<'_>,
-        obstacle: &Stop,
-        level: Vec3,
-        mut walls: Planes,
-    ) -> Option<f64> {
-        let outward = probe.level(obstacle.normal).unit().filter(|_| probe.step_height > 0.0)?;
-        let lift = probe.up * probe.step_height;
-        let lift = lift * probe.cast(self.at, lift).map_or(1.0, |stop| stop.share);
-        let (top, mut stride) = (self.at + lift, min(probe.girth / level.length(), 1.0));
-        let (mut lunges, least) = (false, 2.0 * probe.skin);
-        for _ in 0..MAX_STRIDES {
-            let wish = walls.deflect(level * stride);
-            let closing = -wish.dot(outward);
-            if closing <= GLANCING * wish.length() {
-                return None;
-            }
-            let lunge = if lunges { max(least - closing, 0.0) } else { 0.0 };
-            let across = walls.deflect(wish - outward * lunge);
-            let stop = probe.cast(top, across);
-            let share = stop.map_or(1.0, |stop| stop.share);
-            if let Some(stop) = stop.filter(|_| across.length() * share < probe.skin) {
-                // The way across may itself run along a wall.
-                walls.add(probe.level(stop.normal).unit()?, 0.0);
-                continue;
-            }
-            let over = top + across * share;
-            let landing = probe.cast(over, -lift);
-            let at = over - lift * landing.map_or(1.0, |landing| landing.share);
-            let stepped = landing.is_some_and(|landing| {
-                !probe.is_walkable(landing.normal) || (at - self.at).dot(probe.up) > probe.skin
-            });
-            if !stepped && closing * share < least {
-                // The foot has to cross the skin before any of it is over the step.
-                if core::mem::replace(&mut lunges, true) {
-                    return None;
+            let in_crease = || {
+                let normal = around.crease(&self.probe)?.to_vector();
+                Some(SlideHit { normal, ..stop.hit })
+            };
+            if let Some(ground) = ground.or_else(|| (rise < 0.0).then(in_crease).flatten()) {
+                self.ground = Some(ground);
+                if rise <= 0.0 {
+                    (unspent, rise, walking) = (unspent + rise, 0.0, true);
                 }
-                continue;
             }
-            let low = landing.filter(|it| probe.height_of(&it.hit, self.at) <= probe.step_height);
-            let ground = low.and_then(|landing| probe.footing(&landing, at));
-            if ground.is_some() || landing.is_none() {
-                (self.at, self.ground) = (at, ground.or(self.ground));
-                return Some(stride * share);
-            }
-            if closing < 2.0 * least {
-                break;
-            }
-            // A long stride can overshoot onto the step after.
-            stride /= 3.0;
         }
-        None
+        unspent
     }
 
-    /// Where a drop of at most `distance` ends, if that is on the ground.
-    fn settled(&self, probe: &mut Probe<'_>, distance: f64) -> Option<Self> {
-        let mut trial = Self { ground: None, ..self.clone() };
-        trial.slide(probe, Vec3::ZERO, -distance);
-        trial.ground.is_some().then_some(trial)
+    /// The normal of the ground within a skin's drop, which leaves the body as it is.
+    fn ground_normal(&mut self) -> Option<Vec3> {
+        let (at, hits) = (self.at, self.hits.len());
+        self.settle(self.probe.skin, at);
+        self.at = at;
+        self.hits.truncate(hits);
+        self.ground.take().map(|ground| ground.normal.into())
     }
 
-    fn settle(&mut self, probe: &mut Probe<'_>, distance: f64) -> bool {
-        match self.settled(probe, distance) {
-            Some(settled) => *self = settled,
-            None => self.ground = None,
+    /// Drops by at most `distance`, if that ends on the ground. It may slide into a crease on the
+    /// way, but not so as to add to the way that the body has come from `start`.
+    fn settle(&mut self, distance: f64, start: Vec3) {
+        let (from, hits) = (self.at, self.hits.len());
+        self.ground = None;
+        self.slide(Vec3::ZERO, -distance, false);
+        let [before, after] = [from, self.at].map(|at| self.probe.level(at - start).length());
+        let sideways = self.probe.level(self.at - from).length();
+        if self.ground.is_none() || sideways > self.probe.skin && after > before {
+            (self.at, self.ground) = (from, None);
+            self.hits.truncate(hits);
         }
-        self.ground.is_some()
     }
 
     /// `extra` is the drop that slopes account for, which a fast walk makes large.
-    fn snap(&mut self, probe: &mut Probe<'_>, extra: f64) -> bool {
-        let reach = if probe.snap_distance > 0.0 { probe.snap_distance + extra } else { 0.0 };
-        self.settle(probe, reach + probe.skin)
+    fn snap_or_fall(&mut self, extra: f64, start: Vec3, fall: f64) {
+        let Probe { snap_distance, skin, .. } = self.probe;
+        self.settle(skin + if snap_distance > 0.0 { snap_distance + extra } else { 0.0 }, start);
+        if self.ground.is_none() {
+            self.slide(Vec3::ZERO, fall, false);
+        }
     }
 }

@@ -1,0 +1,45 @@
+//! What a body can stand on, other than a gentle slope.
+
+use super::SlideHit;
+use super::probe::{Probe, Stop, UPRIGHT};
+use crate::math::{Vec3, max, min, sqrt};
+use crate::query::RayHit;
+
+/// How far in front of a step its lower floor is looked for, in girths. A narrower shelf is trim.
+const FLOOR_RUNS: [f64; 3] = [0.25, 1.0, 1.9];
+
+/// The ground that a stop gives the body when that is `at` and walks along `heading`.
+pub(super) fn footing(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<SlideHit> {
+    if probe.is_walkable(stop.normal) {
+        return Some(stop.hit);
+    }
+    Some(SlideHit { normal: tread(probe, stop, at, heading)?.normal, ..stop.hit })
+}
+
+/// A round foot meets the brink of a step at a steep angle, and so does any foot on a bevel. Either
+/// carries it if this is a step: a walkable top just beyond, and a walkable floor in front that is
+/// at most the step height lower. Without that floor it is a ledge, which only a jump gets onto.
+fn tread(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<RayHit> {
+    let (up, skin) = (probe.up, probe.skin);
+    let outward = probe.level(stop.normal).unit().filter(|_| stop.normal.dot(up) >= UPRIGHT)?;
+    let descent = if heading.dot(outward) > 0.0 { probe.snap_distance } else { 0.0 };
+    let tallest = max(probe.step_height, descent);
+    let headroom = tallest + skin - probe.height_of(&stop.hit, at);
+    if headroom <= 0.0 || tallest == 0.0 {
+        return None;
+    }
+    let above = probe.place_of(&stop.hit) + up * headroom;
+    let ground_below = |across: Vec3, drop: f64| {
+        let (_, hit) = probe.ray(above + across, up * -drop)?;
+        (hit.t > 0.0 && probe.is_walkable(hit.normal.into())).then_some(hit)
+    };
+    let run_per_rise = probe.flatness / sqrt(1.0 - probe.flatness * probe.flatness);
+    let (widest_bevel, drop) =
+        (min(headroom * run_per_rise, 2.0 * probe.girth), headroom + 2.0 * skin);
+    let top = [skin, widest_bevel / 2.0, widest_bevel].into_iter().find_map(|run| {
+        ground_below(outward * -run, drop).filter(|_| probe.ray(above, outward * -run).is_none())
+    })?;
+    let drop = f64::from(top.t) * drop + tallest + skin + probe.noise;
+    let has_floor = |run: &f64| ground_below(outward * (run * probe.girth), drop).is_some();
+    FLOOR_RUNS.iter().any(has_floor).then_some(top)
+}
