@@ -5,8 +5,12 @@ use super::probe::{Probe, Stop, UPRIGHT};
 use crate::math::{Vec3, max, min, sqrt};
 use crate::query::RayHit;
 
-/// How far in front of a step its lower floor is looked for, in girths. A narrower shelf is trim.
-const FLOOR_RUNS: [f64; 3] = [0.25, 1.0, 1.9];
+/// A step's lower floor is first looked for this far in front of it, relative to the girth or the
+/// step height. A narrower shelf is only trim.
+const NEAREST_FLOOR: f64 = 0.25;
+/// Each later look is this many times as far, up to the body's width.
+const GROWTH: f64 = 1.5;
+const MAX_LOOKS: usize = 10;
 
 /// The ground that a stop gives the body when that is `at` and walks along `heading`.
 pub(super) fn footing(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<SlideHit> {
@@ -40,6 +44,8 @@ fn tread(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<RayH
         ground_below(outward * -run, drop).filter(|_| probe.ray(above, outward * -run).is_none())
     })?;
     let drop = f64::from(top.t) * drop + tallest + skin + probe.noise;
-    let has_floor = |run: &f64| ground_below(outward * (run * probe.girth), drop).is_some();
-    FLOOR_RUNS.iter().any(has_floor).then_some(top)
+    let nearest = NEAREST_FLOOR * min(probe.girth, tallest);
+    let runs = core::iter::successors(Some(nearest), |run| Some(run * GROWTH)).take(MAX_LOOKS);
+    let mut runs = runs.take_while(|run| *run < 2.0 * probe.girth);
+    runs.any(|run| ground_below(outward * run, drop).is_some()).then_some(top)
 }

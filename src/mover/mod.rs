@@ -15,6 +15,8 @@ mod walk;
 use core::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 pub use character::{Character, CharacterHit, CharacterStep, Footing};
+#[cfg(feature = "serde")]
+pub(crate) use character::{Memory, crowd::Neighbour, ride::Anchor};
 use nalgebra::{Point3, Vector3};
 use smallvec::SmallVec;
 
@@ -47,7 +49,7 @@ use crate::{limits, rotation};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mover {
-    up: Vec3,
+    pub(crate) up: Vec3,
     slope_limit: f32,
     skin: Option<f32>,
     step_height: Option<f32>,

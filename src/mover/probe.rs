@@ -88,7 +88,8 @@ impl<'a> Probe<'a> {
         }
         let instance = &original.instance;
         let (origin, extents) = (instance.position(), Extents::of(instance, mover.up));
-        let rounding = F32_ROUNDING * max(origin.abs().largest() + f64::from(instance.bounding_radius), 1e-3);
+        let rounding =
+            F32_ROUNDING * max(origin.abs().largest() + f64::from(instance.bounding_radius), 1e-3);
         let skin = max(mover.skin.map_or(SKIN * extents.girth, f64::from), LEAST_SKIN * rounding);
         let or_default = |length: Option<f32>| length.map_or(STEP * extents.height, f64::from);
         // A whole clone could allocate for its classes.

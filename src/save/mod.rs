@@ -16,6 +16,7 @@ macro_rules! described {
 }
 
 mod budget;
+mod character;
 mod impls;
 mod keys;
 mod labels;

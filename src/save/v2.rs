@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 pub(super) use super::v1::{Accuracy, Class, Instance, Key, Parts, Placement, Space};
+use crate::scene::ObjectId;
 use crate::tag::Layers;
 
 described! {
@@ -35,6 +36,38 @@ described! {
     pub(super) struct LoneObject {
         pub(super) geometries: Vec<Geometry>,
         pub(super) object: Object,
+    }
+
+    pub(super) struct Character {
+        pub(super) up: [f64; 3],
+        pub(super) slope_limit: f32,
+        pub(super) skin: Option<f32>,
+        pub(super) step_height: Option<f32>,
+        pub(super) snap_distance: Option<f32>,
+        pub(super) parting_speed: Option<f32>,
+        pub(super) ground: Option<Ground>,
+        /// It is on a slope that is too steep to be ground.
+        pub(super) sliding: bool,
+        pub(super) crushed: bool,
+        pub(super) neighbour: Option<Neighbour>,
+        /// The gradient of the slope that a jump is following.
+        pub(super) climb: f32,
+    }
+
+    /// What a character stands on, as it was at the last step.
+    pub(super) struct Ground {
+        pub(super) id: ObjectId,
+        /// The columns of its matrix, and its position.
+        pub(super) placement: [[f32; 3]; 4],
+        pub(super) normal: [f32; 3],
+        pub(super) velocity: [f32; 3],
+        pub(super) foot: [f64; 3],
+    }
+
+    /// The other character that one overlaps most.
+    pub(super) struct Neighbour {
+        pub(super) id: ObjectId,
+        pub(super) depth: f32,
     }
 
     pub(super) struct Scene<D> {

@@ -1,8 +1,8 @@
 //! A character controller: a mover with a velocity, and a memory of its last step.
 
 mod advance;
-mod crowd;
-mod ride;
+pub(super) mod crowd;
+pub(super) mod ride;
 mod step;
 
 use crowd::Neighbour;

@@ -1,0 +1,93 @@
+//! Describes a character: its settings, and what it remembers of its last step.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Fault, Outcome, v2, version};
+use crate::limits;
+use crate::math::Vec3;
+use crate::mover::{Anchor, Character, Footing, Memory, Mover, Neighbour};
+
+/// How far a saved unit vector's length may be from 1.
+const UNIT_SLACK: f64 = 1e-5;
+
+/// Save it with its scene, whose ids it holds. The copy takes the same steps as the original.
+impl Serialize for Character {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        version::save(Ok(v2::Character::of(self)), serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Character {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        version::load(deserializer, core::convert::identity, v2::Character::build)
+    }
+}
+
+fn unit(name: &str, vector: Vec3) -> Outcome<Vec3> {
+    let is_unit = (vector.length() - 1.0).abs() <= UNIT_SLACK;
+    is_unit.then_some(vector).ok_or_else(|| Fault::new(format_args!("{name} is not a unit vector")))
+}
+
+impl v2::Character {
+    fn of(character: &Character) -> Self {
+        let (mover, memory) = (character.mover(), character.memory);
+        Self {
+            up: mover.up.to_array(),
+            slope_limit: mover.slope_limit(),
+            skin: mover.skin(),
+            step_height: mover.step_height(),
+            snap_distance: mover.snap_distance(),
+            parting_speed: character.parting_speed(),
+            ground: memory.anchor.map(|Anchor { id, placement, normal, velocity, foot }| {
+                v2::Ground { id, placement, normal, velocity, foot }
+            }),
+            sliding: memory.footing == Footing::Steep,
+            crushed: memory.crushed,
+            neighbour: memory.neighbour.map(|Neighbour { id, depth }| v2::Neighbour { id, depth }),
+            climb: memory.climb,
+        }
+    }
+
+    fn build(self) -> Outcome<Character> {
+        let mut mover = Mover::default().with_slope_limit(self.slope_limit)?;
+        // Normalising it again could change its last bits.
+        mover.up = unit("the up direction", self.up.into())?;
+        mover = self.skin.map_or(Ok(mover), |skin| mover.with_skin(skin))?;
+        mover = self.step_height.map_or(Ok(mover), |height| mover.with_step_height(height))?;
+        mover = self.snap_distance.map_or(Ok(mover), |drop| mover.with_snap_distance(drop))?;
+        let mut character = Character::new(mover);
+        if let Some(speed) = self.parting_speed {
+            character = character.with_parting_speed(speed)?;
+        }
+        let neighbour = self.neighbour.map(|v2::Neighbour { id, depth }| {
+            limits::finite("the neighbour's depth", depth).map(|depth| Neighbour { id, depth })
+        });
+        character.memory = Memory {
+            footing: match (&self.ground, self.sliding) {
+                (Some(_), _) => Footing::Ground,
+                (None, true) => Footing::Steep,
+                (None, false) => Footing::Air,
+            },
+            crushed: self.crushed,
+            anchor: self.ground.map(v2::Ground::build).transpose()?,
+            neighbour: neighbour.transpose()?,
+            climb: limits::length("the climb", self.climb)?,
+        };
+        Ok(character)
+    }
+}
+
+impl v2::Ground {
+    fn build(self) -> Outcome<Anchor> {
+        let Self { id, placement, normal, velocity, foot } = self;
+        for column in placement {
+            limits::coordinates("the ground's placement", column)?;
+        }
+        unit("the ground's normal", normal.into())?;
+        limits::coordinates("the ground's velocity", velocity)?;
+        for coordinate in foot {
+            limits::finite("the foot's position", coordinate as f32)?;
+        }
+        Ok(Anchor { id, placement, normal, velocity, foot })
+    }
+}
