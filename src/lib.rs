@@ -32,6 +32,9 @@
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
+// The generator that all tests share names the crate as an example does.
+#[cfg(test)]
+extern crate self as graze3d;
 
 mod accuracy;
 pub mod bounds;
@@ -47,6 +50,10 @@ mod mover;
 mod obj;
 mod object;
 mod query;
+#[cfg(test)]
+#[path = "../examples/support/random.rs"]
+#[allow(dead_code)]
+mod random;
 mod ray;
 mod response;
 pub mod rotation;

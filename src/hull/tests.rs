@@ -7,17 +7,13 @@ use nalgebra::{Point3, Vector3};
 
 use super::predicates::{Plane, turn};
 use super::{ConvexHull, convex_hull};
+use crate::random::Random;
 
 type Exact = Vector3<i128>;
 
-struct Random(u64);
-
 impl Random {
     fn within(&mut self, reach: i128) -> i128 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        i128::from(self.0 >> 8) % (2 * reach + 1) - reach
+        i128::from(self.bits()) % (2 * reach + 1) - reach
     }
 
     fn point(&mut self, reach: i128) -> Exact {
