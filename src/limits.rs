@@ -33,6 +33,12 @@ pub const MAX_SAVED_TERMS: usize = 256;
 /// inside them. A shared compound counts each time that it is a child.
 #[cfg(feature = "serde")]
 pub const MAX_SAVED_NESTED_LEAVES: usize = 1 << 21;
+/// The most bytes of text in an OBJ file.
+#[cfg(feature = "obj")]
+pub const MAX_OBJ_BYTES: u64 = 1 << 32;
+/// The most bytes in a line of an OBJ file, with those that continue it.
+#[cfg(feature = "obj")]
+pub const MAX_OBJ_LINE_BYTES: usize = 1 << 24;
 
 /// Passes a number in `min..=max`, which NaN never is.
 #[inline]

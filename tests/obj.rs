@@ -5,6 +5,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use graze3d::limits::MAX_OBJ_LINE_BYTES;
 use graze3d::shape::{Mesh, Part};
 use graze3d::{Error, Object, Ray};
 
@@ -98,4 +99,60 @@ fn what_cannot_be_read_is_an_error() {
     assert!(cut_short.is_err_and(|error| error.to_string().contains("unplugged")));
     let absent = Mesh::load_obj("no such model.obj");
     assert!(absent.is_err_and(|error| error.to_string().contains("no such model.obj")));
+}
+
+#[test]
+fn a_face_of_two_corners_is_a_segment_and_of_one_a_point() -> Result<(), Error> {
+    let mesh = Mesh::read_obj("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2\nf 3\nf 1 2 3\n".as_bytes())?;
+    assert!(mesh.parts().eq([Part::Segment([0, 1]), Part::Point(2), Part::Triangle([0, 1, 2])]));
+    Ok(())
+}
+
+/// Repeats its bytes for ever, at most `step` at a time.
+struct Endless<'a> {
+    bytes: std::iter::Cycle<std::slice::Iter<'a, u8>>,
+    step: usize,
+}
+
+impl Read for Endless<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let pairs = buffer.iter_mut().take(self.step).zip(&mut self.bytes);
+        Ok(pairs.fold(0, |count, (slot, &byte)| {
+            *slot = byte;
+            count + 1
+        }))
+    }
+}
+
+#[test]
+fn what_is_no_model_is_refused_before_much_is_read() {
+    let (chunk, line) = (1 << 17, MAX_OBJ_LINE_BYTES as u64 + (1 << 17));
+    let cases: [(&[u8], _, _); 5] = [
+        (b"\0", "binary", chunk),
+        (b"\x89PNG\r\n\x1a\n", "not an OBJ statement", chunk),
+        (b"\x7fELF\x02\x01\n", "binary", chunk),
+        (b"\x90", "longer than the limit", line),
+        (b"1111111111 2222222222 3333333333 \\\n", "longer than the limit", 2 * line),
+    ];
+    for (bytes, cause, most) in cases {
+        let mut file = Endless { bytes: bytes.iter().cycle(), step: usize::MAX }.take(1 << 30);
+        let error = Mesh::read_obj(&mut file).unwrap_err().to_string();
+        assert!(error.starts_with("line 1: ") && error.contains(cause), "{error}");
+        assert!((1 << 30) - file.limit() <= most, "{cause}");
+    }
+}
+
+#[test]
+fn a_long_file_reads_the_same_in_pieces_of_any_size() -> Result<(), Error> {
+    let text = CLEAN.replace('\n', "\r\n").repeat(1500);
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>();
+    let clean = Mesh::read_obj(CLEAN.repeat(1500).as_bytes())?;
+    assert_eq!(clean.parts().len(), 5 * 1500);
+    for bytes in [wide(&format!("\u{feff}{text}")), wide(&text), text.into()] {
+        for step in [1, 7, 4096] {
+            let file = Endless { bytes: bytes.iter().cycle(), step }.take(bytes.len() as u64);
+            assert!(same(&Mesh::read_obj(file)?, &clean));
+        }
+    }
+    Ok(())
 }

@@ -11,42 +11,51 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Display;
 use core::ops::Range;
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use nalgebra::Point3;
 
 use crate::error::Error;
+use crate::limits::MAX_OBJ_BYTES;
 use crate::shape::{Mesh, MeshBuilder};
 
 impl Mesh {
     /// Loads a Wavefront OBJ file. See [`Self::read_obj`] for what it may hold.
     ///
     /// # Errors
-    /// If the file cannot be read, or is malformed; the message then names the line and the cause.
+    /// If the file cannot be read, is past the [`limits`](crate::limits) on its size or its
+    /// lines, or is malformed; the message then names the line and the cause.
     pub fn load_obj(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| unreadable(&path.display(), &cause))?;
-        parse(&bytes)?.into_mesh()
+        let name = &path.display();
+        let mut file = File::open(path).map_err(|cause| unreadable(name, &cause))?;
+        if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_OBJ_BYTES) {
+            return Err(text::too_large(name, MAX_OBJ_BYTES));
+        }
+        parser::read(&mut file, name, MAX_OBJ_BYTES)?.into_mesh()
     }
 
     /// Reads Wavefront OBJ text, in UTF-8, UTF-16 or Latin-1 and with any line ends.
     ///
     /// Vertices keep the file's order, counted from 0. Each face is one part, in the file's
-    /// order, however many triangles it needs; it may be concave or warped. Each link of an `l` is
-    /// a segment and each index of a `p` a point. Normals, texture coordinates, colours, groups
-    /// and materials are ignored, and free-form curves are refused.
+    /// order, however many triangles it needs; it may be concave or warped. A face of two corners
+    /// is a segment, and of one a point, as are each link of an `l` and each index of a `p`.
+    ///
+    /// Normals, texture coordinates, colours, groups, materials and subdivision tags are skipped.
+    /// So is a statement that is unknown, unless it could be a damaged vertex or face. Free-form
+    /// curves are refused. The text is read as a stream, so it needs no buffering, and reading
+    /// stops at the first fault.
     ///
     /// # Errors
     /// As for [`Self::load_obj`].
     pub fn read_obj(mut reader: impl Read) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).map_err(|cause| unreadable(&"the OBJ data", &cause))?;
-        parse(&bytes)?.into_mesh()
+        parser::read(&mut reader, &"the OBJ data", MAX_OBJ_BYTES)?.into_mesh()
     }
 }
 
-fn unreadable(name: &dyn Display, cause: &std::io::Error) -> Error {
+fn unreadable(name: &dyn Display, cause: &dyn Display) -> Error {
     Error::Read { name: name.to_string(), cause: cause.to_string() }
 }
 
@@ -74,17 +83,12 @@ pub(crate) struct Model {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Element {
-    /// One index of a `p`.
+    /// One index of a `p`, or an `f` of one corner.
     Point(u32),
-    /// One link of an `l`.
+    /// One link of an `l`, or an `f` of two corners.
     Segment([u32; 2]),
     /// An `f`, as its range of [`Model::triangles`]: two fewer than it has corners.
     Face(Range<u32>),
-}
-
-/// Reads a whole file. Every failure is an [`Error::Parse`].
-pub(crate) fn parse(bytes: &[u8]) -> Result<Model, Error> {
-    parser::read(&text::decode(bytes)?)
 }
 
 #[cold]

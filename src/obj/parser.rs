@@ -1,21 +1,25 @@
 //! Reads the statements of a file.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 use core::num::IntErrorKind;
+use std::io::Read;
 
 use nalgebra::Point3;
+use smallvec::SmallVec;
 
-use super::text::{is_blank, lines};
+use super::text::{self, is_blank};
 use super::triangulate::triangulate;
 use super::{Element, Model, fault};
 use crate::error::Error;
-use crate::limits::{MAX_COORDINATE, MAX_PARTS};
+use crate::limits::{MAX_COORDINATE, MAX_OBJ_LINE_BYTES, MAX_PARTS};
 
-/// Statements that add no geometry. Unknown ones are refused, since skipping a mangled `v` would
-/// renumber every vertex after it.
-const IGNORED: &str = "vt vn g s o usemtl mtllib vp vc vw mg lod bevel c_interp d_interp usemap \
-    maplib shadow_obj trace_obj ctech stech cstype deg bmat step";
+/// Statements that add no geometry, whatever they hold: the standard's, then exporters' own for
+/// subdivision, colours and skinning, then those of materials that are written in the same file.
+const IGNORED: &str = "vt vn g s o usemtl mtllib vp mg lod bevel c_interp d_interp usemap maplib \
+    shadow_obj trace_obj ctech stech cstype deg bmat step \
+    t e crease corner c vc vcol vcolor vw vg vx fn bi bw \
+    newmtl ka kd ks ke tf ns ni d tr illum map_ka map_kd map_ks map_d map_bump bump";
 
 /// Skipping these would leave a hole in the model.
 const FREE_FORM: &str = "curv curv2 surf parm trim hole scrv sp end con bsp bzp cdc cdp res";
@@ -44,54 +48,47 @@ struct Outline {
 }
 
 #[derive(Default)]
-struct Parser<'a> {
+struct Parser {
     vertices: Vec<Point3<f32>>,
     outlines: Vec<Outline>,
     corners: Vec<u32>,
-    /// Indices past the vertices read so far, which the rest of the file may still supply.
-    early: Vec<(u32, Word<'a>)>,
+    /// Triangles, segments and points.
+    parts: usize,
+    /// Indices past the vertices read so far, with their lines. The rest of the file may still
+    /// supply them.
+    early: Vec<(u32, usize)>,
+    /// The lines so far of a statement that is continued, each ended by LF.
+    continued: String,
+    first_line: usize,
 }
 
-pub(super) fn read(text: &str) -> Result<Model, Error> {
-    let mut parser = Parser::default();
-    let mut words: Vec<Word<'_>> = Vec::new();
-    let mut last_line = 1;
-    for (whole, line) in lines(text).zip(1..) {
+/// Reads a whole file of at most `limit` bytes.
+pub(super) fn read(
+    reader: &mut dyn Read,
+    name: &dyn fmt::Display,
+    limit: u64,
+) -> Result<Model, Error> {
+    let (mut parser, mut last_line) = (Parser::default(), 1);
+    text::read_lines(reader, name, limit, &mut |line, text| {
         last_line = line;
-        let (content, comment) = split_comment(whole);
-        let is_junk = |byte: u8| byte.is_ascii_control() && !is_blank(byte.into());
-        if content.bytes().any(is_junk) || comment.contains('\0') {
-            return Err(fault(line, "found binary data, but an OBJ file is text"));
-        }
-        let content = content.trim_end_matches(is_blank);
-        let continued = content.strip_suffix('\\');
-        let mut more = continued.unwrap_or(content).split(is_blank).filter(|text| !text.is_empty());
-        if let Some(text) = more.next() {
-            // A name may end in a backslash, as a Windows folder does, and must not swallow a `v`.
-            if !words.is_empty() && Keyword::of(text).is_some_and(|next| next != Keyword::Ignored) {
-                parser.statement(&words)?;
-                words.clear();
-            }
-            words.push(Word { text, line });
-            words.extend(more.map(|text| Word { text, line }));
-        }
-        if continued.is_none() {
-            parser.statement(&words)?;
-            words.clear();
-        }
-    }
-    parser.statement(&words)?;
+        parser.line(line, without_comment(text).trim_end_matches(is_blank))
+    })?;
+    parser.end_continued()?;
     parser.finish(last_line)
+}
+
+fn split_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(is_blank).filter(|word| !word.is_empty())
 }
 
 /// Old Windows programs print NaN and infinity as `1.#QNAN`, `-1.#IND` and `1.#INF`. Cut at the
 /// `#`, those would read as 1.
-fn split_comment(line: &str) -> (&str, &str) {
+fn without_comment(line: &str) -> &str {
     let is_number = |(before, after): (&str, &str)| {
         before.ends_with("1.") && after[1..].starts_with(['I', 'Q', 'S', 'J'])
     };
     let mut cuts = line.match_indices('#').map(|(at, _)| line.split_at(at));
-    cuts.find(|&cut| !is_number(cut)).unwrap_or((line, ""))
+    cuts.find(|&cut| !is_number(cut)).map_or(line, |(content, _)| content)
 }
 
 fn is_among(list: &str, text: &str) -> bool {
@@ -110,17 +107,44 @@ impl Keyword {
     }
 }
 
-impl<'a> Parser<'a> {
-    fn statement(&mut self, words: &[Word<'a>]) -> Result<(), Error> {
-        let [first, rest @ ..] = words else { return Ok(()) };
+impl Parser {
+    fn line(&mut self, line: usize, text: &str) -> Result<(), Error> {
+        let start = text.strip_suffix('\\');
+        if !self.continued.is_empty() {
+            // A name may end in a backslash, as a Windows folder does, and must not swallow a `v`.
+            let next = split_words(start.unwrap_or(text)).next().and_then(Keyword::of);
+            if next.is_some_and(|next| next != Keyword::Ignored) {
+                self.end_continued()?;
+            }
+        }
+        if self.continued.is_empty() {
+            self.first_line = line;
+            if start.is_none() {
+                return self.statement(&mut split_words(text).map(|text| Word { text, line }));
+            }
+        }
+        self.continued.extend([start.unwrap_or(text), "\n"]);
+        if self.continued.len() > MAX_OBJ_LINE_BYTES {
+            return Err(text::too_long(self.first_line));
+        }
+        if start.is_none() { self.end_continued() } else { Ok(()) }
+    }
+
+    fn end_continued(&mut self) -> Result<(), Error> {
+        let (whole, first) = (core::mem::take(&mut self.continued), self.first_line);
+        self.statement(&mut whole.split('\n').enumerate().flat_map(|(below, text)| {
+            split_words(text).map(move |text| Word { text, line: first.saturating_add(below) })
+        }))
+    }
+
+    fn statement(&mut self, words: &mut dyn Iterator<Item = Word<'_>>) -> Result<(), Error> {
+        let Some(first) = words.next() else { return Ok(()) };
+        let mut rest = || words.collect::<SmallVec<[_; 8]>>();
         match Keyword::of(first.text) {
             Some(Keyword::Ignored) => Ok(()),
-            Some(Keyword::Vertex) => self.vertex(first.line, rest),
-            Some(keyword) => self.element(keyword, first.line, rest),
-            None if is_among(FREE_FORM, first.text) => {
-                Err(first.fault("belongs to a free-form curve or surface; export it as polygons"))
-            }
-            None => Err(first.fault("is not an OBJ statement; a comment starts with #")),
+            Some(Keyword::Vertex) => self.vertex(first.line, &rest()),
+            Some(keyword) => self.element(keyword, first.line, &rest()),
+            None => skip_unknown(first, &rest()),
         }
     }
 
@@ -144,23 +168,28 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn element(&mut self, keyword: Keyword, line: usize, words: &[Word<'a>]) -> Result<(), Error> {
+    fn element(&mut self, keyword: Keyword, line: usize, words: &[Word<'_>]) -> Result<(), Error> {
         for &word in words {
             let index = word.index(self.vertices.len())?;
             if index as usize >= self.vertices.len()
                 && self.early.last().is_none_or(|&(highest, _)| index > highest)
             {
-                self.early.push((index, word));
+                self.early.push((index, word.line));
             }
             self.corners.push(index);
         }
-        let (least, needs) = match keyword {
-            Keyword::Face => (3, "a face needs at least 3 corners"),
-            Keyword::Line => (2, "a line needs at least 2 vertices"),
-            _ => (1, "a point needs a vertex"),
+        let (keyword, parts) = match (keyword, words.len()) {
+            (Keyword::Face, 0) => return Err(fault(line, "a face needs a corner")),
+            (Keyword::Line, 0 | 1) => return Err(fault(line, "a line needs at least 2 vertices")),
+            (_, 0) => return Err(fault(line, "a point needs a vertex")),
+            (Keyword::Face, count @ 3..) => (Keyword::Face, count - 2),
+            (Keyword::Face | Keyword::Line, count @ 2..) => (Keyword::Line, count - 1),
+            (_, count) => (Keyword::Point, count),
         };
-        if words.len() < least {
-            return Err(fault(line, format!("{needs}, but this has {}", words.len())));
+        self.parts += parts;
+        if self.parts > MAX_PARTS {
+            let cause = format!("there are more than {MAX_PARTS} triangles, lines and points");
+            return Err(fault(line, cause));
         }
         self.outlines.push(Outline { keyword, line, corner_count: words.len() });
         Ok(())
@@ -168,28 +197,43 @@ impl<'a> Parser<'a> {
 
     fn finish(self, last_line: usize) -> Result<Model, Error> {
         let count = self.vertices.len();
-        if let Some((_, word)) = self.early.iter().find(|(index, _)| *index as usize >= count) {
-            return Err(word.fault(format_args!("is out of range: the file has {count} vertices")));
+        if let Some(&(index, line)) = self.early.iter().find(|early| early.0 as usize >= count) {
+            let cause = format!("`{}` is out of range: the file has {count} vertices", index + 1);
+            return Err(fault(line, cause));
         }
         if self.outlines.is_empty() {
             return Err(fault(last_line, "the file has no faces (f), lines (l) or points (p)"));
         }
         let mut model = Model { vertices: self.vertices, ..Model::default() };
         let mut rest = &self.corners[..];
-        let mut parts = 0;
         for Outline { keyword, line, corner_count } in self.outlines {
             let corners;
             (corners, rest) = rest.split_at(corner_count);
-            parts += corner_count - usize::from(keyword == Keyword::Line);
-            parts -= 2 * usize::from(keyword == Keyword::Face);
-            if parts > MAX_PARTS {
-                let cause = format!("there are more than {MAX_PARTS} triangles, lines and points");
-                return Err(fault(line, cause));
-            }
             add_element(&mut model, keyword, corners)
                 .ok_or_else(|| fault(line, "the face is too intricate to triangulate; split it"))?;
         }
         Ok(model)
+    }
+}
+
+/// Exporters add statements of their own. One that could be a mangled `v` or `f` is refused, since
+/// skipping it would renumber the vertices after it or leave a hole.
+fn skip_unknown(first: Word<'_>, rest: &[Word<'_>]) -> Result<(), Error> {
+    let is_name = first.text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    let is_number = |word: &&Word<'_>| {
+        word.text.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
+    };
+    if rest.iter().chain([&first]).any(|word| word.text.bytes().any(|byte| byte.is_ascii_control()))
+    {
+        Err(fault(first.line, text::BINARY))
+    } else if is_among(FREE_FORM, first.text) {
+        Err(first.fault("belongs to a free-form curve or surface; export it as polygons"))
+    } else if first.text.eq_ignore_ascii_case("call") {
+        Err(first.fault("takes geometry from another file; export all of it as one"))
+    } else if is_name && rest.iter().filter(is_number).count() < 3 {
+        Ok(())
+    } else {
+        Err(first.fault("is not an OBJ statement; a comment starts with #"))
     }
 }
 

@@ -1,8 +1,14 @@
 use alloc::string::{String, ToString};
 use alloc::{format, vec, vec::Vec};
 
-use super::{Element, Model, parse};
+use super::{Element, Model, parser};
+use crate::error::Error;
 use crate::math::Vec3;
+use crate::random::Random;
+
+fn parse(mut bytes: &[u8]) -> Result<Model, Error> {
+    parser::read(&mut bytes, &"the test", u64::MAX)
+}
 
 const CLEAN: &str = "v 0 0 0\nv 1.5 0 0\nv 1.5 1 0\nv 0 1 0\nf 1 2 3 4\nl 1 2 3\np 4 1\n";
 
@@ -19,11 +25,6 @@ fn clean_model() -> Model {
             Element::Point(0),
         ],
     }
-}
-
-fn random(state: &mut u64, bound: usize) -> usize {
-    *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-    (*state >> 33) as usize % bound
 }
 
 #[test]
@@ -47,6 +48,13 @@ fn every_spelling_in_every_encoding_gives_one_model() {
         CLEAN.to_uppercase(),
         format!("f 1 2 3 4\n{}", CLEAN.replace("f 1 2 3 4", "")),
         format!("#{}\n{CLEAN}", "一模型".repeat(100)),
+        // In UTF-16 these hold the bytes of LF, CR, a backslash and a control character.
+        format!("# 上 不 ગ\ng имя 属\n{CLEAN}"),
+        CLEAN.to_string() + "\0",
+        CLEAN.replace("l 1 2 3\np 4 1", "f 1 2\nf 2/1 3/1\nf 4\nf -4//1"),
+        CLEAN
+            .replace('\n', "\nt crease 2/1/0 0 1 2.0\nc 1 1 1\nKd 0.8 0.8 0.8\nusemat red\nsm 1\n"),
+        format!("My first level\n{CLEAN}"),
     ];
     for spelling in spellings {
         for text in [format!("\u{FEFF}{spelling}"), spelling] {
@@ -79,7 +87,11 @@ fn errors_give_the_line_and_the_cause() {
         ("f 1 2 99999999999", "out of range"),
         ("f 1 2 3.5", "not an index"),
         ("f 1 2 3/1/1/1", "not an index"),
-        ("f 1 2", "at least 3 corners"),
+        ("f", "needs a corner"),
+        ("vv 1 2 3", "not an OBJ statement"),
+        ("ff 1/1 2/1 -1/1", "not an OBJ statement"),
+        ("1 2", "not an OBJ statement"),
+        ("call rest.obj", "another file"),
         ("l 1", "at least 2"),
         ("p", "needs a vertex"),
         ("surf 0 1 0 1 1 2 3 4", "free-form"),
@@ -96,17 +108,26 @@ fn errors_give_the_line_and_the_cause() {
     assert!(message(b"").starts_with("line 1: the file has no faces"));
     assert!(message(b"v 0 0 0\nv 1 1 1\n").starts_with("line 2: the file has no faces"));
     assert!(message(b"v 0 0 0\nf 1 \\\n1 \\\n7").starts_with("line 4: `7`"));
-    assert!(message(b"\xFF\xFEv\0 ").starts_with("line 1: the UTF-16"));
+    assert!(message(b"\xFF\xFEv\0 ").starts_with("line 1: "));
+}
+
+#[test]
+fn a_file_may_reach_the_size_limit_but_not_pass_it() {
+    let read = |limit| parser::read(&mut CLEAN.as_bytes(), &"the test", limit);
+    assert_eq!(read(CLEAN.len() as u64), Ok(clean_model()));
+    assert!(read(CLEAN.len() as u64 - 1).unwrap_err().to_string().contains("the limit"));
+    let endless = parser::read(&mut std::io::repeat(b'\n'), &"the test", 1 << 20);
+    assert!(endless.unwrap_err().to_string().contains("limit of 1048576 bytes"));
 }
 
 #[test]
 fn a_damaged_file_never_panics() {
-    let mut state = 1;
+    let mut random = Random(1);
     for _ in 0..5000 {
         let mut bytes = CLEAN.as_bytes().to_vec();
         for _ in 0..2 {
             let damage = b"\0\xFF\xFE\\/#-\r\n 19fv";
-            bytes[random(&mut state, CLEAN.len())] = damage[random(&mut state, damage.len())];
+            bytes[random.below(CLEAN.len())] = damage[random.below(damage.len())];
         }
         if let Ok(model) = parse(&bytes) {
             let count = model.vertices.len() as u32;
@@ -178,13 +199,13 @@ fn a_warped_face_is_tiled_as_seen_along_its_normal() {
 
 #[test]
 fn random_outlines_of_lattice_cells_are_tiled() {
-    let mut state = 2;
+    let mut random = Random(2);
     for _ in 0..2000 {
         // Pushing an edge out over a free cell lets the outline touch itself, but never cross.
         let mut cells = vec![[0, 0]];
         let mut outline = vec![[0, 0], [1, 0], [1, 1], [0, 1]];
-        for _ in 0..random(&mut state, 60) {
-            let edge = random(&mut state, outline.len());
+        for _ in 0..random.below(60) {
+            let edge = random.below(outline.len());
             let (from, to): ([i32; 2], _) = (outline[edge], outline[(edge + 1) % outline.len()]);
             let out = |[x, y]: [i32; 2]| [x + to[1] - from[1], y + from[0] - to[0]];
             let cell = [0, 1].map(|axis| from[axis].min(out(to)[axis]));
@@ -214,10 +235,10 @@ fn a_long_straight_side_gives_no_collapsed_triangle() {
 
 #[test]
 fn crossed_and_collapsed_faces_keep_their_triangle_count() {
-    let mut state = 3;
+    let mut random = Random(3);
     for count in (4..300).chain([5000]) {
         let bound = [1, 2, 4, 1000][(count + 3) % 4];
-        triangles_of((0..count).map(|_| [(); 3].map(|()| random(&mut state, bound) as f64)));
+        triangles_of((0..count).map(|_| [(); 3].map(|()| random.below(bound) as f64)));
     }
     triangles_of(
         [[0, 0, 0], [1, 1, 0], [1, 0, 0], [0, 1, 0]].map(|at| at.map(f64::from)).into_iter(),
