@@ -6,6 +6,7 @@ use graze3d::shape::{
     Triangle,
 };
 use graze3d::{Geometry, Object, Shape};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::vector::{AXES, Vector, ZERO, wide};
@@ -74,6 +75,24 @@ impl Form {
         }
     }
 
+    fn from_json(value: &Value) -> Self {
+        let (kind, fields) = value.as_object().and_then(|map| map.iter().next()).unwrap();
+        let number = |key: &str| numbers(&fields[key]);
+        let both = || Box::new([0, 1].map(|side| Self::from_json(&fields[side])));
+        match kind.as_str() {
+            "sphere" => Self::Sphere(number("radius")),
+            "cuboid" => Self::Cuboid(numbers(&fields["size"])),
+            "cylinder" => Self::Cylinder(number("radius"), number("height")),
+            "cone" => Self::Cone(number("radius"), number("height")),
+            "capsule" => Self::Capsule(number("radius"), number("length")),
+            "point" => Self::Points(vec![numbers(fields)]),
+            "minkowski" => Self::Minkowski(both()),
+            "hull" => Self::Hull(both()),
+            "mesh" => Self::Mesh(numbers(&fields["vertices"]), numbers(&fields["triangles"])),
+            _ => Self::Points(numbers(fields)),
+        }
+    }
+
     fn json(&self) -> Value {
         match self {
             Self::Sphere(radius) => json!({ "sphere": { "radius": radius } }),
@@ -94,6 +113,10 @@ impl Form {
             }
         }
     }
+}
+
+pub fn numbers<T: DeserializeOwned>(value: &Value) -> T {
+    T::deserialize(value).unwrap()
 }
 
 /// Hides a shape behind the one public method, as a user's own is. No closed form applies to it.
@@ -167,6 +190,18 @@ impl Model {
             form => form.shape().into(),
         };
         Object::builder(geometry).matrix(self.matrix()).margin(self.margin as f32).build().unwrap()
+    }
+
+    pub fn from_json(value: &Value) -> Self {
+        let matrix: [f32; 16] = numbers(&value["matrix"]);
+        let column = |at: usize| wide([0, 1, 2].map(|row| matrix[4 * at + row]));
+        Self {
+            form: Form::from_json(&value["shape"]),
+            columns: [0, 1, 2].map(column),
+            position: column(3),
+            margin: numbers::<f32>(&value["margin"]).into(),
+            is_custom: false,
+        }
     }
 
     /// As the `replay` example reads it.
