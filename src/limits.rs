@@ -17,6 +17,10 @@ pub const MAX_SWEEP_ANGLE: f32 = 256.0;
 /// The most vertices or parts in a mesh or a polytope, triangles in a height field, or parts in
 /// a compound once its meshes and compounds are expanded.
 pub const MAX_PARTS: usize = 1 << 26;
+/// The most cells in a grid of voxels. Its solid ones count as parts of a compound.
+pub const MAX_VOXELS: usize = 1 << 30;
+/// The most cells along one side of a grid of voxels.
+pub const MAX_VOXELS_A_SIDE: usize = 1 << 16;
 /// The most leaves in a compound, counting those of the compounds inside it.
 pub const MAX_COMPOUND_LEAVES: usize = 1 << 18;
 /// How deep compounds nest. A compound that holds no other has depth 1.

@@ -47,7 +47,8 @@ type Pen<'a> = &'a mut dyn FnMut(Vec3, Vec3);
 /// Draws an object as it collides, with its placement and margin.
 ///
 /// Every end lies on the surface. Each part of a mesh, height field or compound is drawn whole, so
-/// shared edges come twice. A half-space is a grid of 20 by 20 cells about its position, each as
+/// shared edges come twice, and so is each voxel that is not buried among six others.
+/// A half-space is a grid of 20 by 20 cells about its position, each as
 /// wide as its largest scale.
 pub fn object(object: &Object, color: [f32; 3], mut draw: impl FnMut(Line)) {
     wireframe::object(object, &mut pen(color, &mut draw));
@@ -58,8 +59,8 @@ pub fn volume(volume: &impl BoundingVolume, color: [f32; 3], mut draw: impl FnMu
     volume.outline(&mut pen(color, &mut draw));
 }
 
-/// Draws the tree of an object's mesh, height field or compound, with a colour for each level.
-/// Other geometry has none.
+/// Draws the tree of an object's mesh, height field, voxels or compound, with a colour for each
+/// level. Other geometry has none.
 ///
 /// `levels` picks which to draw: 0 has the largest boxes, and `..` is all. The boxes move with the
 /// object, and leave out margins.
@@ -86,6 +87,7 @@ fn draw_object_tree(object: &Object, wanted: &dyn Fn(usize) -> bool, draw: &mut 
         Form::Surface(surface) => {
             tree::each_box(surface.root(), &|index| surface.with_node(index, |node| *node), visit);
         }
+        Form::Voxels(grid) => tree::each_box(grid.root(), &|id| grid.node(id), visit),
         Form::Compound(compound) => {
             tree::each_box(0, &|index| compound.nodes[index as usize], visit);
         }

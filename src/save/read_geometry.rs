@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::object::Object;
 use crate::shape::{
     Capsule, Compound, Cone, Cuboid, Cylinder, Geometry, HalfSpace, HeightField, Hull, Mesh,
-    MeshBuilder, Minkowski, Point, Polytope, Segment, Shape, Sphere, Triangle,
+    MeshBuilder, Minkowski, Point, Polytope, Segment, Shape, Sphere, Triangle, Voxels,
 };
 
 pub(super) struct Loaded {
@@ -91,6 +91,18 @@ impl Table {
                 let mut field = HeightField::new(widen(samples), size, heights)?;
                 holes.into_iter().try_for_each(|cell| field.cut_hole(widen(cell)))?;
                 Loaded::other(field)
+            }
+            Entry::Voxels { cells, cell_size, solid } => {
+                let cells = cells.map(|count| count as usize);
+                let expected = cells.into_iter().fold(1, usize::saturating_mul).div_ceil(32);
+                if solid.len() != expected {
+                    let name = "words of voxels";
+                    return Err(Error::WrongCount { name, actual: solid.len(), expected }.into());
+                }
+                Loaded::other(Voxels::new(cells, cell_size, |[x, y, z]| {
+                    let part = x + cells[0] * (y + cells[1] * z);
+                    solid[part / 32] >> (part % 32) & 1 != 0
+                })?)
             }
             Entry::Compound(children) => {
                 let children = children.iter().map(|child| self.instance(child));

@@ -12,7 +12,7 @@ use super::write_geometry::Writer;
 use super::{Fault, Outcome, migrate, v2, version};
 use crate::shape::{
     Capsule, Compound, Cone, Cuboid, Cylinder, Geometry, HalfSpace, HeightField, Hull, Mesh,
-    Minkowski, Point, Polytope, Segment, Shape, Sphere, Triangle,
+    Minkowski, Point, Polytope, Segment, Shape, Sphere, Triangle, Voxels,
 };
 
 fn table_of(write: impl FnOnce(&mut Writer) -> Outcome<u32>) -> Outcome<Vec<v2::Geometry>> {
@@ -64,7 +64,7 @@ macro_rules! concrete {
     )*};
 }
 concrete!(Sphere, Cuboid, Capsule, Cylinder, Cone, Point, Segment, Triangle, Polytope);
-concrete!(HalfSpace, Mesh, HeightField, Compound);
+concrete!(HalfSpace, Mesh, HeightField, Compound, Voxels);
 
 /// A type that a loaded sum or hull can give its operand: a built-in shape, or a pointer to any.
 trait Operand: Shape + Sized {

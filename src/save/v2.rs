@@ -24,6 +24,8 @@ described! {
         Mesh { vertices: Vec<[f32; 3]>, parts: Vec<Parts> },
         HeightField { samples: [u32; 2], size: [f32; 2], heights: Vec<f32>, holes: Vec<[u32; 2]> },
         Compound(Vec<Instance>),
+        /// `solid` has a bit for each part, lowest first.
+        Voxels { cells: [u32; 3], cell_size: [f32; 3], solid: Vec<u32> },
     }
 
     pub(super) struct Object {

@@ -11,7 +11,7 @@ use super::budget::{Budget, check_terms};
 use super::{Fault, Outcome, v2};
 use crate::shape::{
     Capsule, Composite, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part,
-    Point, Polytope, Primitive, Segment, Shape, Sphere, Structure, Triangle,
+    Point, Polytope, Primitive, Segment, Shape, Sphere, Structure, Triangle, Voxels,
 };
 
 #[derive(Default)]
@@ -45,6 +45,9 @@ impl Writer {
             }
             Kind::Composite(Composite::HeightField(field)) => {
                 self.once(&*field.0, |writer| writer.push(field_entry(field)))
+            }
+            Kind::Composite(Composite::Voxels(voxels)) => {
+                self.once(&*voxels.0, |writer| writer.push(voxels_entry(voxels)))
             }
             Kind::Composite(Composite::Compound(compound)) => self.once(&*compound.0, |writer| {
                 let children = compound.children().iter().map(|child| writer.instance(&child.0));
@@ -154,4 +157,16 @@ fn field_entry(field: &HeightField) -> v2::Geometry {
         heights: field.heights().into(),
         holes,
     }
+}
+
+fn voxels_entry(voxels: &Voxels) -> v2::Geometry {
+    let (grid, cells) = (&voxels.0, voxels.0.occupancy.cells);
+    let mut solid = alloc::vec![0; cells.iter().product::<u32>().div_ceil(32) as usize];
+    for (y, z) in (0..cells[2]).flat_map(|z| (0..cells[1]).map(move |y| (y, z))) {
+        for cell in (0..cells[0]).map(|x| [x, y, z]) {
+            let part = grid.part_of(cell);
+            solid[part as usize / 32] |= u32::from(grid.occupancy.is_solid(cell)) << (part % 32);
+        }
+    }
+    v2::Geometry::Voxels { cells, cell_size: voxels.cell_size().into(), solid }
 }

@@ -5,7 +5,9 @@ use alloc::sync::Arc;
 use core::any::Any;
 use core::fmt;
 
-use super::composite::{Composite, Compound, HeightField, Mesh, Pieces, Surface};
+use super::composite::{
+    Composite, Compound, HeightField, Mesh, Pieces, Surface, VoxelData, Voxels,
+};
 use super::half_space::HalfSpace;
 use super::primitive::{
     BuiltIn, CustomShape, Point, Primitive, SUPPORT_NOISE, dispatch, far_corner,
@@ -14,7 +16,7 @@ use super::support::Shape;
 use crate::error::Error;
 use crate::tree::Box3;
 
-/// Any shape, mesh, height field, compound or half-space, ready to be shared among objects.
+/// Any shape, mesh, height field, voxels, compound or half-space, ready to be shared among objects.
 ///
 /// All of them convert into it, and a clone is cheap.
 #[derive(Clone)]
@@ -134,7 +136,15 @@ impl Kind {
     pub(crate) fn surface(&self) -> Option<Surface<'_>> {
         match self.composite()?.pieces() {
             Pieces::Surface(surface) => Some(surface),
-            Pieces::Compound(_) => None,
+            Pieces::Compound(_) | Pieces::Voxels(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn voxels(&self) -> Option<&VoxelData> {
+        match self.composite()?.pieces() {
+            Pieces::Voxels(grid) => Some(grid),
+            Pieces::Surface(_) | Pieces::Compound(_) => None,
         }
     }
 
@@ -143,7 +153,7 @@ impl Kind {
     pub(crate) fn inner_margin(&self) -> f64 {
         match self.composite().map(Composite::pieces) {
             Some(Pieces::Compound(compound)) => compound.widest_margin,
-            Some(Pieces::Surface(_)) | None => 0.0,
+            Some(Pieces::Surface(_) | Pieces::Voxels(_)) | None => 0.0,
         }
     }
 }
@@ -176,7 +186,7 @@ macro_rules! geometry_from {
         }
     )*};
 }
-geometry_from!(Mesh, HeightField, Compound);
+geometry_from!(Mesh, HeightField, Compound, Voxels);
 
 impl From<HalfSpace> for Geometry {
     fn from(half: HalfSpace) -> Self {

@@ -9,8 +9,8 @@ mod placed;
 mod primitive;
 mod support;
 
-pub(crate) use composite::{CLOUD, Composite, CompoundData, Packet, Surface};
-pub use composite::{Child, Compound, HeightField, Mesh, MeshBuilder, Part};
+pub(crate) use composite::{CLOUD, Cell, Composite, CompoundData, Packet, Surface, VoxelData};
+pub use composite::{Child, Compound, HeightField, Mesh, MeshBuilder, Part, Voxels};
 pub use geometry::Geometry;
 pub(crate) use geometry::Kind;
 pub use half_space::HalfSpace;

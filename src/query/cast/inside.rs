@@ -34,7 +34,7 @@ pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
     };
     match whole.form() {
         Form::Compound(compound) => compound.leaves(&whole).any(|leaf| surrounds(&leaf)),
-        Form::Convex(_) | Form::Surface(_) => surrounds(&whole),
+        Form::Convex(_) | Form::Surface(_) | Form::Voxels(_) => surrounds(&whole),
     }
 }
 

@@ -4,6 +4,7 @@ mod inside;
 mod ray;
 mod ray_hit;
 mod ray_surface;
+mod ray_voxels;
 mod rotating;
 mod sweep;
 mod sweep_hit;

@@ -2,6 +2,7 @@
 
 use super::ray_hit::{ExactRayHit, RayHit, Side, TriangleHit};
 use super::ray_surface::cast_bare;
+use super::ray_voxels::cast_at_cells;
 use super::toi::toi;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
@@ -11,7 +12,7 @@ use crate::query::midphase::{DONE, LocalFrame, MidPhase, speed};
 use crate::ray::Line;
 use crate::shape::{
     BuiltIn, CompoundData, Convex, Core, Form, Instance, PartFilter, Piece, Placed, Surface,
-    dispatch,
+    VoxelData, dispatch,
 };
 use crate::solver::{Toi, Travel, triangle_weights};
 use crate::tree::{Probe, STOP};
@@ -58,6 +59,15 @@ fn cast_at_composite(
     wanted: Wanted,
 ) -> Option<RayHit> {
     let placement = &instance.placement;
+    if let Some(grid) = instance.geometry.0.voxels()
+        && instance.margin == 0.0
+    {
+        let matrix = (!placement.is_upright()).then(|| placement.linear().inverse_transpose());
+        let about = Line { origin: line.origin - instance.position(), ..*line };
+        if let Ok(hit) = cast_at_cells(grid, matrix.as_ref(), &about, None) {
+            return Some(hit?.rounded(line));
+        }
+    }
     if let Some(surface) = instance.geometry.0.surface()
         && instance.margin == 0.0
         && line.direction != Vec3::ZERO
@@ -111,6 +121,7 @@ impl Cast {
             Form::Convex(convex) => self.at_convex(body, &convex),
             Form::Surface(surface) => self.at_surface(body, surface),
             Form::Compound(compound) => self.at_compound(body, compound),
+            Form::Voxels(grid) => self.at_voxels(body, grid),
         }
     }
 
@@ -137,6 +148,19 @@ impl Cast {
                 self.wanted,
                 |piece| body.keeps(surface, piece),
             )
+        {
+            return Some(ExactRayHit { child: body.child, ..hit? });
+        }
+        self.at_pieces(body)
+    }
+
+    #[inline(never)]
+    fn at_voxels(&self, body: &Placed<'_>, grid: &VoxelData) -> Option<ExactRayHit> {
+        let keeps = |cell| grid.keeps(cell, body);
+        if body.margin == 0.0
+            && let Some(matrix) = body.frame.linear.checked_inverse_transpose()
+            && let Ok(hit) =
+                cast_at_cells(grid, Some(&matrix), &self.line_about(body), Some(&keeps))
         {
             return Some(ExactRayHit { child: body.child, ..hit? });
         }
@@ -187,7 +211,7 @@ impl Cast {
         best
     }
 
-    /// The general way through a surface, for one with a margin or with unusual pieces.
+    /// The general way through a surface or voxels, for a margin or unusual pieces.
     #[inline(never)]
     fn at_pieces(&self, body: &Placed<'_>) -> Option<ExactRayHit> {
         let (mut best, mut limit) = (None::<ExactRayHit>, self.travel.limit);

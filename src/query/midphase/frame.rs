@@ -58,6 +58,14 @@ impl LocalFrame {
         }
     }
 
+    /// The box around a local one that moves by the world's `motion`, grown by `radius` of the
+    /// world's units.
+    #[inline]
+    pub(crate) fn swept(&self, [min, max]: [Vec3; 2], radius: f64, motion: Vec3) -> [Vec3; 2] {
+        let (growth, step) = (self.density * radius, self.inverse_transpose.project(motion));
+        [min + step.min(Vec3::ZERO) - growth, max + step.max(Vec3::ZERO) + growth]
+    }
+
     /// The map to this frame from another body's.
     pub(super) fn relative(&self, other: &Affine) -> Affine {
         Affine {

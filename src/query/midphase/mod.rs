@@ -1,9 +1,11 @@
 //! The mid phase: finds the pairs of convex pieces that could improve on the best result so far.
 
 mod frame;
+mod voxels;
 
 use frame::carried;
 pub(crate) use frame::{LocalFrame, speed};
+use voxels::Tree;
 
 use crate::math::{Affine, Each, Vec3, bits};
 use crate::shape::{CLOUD, Convex, Core, Form, Packet, Piece, Placed, Surface};
@@ -74,7 +76,9 @@ impl<'v> MidPhase<'v> {
                     },
                 );
             }
-            (Form::Compound(_), _) | (Form::Surface(_), Form::Convex(_)) => {
+            (Form::Compound(_), _)
+            | (Form::Surface(_), Form::Convex(_) | Form::Voxels(_))
+            | (Form::Voxels(_), Form::Convex(_)) => {
                 self.swapped ^= true;
                 self.run(second, first);
                 self.swapped ^= true;
@@ -82,7 +86,13 @@ impl<'v> MidPhase<'v> {
             (Form::Surface(own), Form::Surface(other)) => {
                 self.surfaces([(first, own), (second, other)])
             }
-            (Form::Convex(own), Form::Surface(_)) => {
+            (Form::Voxels(own), Form::Surface(other)) => {
+                self.cells_and_tree([first, second], own, Tree::Surface(other))
+            }
+            (Form::Voxels(own), Form::Voxels(other)) => {
+                self.cells_and_tree([first, second], own, Tree::Voxels(other))
+            }
+            (Form::Convex(own), Form::Surface(_) | Form::Voxels(_)) => {
                 self.against(&Piece::whole(first, own), second)
             }
             (Form::Convex(own), Form::Convex(other)) => {
@@ -91,9 +101,9 @@ impl<'v> MidPhase<'v> {
         }
     }
 
-    /// Searches one surface against one convex piece.
+    /// Searches a surface or voxels against one convex piece.
     pub(crate) fn against(&mut self, piece: &Piece<'_>, body: &Placed<'_>) {
-        let Some(surface) = body.surface() else { return };
+        let Some(surface) = body.surface() else { return self.against_cells(piece, body) };
         let (probe, radius) =
             self.convex_probe(&LocalFrame::new(body), body, &piece.convex, body.margin);
         surface.walk(

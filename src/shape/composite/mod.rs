@@ -1,7 +1,8 @@
 //! Geometry that is made of many convex pieces, behind one interface.
 //!
-//! [`Composite`] gives the bounds and the tree. [`Surface`] and [`CompoundData`] are the two kinds
-//! of tree: the leaves of one are pieces, and those of the other are whole placed geometries.
+//! [`Composite`] gives the bounds and the tree. There are three kinds of tree: the leaves of a
+//! [`Surface`] are pieces, those of [`CompoundData`] are whole placed geometries, and those of
+//! [`VoxelData`] are placed cuboids.
 
 mod cloud;
 mod compound;
@@ -9,6 +10,7 @@ mod height_field;
 mod mesh;
 mod packet;
 mod surface;
+mod voxels;
 
 use alloc::sync::Arc;
 use core::any::Any;
@@ -21,6 +23,8 @@ pub use height_field::HeightField;
 pub use mesh::{Mesh, MeshBuilder, Part};
 pub(crate) use packet::{CLOUD, Packet};
 pub(crate) use surface::Surface;
+pub use voxels::Voxels;
+pub(crate) use voxels::{Cell, VoxelData};
 
 use crate::tree::Box3;
 
@@ -29,6 +33,7 @@ pub(crate) enum Composite {
     Mesh(Mesh),
     HeightField(HeightField),
     Compound(Compound),
+    Voxels(Voxels),
 }
 
 /// How the pieces of a composite are reached.
@@ -36,6 +41,7 @@ pub(crate) enum Composite {
 pub(crate) enum Pieces<'a> {
     Surface(Surface<'a>),
     Compound(&'a CompoundData),
+    Voxels(&'a VoxelData),
 }
 
 impl Composite {
@@ -45,6 +51,7 @@ impl Composite {
             Self::Mesh(mesh) => Pieces::Surface(Surface::Mesh(&mesh.0)),
             Self::HeightField(field) => Pieces::Surface(Surface::Field(&field.0)),
             Self::Compound(compound) => Pieces::Compound(&compound.0),
+            Self::Voxels(voxels) => Pieces::Voxels(&voxels.0),
         }
     }
 
@@ -54,6 +61,7 @@ impl Composite {
         match self.pieces() {
             Pieces::Surface(surface) => surface.bounds(),
             Pieces::Compound(compound) => compound.bounds,
+            Pieces::Voxels(grid) => grid.bounds,
         }
     }
 
@@ -63,6 +71,7 @@ impl Composite {
             Self::Mesh(mesh) => mesh.0.piece_count(),
             Self::HeightField(field) => field.0.piece_count(),
             Self::Compound(compound) => compound.0.parts,
+            Self::Voxels(voxels) => voxels.solid_count(),
         }
     }
 
@@ -74,6 +83,7 @@ impl Composite {
         match self {
             Self::Mesh(mesh) => Some(of(&mesh.0)),
             Self::HeightField(field) => Some(of(&field.0)),
+            Self::Voxels(voxels) => Some(of(&voxels.0)),
             Self::Compound(_) => None,
         }
     }
@@ -84,6 +94,7 @@ impl Composite {
             Self::Mesh(mesh) => (mesh, mesh, "a mesh"),
             Self::HeightField(field) => (field, field, "a height field"),
             Self::Compound(compound) => (compound, compound, "a compound"),
+            Self::Voxels(voxels) => (voxels, voxels, "voxels"),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::convex::{Convex, Core};
 use super::filter::PartFilter;
 use crate::bounds::Aabb;
 use crate::math::{Affine, Vec3, bits};
-use crate::shape::composite::{CompoundData, Packet, Pieces, Surface};
+use crate::shape::composite::{CompoundData, Packet, Pieces, Surface, VoxelData};
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{BuiltIn, Primitive, Skeleton, dispatch};
 use crate::tree::{Boxes, PlaneProbe, Probe};
@@ -18,6 +18,8 @@ pub(crate) struct Placed<'a> {
     pub(crate) margin: f64,
     /// Which leaf of a compound this is.
     pub(crate) child: u32,
+    /// Which cell of some voxels this is.
+    pub(crate) part: u32,
     pub(crate) filter: PartFilter<'a>,
 }
 
@@ -27,6 +29,7 @@ pub(crate) enum Form<'a> {
     Convex(Convex<'a>),
     Surface(Surface<'a>),
     Compound(&'a CompoundData),
+    Voxels(&'a VoxelData),
 }
 
 impl Geometry {
@@ -43,7 +46,7 @@ impl Geometry {
 impl<'a> Placed<'a> {
     pub(crate) fn new(kind: &'a Kind, frame: Affine, margin: f64) -> Self {
         let similarity = frame.linear.similarity();
-        Self { kind, frame, similarity, margin, child: 0, filter: PartFilter::ALL }
+        Self { kind, frame, similarity, margin, child: 0, part: 0, filter: PartFilter::ALL }
     }
 
     #[inline(always)]
@@ -94,6 +97,7 @@ impl<'a> Placed<'a> {
             Kind::Composite(composite) => match composite.pieces() {
                 Pieces::Surface(surface) => Form::Surface(surface),
                 Pieces::Compound(compound) => Form::Compound(compound),
+                Pieces::Voxels(grid) => Form::Voxels(grid),
             },
             Kind::HalfSpace(half) => {
                 Form::Convex(self.around(Core::HalfSpace(half.placed_normal(&self.frame)), 0.0))
@@ -106,7 +110,7 @@ impl<'a> Placed<'a> {
     pub(crate) fn convex(&self) -> Option<Convex<'_>> {
         match self.form() {
             Form::Convex(convex) => Some(convex),
-            Form::Surface(_) | Form::Compound(_) => None,
+            Form::Surface(_) | Form::Compound(_) | Form::Voxels(_) => None,
         }
     }
 
@@ -136,22 +140,27 @@ impl<'a> Placed<'a> {
         self.around(core, 0.0)
     }
 
-    /// One piece of a surface, or the whole of a convex geometry. A compound has leaves instead.
+    /// One piece of a surface, or the whole of a convex geometry. A compound and voxels have
+    /// leaves instead.
     pub(crate) fn piece(&self, piece: u32) -> Convex<'_> {
         let surface = match self.form() {
             Form::Convex(convex) => return convex,
             Form::Surface(surface) => surface,
-            Form::Compound(_) => unreachable!("the mid phase gives only the leaves of a compound"),
+            Form::Compound(_) | Form::Voxels(_) => {
+                unreachable!("the mid phase gives only their leaves")
+            }
         };
         let triangle =
             || Core::Triangle(surface.corners(piece).map(|corner| self.frame.apply(corner)));
         self.around(surface.cloud(piece).map_or_else(triangle, Core::Cloud), 0.0)
     }
 
-    /// Gives every convex piece that `test` lets through. `visit` gives the new limit.
+    /// Gives every convex piece that `test` lets through. `visit` gives the new limit. Of voxels it
+    /// gives the cell that reaches furthest `toward` a direction, or else all but the buried ones.
     fn each_passing(
         &self,
         limit: f32,
+        toward: Option<Vec3>,
         test: &dyn Fn(&Placed<'_>) -> Option<PlaneProbe>,
         visit: &mut dyn FnMut(&Convex<'_>) -> f32,
     ) -> f32 {
@@ -163,7 +172,7 @@ impl<'a> Placed<'a> {
         match self.form() {
             Form::Compound(compound) => {
                 compound.walk(self, limit, &passes, &mut |leaf| {
-                    latest = leaf.each_passing(latest, test, visit);
+                    latest = leaf.each_passing(latest, toward, test, visit);
                     latest
                 });
             }
@@ -174,14 +183,23 @@ impl<'a> Placed<'a> {
                     latest
                 });
             }
+            Form::Voxels(grid) => {
+                let mut give = |cell: Option<Placed<'_>>| {
+                    latest = cell.map_or(latest, |cell| visit(&cell.piece(0)));
+                };
+                match toward {
+                    Some(direction) => give(grid.outermost(self, direction)),
+                    None => grid.occupancy.each_exposed(&mut |cell| give(grid.placed(cell, self))),
+                }
+            }
             Form::Convex(convex) => latest = visit(&convex),
         }
         latest
     }
 
-    /// Gives every convex piece.
+    /// Gives every convex piece, but for voxels that are buried among others.
     pub(crate) fn each_convex(&self, visit: &mut dyn FnMut(&Convex<'_>)) {
-        self.each_passing(0.0, &|_| None, &mut |convex| {
+        self.each_passing(0.0, None, &|_| None, &mut |convex| {
             visit(convex);
             0.0
         });
@@ -200,7 +218,7 @@ impl<'a> Placed<'a> {
             Some(PlaneProbe::new(body.frame.linear.project(-direction), offset))
         };
         let mut best = (self.frame.translation, f64::NEG_INFINITY);
-        self.each_passing(f32::MAX, &probe, &mut |convex| {
+        self.each_passing(f32::MAX, Some(direction), &probe, &mut |convex| {
             let point = outermost(convex);
             best = if height(point) > best.1 { (point, height(point)) } else { best };
             Probe::limit(-best.1)

@@ -88,6 +88,7 @@ impl Instance {
             similarity: self.placement.similarity.into(),
             margin: self.margin.into(),
             child: 0,
+            part: 0,
             filter: PartFilter::ALL,
         }
     }

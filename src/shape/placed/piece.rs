@@ -4,7 +4,7 @@ use super::convex::Convex;
 use super::geometry::Placed;
 use crate::shape::composite::{Packet, Surface};
 
-/// A convex piece of a geometry: the whole of it, or one part of a surface.
+/// A convex piece of a geometry: the whole of it, one part of a surface, or one voxel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Piece<'a> {
     pub(crate) convex: Convex<'a>,
@@ -22,7 +22,7 @@ pub(crate) struct Source {
 impl<'a> Piece<'a> {
     #[inline(always)]
     pub(crate) fn whole(body: &'a Placed<'a>, convex: Convex<'a>) -> Self {
-        Self { convex, body, id: 0 }
+        Self { convex, body, id: body.part }
     }
 
     pub(crate) fn numbered(body: &'a Placed<'a>, id: u32) -> Self {
@@ -42,7 +42,7 @@ impl<'a> Piece<'a> {
     #[inline]
     pub(crate) fn source(&self) -> Source {
         Source {
-            part: self.body.surface().map_or(0, |surface| surface.part(self.id)),
+            part: self.body.surface().map_or(self.id as usize, |surface| surface.part(self.id)),
             child: self.body.child as usize,
         }
     }
