@@ -21,6 +21,9 @@ pub(crate) struct Corner {
 }
 
 impl Corner {
+    /// The id of a support point on a curved rim, which is fixed to no point of the shape.
+    pub(crate) const SUPPORT: u32 = u32::MAX / 2;
+
     /// What an [`Overlap`] calls it. Corners have the odd names and edges the even ones.
     pub(crate) fn name(&self) -> u32 {
         self.id << 1 | 1

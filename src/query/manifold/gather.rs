@@ -191,7 +191,14 @@ impl Gatherer<'_> {
         let outward = [-meeting.normal, meeting.normal];
         let mut features = [Feature::new(), Feature::new()];
         for side in 0..2 {
-            pieces[side].convex.feature(outward[side], &mut features[side]);
+            pieces[side].convex.feature(
+                outward[side],
+                self.pair.instances[0]
+                    .bounding_radius
+                    .min(self.pair.instances[1].bounding_radius)
+                    .into(),
+                &mut features[side],
+            );
         }
         let slack = SHORTFALL * self.pair.size + self.pair.tolerance;
         let slider = meeting.slider();

@@ -3,42 +3,98 @@
 use smallvec::SmallVec;
 
 use super::convex::{Convex, Core};
-use crate::math::{Vec3, min};
-use crate::shape::primitive::{BuiltIn, Facing, compass, dispatch, thin_out};
+use crate::math::{Each, Vec3, min};
+use crate::shape::primitive::{BuiltIn, Facing, add_polygon, compass, dispatch};
 use crate::solver::{Corner, Feature, convex_outline};
 
 impl Convex<'_> {
-    /// The face, edge or corner of the core that looks most along the unit `direction`.
-    pub(crate) fn feature(&self, direction: Vec3, feature: &mut Feature) {
-        let numbered = |(point, id): (Vec3, u32)| Corner { point, id };
-        match &self.core {
-            Core::Point(point) => return feature.push(numbered((*point, 0))),
-            Core::Segment(ends) => {
-                return feature.extend(ends.iter().copied().zip(0..).map(numbered));
+    /// Adds, in order, the corners of the face, edge or vertex of the core that looks most along the
+    /// unit `direction`. The other object is within `focus` of the origin. Returns false if the
+    /// corners may not lie in one plane.
+    pub(crate) fn feature(&self, direction: Vec3, focus: f64, feature: &mut Feature) -> bool {
+        let numbered = |point: Vec3, id: u32| Corner { point, id };
+        let is_planar = match self.core {
+            Core::Point(point) => {
+                feature.push(numbered(point, 0));
+                return true;
             }
-            Core::Triangle(corners) if self.plane_normal().is_some() => {
-                return feature.extend(corners.iter().copied().zip(0..).map(numbered));
+            Core::Segment([a, b]) => {
+                feature.extend_from_slice(&[numbered(a, 0), numbered(b, 1)]);
+                return true;
             }
-            Core::Triangle(corners) => {
-                feature.extend(corners.iter().copied().zip(0..).map(numbered));
-                return convex_outline(feature, direction);
+            Core::Triangle([a, b, c]) => {
+                feature.extend_from_slice(&[numbered(a, 0), numbered(b, 1), numbered(c, 2)]);
+                return true;
             }
-            Core::HalfSpace(_) => return,
+            Core::HalfSpace(_) => return true,
             Core::Local(primitive) => {
-                let (local, inverse_transpose) =
-                    (self.frame.linear.project(direction), self.frame.linear.inverse_transpose());
-                let toward = Facing { world: direction, local, inverse_transpose };
+                let toward = self.facing(direction, focus);
                 if !dispatch!(primitive, shape => shape.face(&toward, feature)) {
-                    return self.sample_face(direction, feature);
+                    self.sample_face(direction, feature);
+                    return false;
                 }
+                true
             }
             Core::Cloud(cloud) if cloud.is_polygon => {
-                thin_out(cloud.points().zip(0..cloud.indices.len() as u32).map(numbered), feature)
+                let [a, b, c] = cloud.spanning_triangle();
+                let mut outline: Feature =
+                    cloud.points().zip(0..).map(|(point, id)| numbered(point, id)).collect();
+                convex_outline(&mut outline, (b - a).cross(c - a).unit_or_up());
+                add_polygon(
+                    outline.len(),
+                    |place| outline[place],
+                    &self.facing(direction, focus),
+                    feature,
+                );
+                false
             }
-            Core::Cloud(_) => return self.sample_face(direction, feature),
-        }
+            Core::Cloud(_) => {
+                self.sample_face(direction, feature);
+                return false;
+            }
+        };
         feature.iter_mut().for_each(|corner| corner.point = self.frame.apply(corner.point));
-        convex_outline(feature, direction);
+        is_planar
+    }
+
+    /// The unit normal of the flat face that looks most along the unit `direction`, if there is one.
+    pub(crate) fn face_normal(&self, direction: Vec3, focus: f64) -> Option<Vec3> {
+        let Core::Local(primitive) = self.core else {
+            return self
+                .half_space_normal()
+                .or_else(|| Some(self.plane_normal()?.facing(direction)));
+        };
+        let toward = self.facing(direction, focus);
+        let normal = dispatch!(primitive, shape => shape.face_normal(&toward))?;
+        (self.frame.linear.inverse_transpose() * normal).unit()
+    }
+
+    #[inline(always)]
+    fn facing(&self, direction: Vec3, focus: f64) -> Facing {
+        let (linear, origin) = (&self.frame.linear, -self.frame.translation);
+        let local = linear.project(direction);
+        if self.similarity > 0.0 {
+            let shrink = self.similarity.recip();
+            let focus_at = linear.project(origin) * (shrink * shrink);
+            return Facing {
+                local,
+                for_normals: local * shrink,
+                stretch: None,
+                focus: focus_at,
+                focus_radius: focus * shrink,
+            };
+        }
+        let stretch = linear.inverse_transpose();
+        // A platform is scaled wide and left thin, and what counts is the scale along its face.
+        let for_normals = stretch.project(direction);
+        let across = stretch.columns().each(|gradient| gradient.cross(direction).length());
+        Facing {
+            local,
+            for_normals,
+            stretch: Some(stretch),
+            focus: stretch.project(origin),
+            focus_radius: focus * Vec3::from(across).largest(),
+        }
     }
 
     /// Finds a flat face from the support alone, by tilting the direction all around.

@@ -67,10 +67,15 @@ pub(crate) trait BuiltIn: Shape {
         false
     }
 
-    /// Adds the corners of the face, edge or vertex that looks most along a direction. Returns
+    /// Adds, in order, the corners of the face, edge or vertex that looks most along a direction. Returns
     /// false, having added none, if the face must be found by sampling the support.
     fn face(&self, _toward: &Facing, _feature: &mut Feature) -> bool {
         false
+    }
+
+    /// The unit normal of [`Self::face`], if that is flat.
+    fn face_normal(&self, _toward: &Facing) -> Option<Vec3> {
+        None
     }
 
     /// The surface point nearest `point`, if there is a closed form.
@@ -116,20 +121,34 @@ pub(crate) enum Skeleton {
     Triangle([Vec3; 3]),
 }
 
-/// A unit direction in the world, as a placed shape sees it.
+/// A unit direction in the world, and the other object of a contact, as a placed shape sees them.
 pub(crate) struct Facing {
-    pub(crate) world: Vec3,
-    /// The same direction for the support mapping.
+    /// The direction for the support mapping.
     pub(crate) local: Vec3,
-    /// Carries a local normal to the world.
-    pub(crate) inverse_transpose: Mat3,
+    /// Its dot product with a local normal is the direction's with that normal once placed.
+    pub(crate) for_normals: Vec3,
+    /// Carries a local normal to the world, unless the placement is a similarity.
+    pub(crate) stretch: Option<Mat3>,
+    /// The centre and the radius of a local ball that holds the smaller object.
+    pub(crate) focus: Vec3,
+    pub(crate) focus_radius: f64,
 }
 
 impl Facing {
-    /// The direction's cosines with the placed normals of the local coordinate planes.
+    /// The direction's cosine with a local unit `normal` once placed.
+    #[inline]
+    pub(super) fn cosine(&self, normal: Vec3) -> f64 {
+        let along = self.for_normals.dot(normal);
+        self.stretch.map_or(along, |stretch| along / (stretch * normal).length())
+    }
+
+    /// [`Self::cosine`] for each local axis.
+    #[inline]
     pub(super) fn cosines(&self) -> Vec3 {
-        let lengths = self.inverse_transpose.column_lengths();
-        self.inverse_transpose.project(self.world).zip(lengths, |along, length| along / length)
+        let lengths = |stretch: Mat3| {
+            self.for_normals.zip(stretch.column_lengths(), |along, length| along / length)
+        };
+        self.stretch.map_or(self.for_normals, lengths)
     }
 }
 

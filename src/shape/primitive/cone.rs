@@ -4,8 +4,9 @@ use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
 use super::interval::RayInterval;
+use super::polygon::add_disc;
 use super::projection::PointProjection;
-use super::round::{disc, radial, simd_radial};
+use super::round::{radial, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
@@ -137,18 +138,23 @@ impl BuiltIn for Cone {
 
     /// The base or a line down the side.
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
-        let (facing, direction) = (toward.cosines(), toward.local);
-        // The base wins up to halfway between its own normal and the side's.
-        let (radius, height) = (f64::from(self.radius), f64::from(self.height));
-        let side = Vec3::new(height, radius, 0.0).unit_or_up();
-        let level = crate::math::sqrt(max(1.0 - facing.y * facing.y, 0.0));
-        if -facing.y > side.x * level + side.y * facing.y {
-            disc(radius, -self.apex().y, 2, feature);
+        if self.face_normal(toward).is_some() {
+            add_disc(self.radius.into(), -self.apex().y, 2, toward, feature);
             return true;
         }
-        let ends = [(self.apex(), 0), (self.rim_toward(radial(direction).0), 1)];
+        let ends = [(self.apex(), 0), (self.rim_toward(radial(toward.local).0), 1)];
         feature.extend(ends.map(|(point, id)| Corner { point, id }));
         true
+    }
+
+    fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
+        // The base wins up to halfway between its own normal and the side's.
+        let (side, up) = (
+            Vec3::new(self.height.into(), self.radius.into(), 0.0).unit_or_up(),
+            toward.cosine(Vec3::Y),
+        );
+        let level = crate::math::sqrt(max(1.0 - up * up, 0.0));
+        (-up > side.x * level + side.y * up).then_some(-Vec3::Y)
     }
 
     fn outline(&self) -> Outline<'_> {

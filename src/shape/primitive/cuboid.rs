@@ -7,7 +7,7 @@ use super::interval::RayInterval;
 use super::projection::PointProjection;
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Affine, Each, Vec3, bits};
+use crate::math::{Affine, Each, Vec3};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -50,8 +50,8 @@ impl Cuboid {
 
     /// The corner on the positive side of each axis whose bit is set in `id`.
     pub(crate) fn corner(&self, id: u32) -> Vec3 {
-        let signs = bits(id).fold(Vec3::splat(-1.0), |signs, axis| signs + Vec3::AXES[axis] * 2.0);
-        self.half().times(signs)
+        let sign = |axis: u32| f64::from((id >> axis & 1) as i32 * 2 - 1);
+        self.half().times(Vec3::new(sign(0), sign(1), sign(2)))
     }
 }
 
@@ -114,8 +114,13 @@ impl BuiltIn for Cuboid {
         let side = u32::from(facing.to_array()[axis] > 0.0) << axis;
         let (across, along) = (1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3));
         let ids = [side, side | across, side | across | along, side | along];
-        feature.extend(ids.map(|id| Corner { point: self.corner(id), id }));
+        feature.extend_from_slice(&ids.each(|id| Corner { point: self.corner(id), id }));
         true
+    }
+
+    fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
+        let facing = toward.cosines();
+        Some(Vec3::AXES[facing.abs().largest_axis()].facing(facing))
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -4,8 +4,9 @@ use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
 use super::interval::RayInterval;
+use super::polygon::add_disc;
 use super::projection::PointProjection;
-use super::round::{disc, radial, simd_radial};
+use super::round::{radial, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
@@ -116,15 +117,9 @@ impl BuiltIn for Cylinder {
 
     /// A cap or a line down the side.
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
-        let (facing, direction) = (toward.cosines(), toward.local);
-        let (radius, half) = self.radius_and_half();
-        if facing.y.abs() > core::f64::consts::FRAC_1_SQRT_2 {
-            disc(
-                radius,
-                half.copysign(direction.y),
-                if direction.y > 0.0 { 2 } else { 18 },
-                feature,
-            );
+        let (direction, (radius, half)) = (toward.local, self.radius_and_half());
+        if let Some(cap) = self.face_normal(toward) {
+            add_disc(radius, half * cap.y, if cap.y > 0.0 { 2 } else { 18 }, toward, feature);
             return true;
         }
         let side = radial(direction).0 * radius;
@@ -132,6 +127,11 @@ impl BuiltIn for Cylinder {
             [(-half, 0), (half, 1)].map(|(y, id)| Corner { point: Vec3 { y, ..side }, id }),
         );
         true
+    }
+
+    fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
+        let cosine = toward.cosine(Vec3::Y);
+        (cosine.abs() > core::f64::consts::FRAC_1_SQRT_2).then(|| Vec3::Y * 1f64.copysign(cosine))
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -6,18 +6,19 @@ use core::fmt;
 use nalgebra::Point3;
 use wide::{f32x4, f64x2};
 
+use super::planes::{Boundary, FacePlane, Sheet};
 use crate::hull::ConvexHull;
 use crate::math::lanes::{by_axis, dots, spread, turned, wide, widened};
-use crate::math::{Each, Mat3, Vec3, max, min};
-use crate::shape::primitive::round::thin_out;
+use crate::math::{Each, Vec3, max, min};
+use crate::shape::primitive::built_in::Facing;
+use crate::shape::primitive::polygon::add_polygon;
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
 
 /// Up to this many vertices are all scanned; with more, climbing along the edges is faster.
 const MAX_SCANNED: usize = 32;
-/// A vertex this near a face's plane, relative to the polytope, is part of it for contacts.
-/// Rounding to `f32` cracks the flat faces of a model into slivers.
-const FLAT: f64 = 5e-5;
+/// A sheet stands in for its faces if it is this even, relative to the smaller object.
+const EVEN: f64 = 2e-4;
 
 pub(crate) struct HullData {
     pub(super) vertices: Vec<Point3<f32>>,
@@ -26,6 +27,10 @@ pub(crate) struct HullData {
     /// Each vertex's neighbours, and the face to the left of each edge.
     edges: Vec<(u32, u32)>,
     edge_starts: Vec<u32>,
+    pub(crate) planes: Vec<FacePlane>,
+    sheets: Vec<Sheet>,
+    /// By face, unless there is no sheet. A number past the last stands for none.
+    sheet_of: Vec<u32>,
     search: SupportSearch,
     /// For a polytope that is scanned, the same rows in `f32`, four vertices each.
     simd_rows: Vec<[f32x4; 4]>,
@@ -73,10 +78,14 @@ impl HullData {
             face_starts: hull.starts,
             edges: Vec::new(),
             edge_starts: Vec::new(),
+            planes: Vec::new(),
+            sheets: Vec::new(),
+            sheet_of: Vec::new(),
             search: SupportSearch::Scan(Vec::new()),
             simd_rows: Vec::new(),
         };
         solid.link_edges();
+        solid.find_planes();
         if solid.vertices.len() <= MAX_SCANNED {
             (solid.search, solid.simd_rows) = (solid.rows(), solid.simd_rows());
         } else {
@@ -112,6 +121,26 @@ impl HullData {
         let first_from = |vertex: u32| edges.partition_point(|edge| edge.0 < vertex) as u32;
         self.edge_starts = (0..=self.vertices.len() as u32).map(first_from).collect();
         self.edges = edges.into_iter().map(|(_, end, face)| (end, face)).collect();
+    }
+
+    fn find_planes(&mut self) {
+        self.planes = self.faces().map(|corners| FacePlane::of(&self.vertices, corners)).collect();
+        let left_of = |start: u32, end: u32| {
+            let edges = self.edges_from(start as usize);
+            edges[edges.partition_point(|edge| edge.0 < end)].1 as usize
+        };
+        let edges = (0..self.vertices.len() as u32).flat_map(|start| {
+            let onward = self.edges_from(start as usize).iter().filter(move |edge| edge.0 > start);
+            onward.map(move |&(end, face)| [face as usize, left_of(end, start)])
+        });
+        let boundary = Boundary {
+            vertices: &self.vertices,
+            planes: &self.planes,
+            corners_of: &|face| self.corners_of(face),
+            left_of: &left_of,
+            width: self.bounds.width().into(),
+        };
+        (self.sheets, self.sheet_of) = boundary.sheets(edges);
     }
 
     fn rows(&self) -> SupportSearch {
@@ -259,26 +288,35 @@ impl HullData {
         self.vertices[self.highest(direction)].into()
     }
 
-    /// The corners, in no order, of the face that looks most along the local `direction` once
-    /// `inverse_transpose` has carried its normal to the world.
-    pub(super) fn face(
-        &self,
-        direction: Vec3,
-        world: Vec3,
-        inverse_transpose: &Mat3,
-        feature: &mut Feature,
-    ) {
-        let top = self.highest(direction);
-        let point = |index: u32| Vec3::from(self.vertices[index as usize]);
-        let normals = self.edges_from(top).iter().filter_map(|&(_, face)| {
-            let corners = self.corners_of(face as usize);
-            let [a, b, c] = [0, 1, 2].each(|third| point(corners[third * corners.len() / 3]));
-            (b - a).cross(c - a).unit()
-        });
-        let facing = |normal: &Vec3| (*inverse_transpose * *normal).unit_or_up().dot(world);
-        let normal = normals.max_by(|a, b| facing(a).total_cmp(&facing(b))).unwrap_or(Vec3::ZERO);
-        let level = point(top as u32).dot(normal) - FLAT * f64::from(self.bounds.width());
-        let on_face = (0..self.vertices.len() as u32).filter(|&id| point(id).dot(normal) >= level);
-        thin_out(on_face.map(|id| Corner { point: point(id), id }), feature);
+    /// The normal and the corners of the face at vertex `top` that looks most along a direction.
+    /// None for a point or a segment.
+    fn best_face(&self, top: usize, toward: &Facing) -> Option<(Vec3, &[u32])> {
+        let sheet = |face: usize| {
+            let sheet = self.sheets.get(*self.sheet_of.get(face)? as usize)?;
+            (sheet.unevenness <= EVEN * toward.focus_radius).then_some(sheet)
+        };
+        let normal =
+            |face: usize| sheet(face).map_or(self.planes[face].normal, |sheet| sheet.normal);
+        let mut best = (f64::NEG_INFINITY, self.edges_from(top).first()?.1 as usize);
+        for &(_, face) in self.edges_from(top) {
+            let cosine = toward.cosine(normal(face as usize));
+            best = if cosine > best.0 { (cosine, face as usize) } else { best };
+        }
+        Some((
+            normal(best.1),
+            sheet(best.1).map_or_else(|| self.corners_of(best.1), |sheet| &sheet.corners),
+        ))
+    }
+
+    pub(super) fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
+        Some(self.best_face(self.highest(toward.local), toward)?.0)
+    }
+
+    pub(super) fn face(&self, toward: &Facing, feature: &mut Feature) {
+        let corner = |id: u32| Corner { point: self.vertices[id as usize].into(), id };
+        match self.best_face(self.highest(toward.local), toward) {
+            Some((_, ids)) => add_polygon(ids.len(), |place| corner(ids[place]), toward, feature),
+            None => feature.extend((0..self.vertices.len() as u32).map(corner)),
+        }
     }
 }

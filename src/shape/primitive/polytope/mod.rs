@@ -1,6 +1,7 @@
 //! Convex hulls of points.
 
 mod data;
+mod planes;
 
 use alloc::sync::Arc;
 use core::fmt;
@@ -114,8 +115,12 @@ impl BuiltIn for Polytope {
     }
 
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
-        self.0.face(toward.local, toward.world, &toward.inverse_transpose, feature);
+        self.0.face(toward, feature);
         true
+    }
+
+    fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
+        self.0.face_normal(toward)
     }
 
     fn outline(&self) -> Outline<'_> {
