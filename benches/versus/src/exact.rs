@@ -1,6 +1,6 @@
 //! Plain `f64` geometry that shares no code with either side, to judge where they disagree.
 
-use graze3d::nalgebra::Vector3;
+use graze3d::nalgebra::{Matrix3, Vector3};
 
 pub type Point = Vector3<f64>;
 pub type Triangle = [Point; 3];
@@ -55,4 +55,26 @@ pub fn segment_to_triangle([start, end]: [Point; 2], triangle: Triangle) -> f64 
 pub fn triangle_to_triangle(first: Triangle, second: Triangle) -> f64 {
     let one_way = |from, to| edges(from).map(|edge| segment_to_triangle(edge, to));
     one_way(first, second).into_iter().chain(one_way(second, first)).fold(f64::MAX, f64::min)
+}
+
+/// The point of the simplex that is nearest the origin, by trying each of its faces. Only the
+/// corners of that face are kept.
+pub fn point_on_simplex(simplex: &mut Vec<Point>) -> Point {
+    let inside_face = |mask: usize| {
+        let face: Vec<_> =
+            (0..simplex.len()).filter(|at| mask >> at & 1 != 0).map(|at| simplex[at]).collect();
+        let edge = |at: usize| face.get(at + 1).map_or(Point::zeros(), |corner| corner - face[0]);
+        let edges = Matrix3::from_columns(&[0, 1, 2].map(edge));
+        let unused =
+            Matrix3::from_fn(|row, column| f64::from(row == column && row + 1 >= face.len()));
+        let weights =
+            (edges.transpose() * edges + unused).lu().solve(&-(edges.transpose() * face[0]))?;
+        let point = if face.len() == 4 { Point::zeros() } else { face[0] + edges * weights };
+        let is_solved = face.len() < 4 || (face[0] + edges * weights).norm() < 1e-9 * edges.norm();
+        (weights.min() >= 0.0 && weights.sum() <= 1.0 && is_solved).then_some((point, face))
+    };
+    let faces = (1..1 << simplex.len()).filter_map(inside_face);
+    let nearest;
+    (nearest, *simplex) = faces.min_by(|a, b| a.0.norm().total_cmp(&b.0.norm())).expect("a corner");
+    nearest
 }

@@ -2,19 +2,25 @@
 //!
 //! A row is its name, our time, parry's time, and parry's over ours.
 
+mod builds;
 mod cliffs;
 mod crowd;
 mod exact;
 mod frames;
+mod judge;
+mod meetings;
 mod meshes;
 mod pairs;
 mod peer_mesh;
 mod peer_scene;
+mod props;
 #[path = "../../../examples/support/random.rs"]
 #[allow(dead_code, reason = "the examples use the rest")]
 mod random;
 mod report;
+mod scene_queries;
 mod shapes;
+mod singles;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -30,6 +36,10 @@ const FAMILIES: &[fn(&mut Report)] = &[
     frames::run,
     pairs::run,
     meshes::run,
+    singles::run,
+    meetings::run,
+    scene_queries::run,
+    builds::run,
     cliffs::run, // Only when named.
 ];
 

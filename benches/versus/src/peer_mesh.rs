@@ -3,18 +3,45 @@
 use std::cell::Cell;
 
 use parry3d::math::{Pose, Vector};
-use parry3d::partitioning::BvhNode;
+use parry3d::partitioning::{Bvh, BvhNode};
 use parry3d::query::details::{
     distance_support_map_support_map, intersection_test_support_map_support_map,
 };
 use parry3d::query::{PointQuery, Ray, RayCast, RayIntersection};
-use parry3d::shape::TriMesh;
+use parry3d::shape::{SupportMap, TriMesh};
 
 /// `Bvh::cast_ray` tests boxes in SIMD. Only the winning triangle is asked for its normal.
 pub fn cast_ray(mesh: &TriMesh, ray: &Ray, max_t: f32) -> Option<RayIntersection> {
     let at_leaf = |index, limit| mesh.triangle(index).cast_local_ray(ray, limit, false);
     let (index, _) = mesh.bvh().cast_ray(ray, max_t, at_leaf)?;
     mesh.triangle(index).cast_local_ray_and_get_normal(ray, max_t, false)
+}
+
+/// The same for leaves that are solids. The best hit is kept aside, so that none is cast twice.
+pub fn cast_ray_at_leaves(
+    tree: &Bvh,
+    ray: &Ray,
+    max_t: f32,
+    at_leaf: impl Fn(u32, f32) -> Option<RayIntersection>,
+) -> Option<(u32, RayIntersection)> {
+    let best = Cell::new(None);
+    tree.cast_ray(ray, max_t, |index, limit| {
+        let hit = at_leaf(index, limit)?;
+        if hit.time_of_impact < limit {
+            best.set(Some((index, hit)));
+        }
+        Some(hit.time_of_impact)
+    });
+    best.get()
+}
+
+/// How far the mesh reaches along `direction`.
+pub fn extent(mesh: &TriMesh, direction: Vector) -> f32 {
+    let of_node =
+        |node: &BvhNode, _| -(node.mins() * direction).max(node.maxs() * direction).element_sum();
+    let of_leaf =
+        |index, _| Some(-mesh.triangle(index).local_support_point(direction).dot(direction));
+    mesh.bvh().find_best(f32::MAX, of_node, of_leaf).map_or(0.0, |(_, depth)| -depth)
 }
 
 /// The pairs of triangles whose boxes are within `limit`, with `second` at `pose`.

@@ -12,6 +12,9 @@ use crate::random::Random;
 /// finds ours right.
 const MAX_DISAGREEMENT: f64 = 0.02;
 
+/// Judges are slow, so this many disagreements stand for all of a row's.
+const MAX_JUDGED: usize = 40;
+
 /// Set by `--count`: a small fixed amount of work, for `instructions.sh`. The times mean nothing.
 pub static COUNTING: AtomicBool = AtomicBool::new(false);
 
@@ -103,11 +106,12 @@ pub fn race_judged<C: Clone, A, B>(
         let work = || cases[..slice].iter().for_each(|case| _ = black_box(ours(black_box(case))));
         return (Timing::of(&[[timed_ours(work).0; 2]]), 0.0);
     }
-    let in_doubt = |case: &&C| {
-        let own = ours(case);
-        !agree(&own, &theirs(case)) && !is_right(case, &own)
-    };
-    let disagreeing = cases.iter().filter(in_doubt).count();
+    let answers = cases.iter().map(|case| (case, ours(case), theirs(case)));
+    let mut disputed: Vec<_> = answers.filter(|(_, own, other)| !agree(own, other)).collect();
+    let share = disputed.len() as f64 / cases.len() as f64;
+    disputed.truncate(MAX_JUDGED);
+    let lost = disputed.iter().filter(|(case, own, _)| !is_right(case, own)).count();
+    let disagreement = share * lost as f64 / disputed.len().max(1) as f64;
     let round = |cases: &[C]| {
         // A game has just moved the objects that it asks about, so they are in the cache.
         let cases = cases.to_vec();
@@ -115,7 +119,7 @@ pub fn race_judged<C: Clone, A, B>(
         [own, timed(|| cases.iter().for_each(|case| _ = black_box(theirs(black_box(case))))).0]
     };
     let times: Vec<_> = cases.chunks_exact(slice).map(round).collect();
-    (Timing::of(&times).per(slice), disagreeing as f64 / cases.len() as f64)
+    (Timing::of(&times).per(slice), disagreement)
 }
 
 /// Of two routes through parry, the time of the faster and the disagreement of the first.

@@ -1,0 +1,79 @@
+//! Distances in `f64` by the plainest GJK, over every piece nearby. It takes from parry only the
+//! shapes' support points and boxes, and nothing from graze3d.
+
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::math::{Pose, Vector};
+use parry3d::shape::{Shape, TypedShape};
+
+use crate::exact::{Point, point_on_simplex};
+
+fn wide(vector: Vector) -> Point {
+    vector.to_array().map(f64::from).into()
+}
+
+fn support(shape: &dyn Shape, pose: &Pose, direction: Point) -> Point {
+    let rotation = pose.rotation.to_array().map(f64::from);
+    let rotation = graze3d::nalgebra::UnitQuaternion::new_normalize(rotation.into());
+    let local = (rotation.inverse() * direction.normalize()).cast::<f32>();
+    let shape = shape.as_support_map().expect("a convex shape");
+    rotation * wide(shape.local_support_point(Vector::from_array(local.into())))
+        + wide(pose.translation)
+}
+
+fn between_convex([first, second]: [(&dyn Shape, &Pose); 2]) -> f64 {
+    let lowest =
+        |along: Point| support(first.0, first.1, -along) - support(second.0, second.1, along);
+    let mut simplex = vec![lowest(Point::x())];
+    let mut nearest = simplex[0];
+    for _ in 0..100 {
+        if nearest.norm() == 0.0 {
+            break;
+        }
+        let next = lowest(nearest);
+        if nearest.dot(&(nearest - next)) <= 1e-6 * nearest.norm_squared() {
+            break;
+        }
+        simplex.push(next);
+        nearest = point_on_simplex(&mut simplex);
+    }
+    nearest.norm()
+}
+
+/// The distance from a convex `mover` to any `shape`, or `limit` if that is less.
+pub fn gap(mover: (&dyn Shape, &Pose), (shape, pose): (&dyn Shape, &Pose), limit: f32) -> f32 {
+    let near = mover.0.compute_aabb(&pose.inv_mul(mover.1)).loosened(limit);
+    let mut least = limit;
+    let mut meet = |piece: &dyn Shape, pose: &Pose| {
+        if least > 0.0 {
+            least = least.min(between_convex([mover, (piece, pose)]) as f32);
+        }
+    };
+    match shape.as_typed_shape() {
+        TypedShape::TriMesh(mesh) => {
+            mesh.bvh().intersect_aabb(&near).for_each(|index| meet(&mesh.triangle(index), pose));
+        }
+        TypedShape::HeightField(field) => {
+            field.map_elements_in_local_aabb(&near, &mut |_, triangle| meet(triangle, pose));
+        }
+        TypedShape::Compound(compound) => {
+            let children =
+                compound.bvh().intersect_aabb(&near).map(|at| &compound.shapes()[at as usize]);
+            children.for_each(|(at, child)| meet(&**child, &(pose * at)));
+        }
+        TypedShape::HalfSpace(half) => {
+            let normal = wide(pose.rotation * half.normal);
+            let height = (support(mover.0, mover.1, -normal) - wide(pose.translation)).dot(&normal);
+            least = (height as f32).clamp(0.0, limit);
+        }
+        _ => meet(shape, pose),
+    }
+    least
+}
+
+/// Whether something first touches at `t`, or never if there is none. `gap` is its distance by
+/// time, and `slack` the error that a length may have.
+pub fn is_first_contact(gap: impl Fn(f32) -> f32, t: Option<f32>, slack: f32) -> bool {
+    let clear_until = t.unwrap_or(1.0) - 1e-3;
+    (0..=16).all(|step| clear_until < 0.0 || gap(clear_until * step as f32 / 16.0) > 0.0)
+        && t.is_none_or(|t| gap(t) < slack)
+}
