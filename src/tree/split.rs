@@ -3,47 +3,49 @@
 use core::ops::Range;
 
 use smallvec::SmallVec;
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
 use super::node::Box3;
 use crate::math::Each;
+use crate::math::lanes::by_axis;
 
+/// Up to this many boxes, every cut is tried, so that leaves come out full. More go into this many
+/// bins.
 const BINS: usize = 16;
-/// Up to this many boxes, every cut is tried, so that leaves come out full.
-const FEW: usize = 16;
+/// About this many boxes of a long list show where to cut it as well as all of them do.
+const SAMPLE: usize = 256;
 
-/// A box to be put in a tree.
+/// A box to be put in a tree. Each corner fills a SIMD register, the second with the id.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Item {
-    min: [f32; 3],
+    min: f32x4,
     max: [f32; 3],
     pub(crate) id: u32,
 }
 
 impl Item {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(bounds: Box3, id: u32) -> Self {
-        let aabb = bounds.to_aabb();
-        Self { min: aabb.min, max: aabb.max, id }
+        Self { min: bounds.min, max: bounds.to_aabb().max, id }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn bounds(&self) -> Box3 {
-        Box3::new(self.min, self.max)
+        let [x, y, z] = self.max.each(f32::to_bits);
+        let max = u32x4::from_array([x, y, z, self.id]) & u32x4::from_array([!0, !0, !0, 0]);
+        Box3 { min: self.min, max: f32x4::from_bits(max) }
     }
 
     /// Twice the centre.
-    #[inline(always)]
+    #[inline]
     fn center(&self) -> f32x4 {
-        let bounds = self.bounds();
-        bounds.min + bounds.max
+        self.min + self.bounds().max
     }
 
-    /// A total order, so that the tree does not depend on how a sort breaks ties.
-    #[inline(always)]
-    fn order(&self, other: &Self, axis: usize) -> core::cmp::Ordering {
-        let along = |item: &Self| item.min[axis] + item.max[axis];
-        along(self).total_cmp(&along(other)).then(self.id.cmp(&other.id))
+    #[inline]
+    fn center_along(&self, axis: usize) -> f32 {
+        self.min.as_array()[axis] + self.max[axis]
     }
 }
 
@@ -100,90 +102,133 @@ fn bounds_of(items: &[Item]) -> Box3 {
     items.iter().fold(Box3::EMPTY, |bounds, item| bounds.merged(&item.bounds()))
 }
 
+/// The box around the doubled centres.
+fn spread_of<'a>(items: impl Iterator<Item = &'a Item>) -> Box3 {
+    let centers = items.map(Item::center);
+    centers.fold(Box3::EMPTY, |spread, center| spread.merged(&Box3 { min: center, max: center }))
+}
+
 /// Reorders `items` into two groups, neither empty, and returns the size of the first.
 fn cut(items: &mut [Item], rule: Rule) -> usize {
-    let centers = items.iter().map(Item::center);
-    let spread = centers
-        .fold(Box3::EMPTY, |spread, center| spread.merged(&Box3 { min: center, max: center }));
-    let [low, high] = spread.corners();
-    let widest = (high - low).largest_axis();
     let (found, leaf_size) = match rule {
-        Rule::Area(1) if items.len() <= FEW => (None, 4),
-        Rule::Area(leaf_size) if items.len() <= FEW => (cut_sorted(items, leaf_size), leaf_size),
-        Rule::Area(leaf_size) => (cut_binned(items, &spread, leaf_size), leaf_size),
+        // Four single boxes fill a node, as four of any others fill a leaf.
+        Rule::Area(1) if items.len() <= BINS => (cut_sorted(items, 4), 4),
+        Rule::Area(leaf_size) if items.len() <= BINS => (cut_sorted(items, leaf_size), leaf_size),
+        Rule::Area(leaf_size) => (cut_binned(items, leaf_size), leaf_size),
         Rule::Halves(leaf_size) => (None, leaf_size),
     };
     found.unwrap_or_else(|| {
+        let [low, high] = spread_of(items.iter()).corners();
+        let widest = (high - low).largest_axis();
+        // A total order, so that the tree does not depend on how the sort breaks ties. Adding zero
+        // makes the two zeros one.
+        let key = |item: &Item| item.center_along(widest) + 0.0;
+        items.sort_unstable_by(|a, b| key(a).total_cmp(&key(b)).then(a.id.cmp(&b.id)));
         let half = items.len() / 2;
         let whole_leaves = half.next_multiple_of(leaf_size);
-        let middle = if whole_leaves < items.len() { whole_leaves } else { half };
-        items.select_nth_unstable_by(middle, |a, b| a.order(b, widest));
-        middle
+        if whole_leaves < items.len() { whole_leaves } else { half }
     })
 }
 
-/// The cheapest of the cuts between `cells`, as its cost and the number of cells before it.
-#[inline]
-fn cheapest(cells: &[(Box3, u32)], leaf_size: usize) -> Option<(f32, usize)> {
-    // A leaf costs the same however full it is.
-    let shift = leaf_size.ilog2();
-    let cost =
-        |(bounds, count): (Box3, u32)| bounds.area() * ((count + (1 << shift) - 1) >> shift) as f32;
-    let join = |sum: (Box3, u32), cell: &(Box3, u32)| (sum.0.merged(&cell.0), sum.1 + cell.1);
-    let mut after = [f32::INFINITY; BINS];
-    let mut sum = (Box3::EMPTY, 0);
-    for (index, cell) in cells.iter().enumerate().skip(1).rev() {
-        sum = join(sum, cell);
-        after[index] = if sum.1 > 0 { cost(sum) } else { f32::INFINITY };
+/// One place in each axis's order: the box and the number of the items there.
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: [Box3; 3],
+    counts: [u32; 4],
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: [Box3::EMPTY; 3], counts: [0; 4] };
+
+    #[inline]
+    fn absorb(&mut self, other: &Self) {
+        self.bounds = [0, 1, 2].each(|axis| self.bounds[axis].merged(&other.bounds[axis]));
+        self.counts = (u32x4::from_array(self.counts) + u32x4::from_array(other.counts)).to_array();
     }
-    let mut best = (f32::INFINITY, 0);
-    sum = (Box3::EMPTY, 0);
-    for index in 1..cells.len() {
-        sum = join(sum, &cells[index - 1]);
-        let total = cost(sum) + after[index];
-        if sum.1 > 0 && total < best.0 {
-            best = (total, index);
-        }
+
+    /// The area times the number of leaves, by axis. It is NaN where there is no item.
+    #[inline]
+    fn costs(&self, leaf_size: usize) -> f32x4 {
+        let [a, b, c] = self.bounds.each(|bounds| bounds.max - bounds.min);
+        let [x, y, z] = by_axis([a, b, c, c]);
+        // A leaf costs the same however full it is.
+        let rounded = u32x4::from_array(self.counts) + u32x4::splat(leaf_size as u32 - 1);
+        let leaves = (rounded >> leaf_size.ilog2()).to_array().each(|count| count as i32 as f32);
+        (x * y + y * z + z * x) * f32x4::from_array(leaves)
     }
+}
+
+/// The cheapest of the cuts between `bins`, as its axis and the number of bins before it.
+fn cheapest(bins: &[Bin], leaf_size: usize) -> Option<(usize, usize)> {
+    let (mut after, mut sum) = ([f32x4::ZERO; BINS], Bin::EMPTY);
+    for (bin, cost) in bins.iter().zip(&mut after).skip(1).rev() {
+        sum.absorb(bin);
+        *cost = sum.costs(leaf_size);
+    }
+    let (mut least, mut best, mut place) = (f32x4::splat(f32::INFINITY), f32x4::ZERO, f32x4::ZERO);
+    sum = Bin::EMPTY;
+    for (bin, &rest) in bins[..bins.len() - 1].iter().zip(&after[1..]) {
+        sum.absorb(bin);
+        place += f32x4::ONE;
+        let total = sum.costs(leaf_size) + rest;
+        let is_less = total.simd_lt(least);
+        (least, best) = (is_less.select(total, least), is_less.select(place, best));
+    }
+    let least = least.to_array();
+    let axis = usize::from(least[1] < least[0]);
+    let axis = if least[2] < least[axis] { 2 } else { axis };
     // Boxes in a line or at one point have no area to go by.
-    (best.1 > 0 && best.0 > 0.0).then_some(best)
+    (least[axis] > 0.0 && least[axis] < f32::INFINITY)
+        .then(|| (axis, best.as_array()[axis] as usize))
 }
 
 fn cut_sorted(items: &mut [Item], leaf_size: usize) -> Option<usize> {
-    let (mut best, mut least) = (None, f32::INFINITY);
-    let mut cells = [(Box3::EMPTY, 1); FEW];
-    for axis in 0..3 {
-        items.sort_unstable_by(|a, b| a.order(b, axis));
-        cells.iter_mut().zip(items.iter()).for_each(|(cell, item)| cell.0 = item.bounds());
-        if let Some((cost, middle)) =
-            cheapest(&cells[..items.len()], leaf_size).filter(|cut| cut.0 < least)
-        {
-            (best, least) = (Some((axis, middle)), cost);
+    // Counting the lesser centres sorts along all three axes at once, and without a branch.
+    let mut ranks = [u32x4::ZERO; BINS];
+    for (index, item) in items.iter().enumerate() {
+        let mut own = u32x4::splat(index as u32);
+        for (earlier, rank) in items[..index].iter().zip(&mut ranks) {
+            let minus_one_if_before = item.center().simd_lt(earlier.center()).to_bits();
+            (own, *rank) = (own + minus_one_if_before, *rank - minus_one_if_before);
+        }
+        ranks[index] = own;
+    }
+    let mut bins = [Bin { counts: [1; 4], ..Bin::EMPTY }; BINS];
+    let mut orders = [[0u8; BINS]; 3];
+    for ((item, rank), index) in items.iter().zip(ranks).zip(0..) {
+        for (axis, order) in orders.iter_mut().enumerate() {
+            let rank = rank.as_array()[axis] as usize % BINS;
+            (bins[rank].bounds[axis], order[rank]) = (item.bounds(), index);
         }
     }
-    let (axis, middle) = best?;
-    items.sort_unstable_by(|a, b| a.order(b, axis));
+    let (axis, middle) = cheapest(&bins[..items.len()], leaf_size)?;
+    let unsorted = SmallVec::<[Item; BINS]>::from_slice(items);
+    for (item, index) in items.iter_mut().zip(orders[axis]) {
+        *item = unsorted[usize::from(index)];
+    }
     Some(middle)
 }
 
-fn cut_binned(items: &mut [Item], spread: &Box3, leaf_size: usize) -> Option<usize> {
+fn cut_binned(items: &mut [Item], leaf_size: usize) -> Option<usize> {
+    // An odd step falls in with the rows of few grids.
+    let sample = items.iter().step_by((items.len() / SAMPLE) | 1);
+    let spread = spread_of(sample.clone());
     let width = (spread.max - spread.min).fast_max(f32x4::splat(1e-30));
     let per_unit = f32x4::splat(BINS as f32 - 0.01) / width;
-    let bins_of = |item: &Item| {
-        let bins = ((item.center() - spread.min) * per_unit).fast_trunc_int().to_array();
-        bins.each(|bin| bin as usize % BINS)
-    };
-    let mut cells = [[(Box3::EMPTY, 0); BINS]; 3];
-    for item in items.iter() {
-        for (row, bin) in cells.iter_mut().zip(bins_of(item)) {
-            row[bin] = (row[bin].0.merged(&item.bounds()), row[bin].1 + 1);
+    let mut bins = [Bin::EMPTY; BINS];
+    for item in sample {
+        let places = ((item.center() - spread.min) * per_unit).fast_trunc_int().to_array();
+        for axis in 0..3 {
+            let bin = &mut bins[places[axis] as usize % BINS];
+            bin.bounds[axis] = bin.bounds[axis].merged(&item.bounds());
+            bin.counts[axis] += 1;
         }
     }
-    let cuts = (0..3).filter_map(|axis| Some((cheapest(&cells[axis], leaf_size)?, axis)));
-    let ((_, bin), axis) = cuts.min_by(|a, b| a.0.0.total_cmp(&b.0.0))?;
+    let (axis, place) = cheapest(&bins, leaf_size)?;
+    let (low, per_unit) = (spread.min.as_array()[axis], per_unit.as_array()[axis]);
     let mut middle = 0;
     for index in 0..items.len() {
-        let goes_first = bins_of(&items[index])[axis] < bin;
+        let goes_first = (items[index].center_along(axis) - low) * per_unit < place as f32;
         items.swap(index, middle);
         middle += usize::from(goes_first);
     }
