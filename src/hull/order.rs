@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 
 use nalgebra::Point3;
 
-use crate::math::{Vec3, max};
+use crate::math::{Each, Vec3, max};
 
 /// This many points fit in cache in any order.
-const CACHED: usize = 4096;
+const CACHED: usize = 16_384;
 
 /// The indices of `points` along a Z-order curve, or `None` if that would gain nothing.
 pub(super) fn by_place(points: &[Point3<f32>]) -> Option<Vec<u32>> {
@@ -17,17 +17,21 @@ pub(super) fn by_place(points: &[Point3<f32>]) -> Option<Vec<u32>> {
     }
     let places = || points.iter().map(|&point| Vec3::from(point));
     let low = places().reduce(Vec3::min)?;
-    let size = max((places().reduce(Vec3::max)? - low).largest(), f64::MIN_POSITIVE);
+    let size = max((places().reduce(Vec3::max)? - low).largest(), 1e-300);
     let key = |(place, index): (Vec3, u64)| {
-        let [x, y, z] = ((place - low) / size * 1023.0).to_array().map(|cell| cell as u64);
-        let code = (0..10).fold(0, |code, bit| {
-            code | ((x >> bit & 1) | (y >> bit & 1) << 1 | (z >> bit & 1) << 2) << (3 * bit)
-        });
-        code << 32 | index
+        let [x, y, z] = ((place - low) * (1023.0 / size)).to_array().each(|cell| cell as u32);
+        let code = spaced(x) | spaced(y) << 1 | spaced(z) << 2;
+        u64::from(code) << 32 | index
     };
     let mut keys: Vec<u64> = places().zip(0..).map(key).collect();
     keys.sort_unstable();
     Some(keys.into_iter().map(|key| key as u32).collect())
+}
+
+/// Ten bits, with two zeros after each.
+fn spaced(bits: u32) -> u32 {
+    let steps = [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)];
+    steps.into_iter().fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
 }
 
 /// Deals `indices` at random into rounds that double in size, and sorts each large round. The

@@ -103,7 +103,7 @@ fn a_grid_gives_a_cube() {
 #[test]
 fn a_cloud_large_enough_to_be_reordered() {
     let mut random = Random(4);
-    check(&(0..10_000).map(|_| random.point(1000)).collect::<Vec<_>>(), 1.0);
+    check(&(0..17_000).map(|_| random.point(1000)).collect::<Vec<_>>(), 1.0);
 }
 
 #[test]
