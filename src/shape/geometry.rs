@@ -148,6 +148,15 @@ impl Kind {
         }
     }
 
+    /// About half the longest side, without the margins of a compound's children.
+    #[inline]
+    pub(crate) fn half_width(&self) -> f32 {
+        match self.composite().map(Composite::pieces) {
+            Some(Pieces::Compound(compound)) => compound.half_width(),
+            Some(Pieces::Surface(_)) | None => self.bounds().width() / 2.0,
+        }
+    }
+
     /// The widest margin among a compound's leaves.
     #[inline(always)]
     pub(crate) fn inner_margin(&self) -> f64 {

@@ -9,11 +9,14 @@ use wide::f32x4;
 use super::Composite;
 use crate::error::Error;
 use crate::limits::{
-    self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_PARTS, MAX_SCALE, MIN_SCALE,
+    self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_COORDINATE, MAX_PARTS, MAX_SCALE, MIN_SCALE,
 };
 use crate::math::{Affine, Vec3, max};
-use crate::shape::{Geometry, Instance, Kind, Placed, Source};
+use crate::shape::{Geometry, Instance, Kind, Placed, Primitive, Source};
 use crate::tree::{self, Box3, Boxes, Item, Node, Threads, walk};
+
+/// A polytope of no more vertices than this has a support about as quick as a primitive's.
+const FEW_VERTICES: usize = 32;
 
 /// Placed geometries of any bounded kind, moving as one. A clone shares them.
 ///
@@ -50,6 +53,8 @@ struct Leaf {
     geometry: Geometry,
     frame: Affine,
     margin: f64,
+    /// It comes from a compound inside this one.
+    nested: bool,
 }
 
 pub(crate) struct CompoundData {
@@ -136,11 +141,12 @@ impl CompoundData {
             let placed = |leaf: &Leaf| Leaf {
                 frame: frame.after(&leaf.frame),
                 margin: margin + leaf.margin,
+                nested: true,
                 ..leaf.clone()
             };
             self.leaves.extend(inner.leaves.iter().map(placed));
         } else {
-            self.leaves.push(Leaf { geometry: geometry.clone(), frame, margin });
+            self.leaves.push(Leaf { geometry: geometry.clone(), frame, margin, nested: false });
         }
         limits::count(
             "the number of leaves in the compound",
@@ -149,6 +155,17 @@ impl CompoundData {
         )?;
         self.children.push(child);
         Ok(())
+    }
+
+    /// See [`Kind::half_width`]. That of a lone leaf is its own, however it is turned, so that it
+    /// touches what it would outside the compound.
+    pub(crate) fn half_width(&self) -> f32 {
+        match &self.leaves[..] {
+            [only] => {
+                only.geometry.0.half_width() * only.frame.linear.column_lengths().smallest() as f32
+            }
+            _ => self.bounds.width() / 2.0,
+        }
     }
 
     /// Every leaf, placed by the compound's own body.
@@ -206,12 +223,31 @@ impl Leaf {
                 MAX_SCALE * 2.0,
             )?;
         }
-        let body = Placed::new(&self.geometry.0, self.frame, 0.0);
-        let [min, max] = body.corners();
+        let [min, max] = (self.quick_corners())
+            .unwrap_or_else(|| Placed::new(&self.geometry.0, self.frame, 0.0).corners());
         let noise = Vec3::splat(self.geometry.noise() * self.frame.linear.stretch());
         for corner in [min, max] {
             limits::coordinates("the extent of the compound", corner.to_f32())?;
         }
         Ok(Box3::around(min - noise, max + noise))
+    }
+
+    /// The corners of a box around the geometry's own box. Nesting multiplies a leaf, so a nested
+    /// one whose support takes a search is not asked for it: the two costs would multiply.
+    fn quick_corners(&self) -> Option<[Vec3; 2]> {
+        let searches = match self.geometry.0.primitive() {
+            Some(Primitive::Polytope(polytope)) => polytope.vertices().len() > FEW_VERTICES,
+            Some(Primitive::Custom(_)) | None => true,
+            Some(_) => false,
+        };
+        if !(self.nested && searches) {
+            return None;
+        }
+        let [min, max] = self.geometry.0.bounds().grown(0.0).corners();
+        let center = self.frame.apply((min + max) * 0.5);
+        let half = self.frame.linear.abs() * ((max - min) * 0.5);
+        // The tight box may be within the limit where this one is not.
+        ((center.abs() + half).largest() <= MAX_COORDINATE.into())
+            .then_some([center - half, center + half])
     }
 }

@@ -58,7 +58,7 @@ impl Instance {
         self.bounding_radius =
             above(f64::from(self.local_radius) * f64::from(self.placement.stretch) + margin);
         let least_scale = Vec3::from(self.placement.scale).abs().smallest() as f32;
-        let size = self.geometry.0.bounds().width() / 2.0 * least_scale + self.margin;
+        let size = self.geometry.0.half_width() * least_scale + margin as f32;
         self.size = if self.geometry.is_half_space() { f32::MAX } else { size };
     }
 
