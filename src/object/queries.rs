@@ -125,8 +125,9 @@ impl Object {
 
     /// Whether the object contains `point`, or a closed mesh of it surrounds the point.
     ///
-    /// It counts crossings of the surface, so winding and mirroring do not matter. The answer
-    /// means little for a mesh that is open, or whose faces are doubled.
+    /// It counts crossings of the surface, so the mesh may be mirrored, inside out or wound
+    /// inconsistently. Where closed pieces that are wound alike overlap, the point is inside; a
+    /// cavity's wall is wound against the one around it. The answer means little for an open mesh.
     ///
     /// # Errors
     /// If a coordinate is not finite or is past [`limits::MAX_COORDINATE`].

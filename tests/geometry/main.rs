@@ -6,6 +6,7 @@ mod brute_force;
 mod cases;
 mod certified;
 mod consistency;
+mod enclosure;
 mod extremes;
 mod flattened;
 mod hard_cases;
@@ -19,6 +20,7 @@ mod oracle;
 mod random;
 mod vector;
 mod volumes;
+mod wrapping;
 
 use graze3d::{Geometry, Object};
 

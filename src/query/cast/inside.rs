@@ -1,6 +1,7 @@
 //! Whether a closed mesh surrounds a point.
 
 use super::ray::Cast;
+use super::ray_hit::Side;
 use super::ray_surface::{Course, Crossing, Sheared};
 use super::wanted::Wanted;
 use crate::math::tolerance::RESOLUTION;
@@ -15,7 +16,6 @@ const DIRECTIONS: [Vec3; 3] = [
     Vec3::new(0.296_753_184_9, -0.513_049_762_3, -0.805_371_928_7),
 ];
 
-/// Counts crossings rather than looking at normals, so winding and mirroring do not matter.
 pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
     let whole = instance.placed(point);
     let extent = f64::from(instance.bounding_radius) + whole.frame.translation.abs().largest();
@@ -26,11 +26,7 @@ pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
             return false;
         }
         let bare = Placed { margin: 0.0, ..*body };
-        DIRECTIONS
-            .iter()
-            .filter(|&&direction| crossings(&bare, surface, direction, extent) % 2 == 1)
-            .count()
-            >= 2
+        is_inside(&|direction| winding_number(&bare, surface, direction, extent))
     };
     match whole.form() {
         Form::Compound(compound) => compound.leaves(&whole).any(|leaf| surrounds(&leaf)),
@@ -38,7 +34,22 @@ pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
     }
 }
 
-fn crossings(body: &Placed<'_>, surface: Surface<'_>, direction: Vec3, extent: f64) -> usize {
+/// An odd winding number is inside, whichever way the faces are wound. An even one other than zero
+/// is where the mesh overlaps itself, or else comes of faces that are wound against their
+/// neighbours. Only the first is the same in every direction.
+fn is_inside(winding_number: &dyn Fn(Vec3) -> i32) -> bool {
+    let [first, second] = [0, 1].map(|index| winding_number(DIRECTIONS[index]));
+    let winding = if (first - second) % 2 == 0 { first } else { winding_number(DIRECTIONS[2]) };
+    let octant =
+        |signs: u32| Vec3::from([1, 2, 4].map(|bit| [1.0, -1.0][(signs & bit != 0) as usize]));
+    let mut around = (0..8).flat_map(|signs| DIRECTIONS.map(|along| along.times(octant(signs))));
+    // A ray with an odd count left through a crack, and says nothing.
+    let agrees = |other: i32| other == winding || other % 2 != 0;
+    winding % 2 != 0 || winding != 0 && around.all(|direction| agrees(winding_number(direction)))
+}
+
+/// The backs of faces that a ray from the origin crosses, less the fronts.
+fn winding_number(body: &Placed<'_>, surface: Surface<'_>, direction: Vec3, extent: f64) -> i32 {
     let limit = 4.0 * extent;
     let travel = Travel {
         motion: direction,
@@ -56,15 +67,20 @@ fn crossings(body: &Placed<'_>, surface: Surface<'_>, direction: Vec3, extent: f
         course.limit(limit),
         |boxes, key_limit| course.probe.test(boxes, key_limit),
         |packet, key_limit| {
-            let crosses = |&lane: &usize| match ray.cross(packet, lane, limit) {
-                Crossing::Miss => false,
-                Crossing::At { .. } => true,
+            let sign = |is_front: bool| if is_front { -1 } else { 1 };
+            let crossing = |lane: usize| match ray.cross(packet, lane, limit) {
+                Crossing::Miss => 0,
+                Crossing::At { .. } => {
+                    let [a, b, c] = packet.triangle(lane).map(Vec3::from);
+                    sign((b - a).cross(c - a).dot(line.direction) < 0.0)
+                }
                 // Only a triangle or a polygon has sides; a solid part is both entered and left.
                 Crossing::Unsure => cast
                     .at_piece(&Piece::numbered(body, packet.pieces[lane]), limit)
-                    .is_some_and(|hit| hit.side.is_some()),
+                    .and_then(|hit| hit.side)
+                    .map_or(0, |side| sign(side == Side::Front)),
             };
-            count += bits(ray.candidates(packet)).filter(crosses).count();
+            count += bits(ray.candidates(packet)).map(crossing).sum::<i32>();
             key_limit
         },
     );
