@@ -1,4 +1,4 @@
-//! A mock object and a seeded generator, for the tests beside this file.
+//! A mock object and random ones, for the tests beside this file.
 
 mod fitting;
 mod frusta;
@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use super::cloud::{best, radius_about};
 use super::*;
 use crate::math::{Mat3, Vec3};
+use crate::random::Random;
 
 /// The hull of some points, grown by a radius. With no points it stands for a half-space.
 struct Mock {
@@ -46,13 +47,10 @@ impl Extent for Mock {
     }
 }
 
-struct Random(u64);
-
 impl Random {
     /// From -1 to 1.
     fn number(&mut self) -> f64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 11) as f64 / (1u64 << 52) as f64 - 1.0
+        (self.bits() >> 11) as f64 / (1u64 << 52) as f64 - 1.0
     }
 
     fn vector(&mut self) -> Vec3 {
