@@ -5,14 +5,16 @@ mod workloads;
 use std::fmt::{Debug, Write};
 
 use graze3d::nalgebra::Vector3;
-use graze3d::shape::{Compound, HalfSpace};
-use graze3d::{Error, Layers, Motion, Object, ObjectId, Ray, ResponseTable, Scene, rotation};
+use graze3d::shape::{Compound, HalfSpace, Mesh, Polytope, Sphere};
+use graze3d::{
+    Error, Geometry, Layers, Motion, Object, ObjectId, Ray, ResponseTable, Scene, debug, rotation,
+};
 use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 
 type Outcome<T = ()> = Result<T, Error>;
 
 /// Any change to a solver's arithmetic changes this. A profile, a feature or a target must not.
-const PINNED: u64 = 0x211B_55C8_4FCE_8667;
+pub(crate) const PINNED: u64 = 0x211B_55C8_4FCE_8667;
 const FRAMES: u32 = 160;
 /// More than one thread's share of objects and of pairs.
 const BODIES: usize = 640;
@@ -200,9 +202,55 @@ impl Simulation {
     }
 }
 
+/// Modelling tools write `-0.0`. Of two zeros, an instruction set may take either for the lesser,
+/// and the tree's shape would follow.
+fn add_signed_zeros(digest: &mut Digest) -> Outcome {
+    let mut random = Random(3);
+    for round in 0..60 {
+        let mut vertices =
+            [[0, 2], [6, 1], [8, 0], [2, 5], [4, 6], [8, 5], [2, 10], [6, 9], [8, 8]]
+                .map(|[x, z]| [x as f32, 0.0, z as f32]);
+        let signs = if round == 0 { 0b1_1000_1011 } else { random.bits() };
+        for (index, vertex) in vertices.iter_mut().enumerate() {
+            vertex[1] = if signs >> index & 1 == 1 { -0.0 } else { 0.0 };
+            vertex.rotate_left(round % 3);
+        }
+        let triangles = [0, 1, 3, 4].map(|a| [[a, a + 3, a + 1], [a + 1, a + 3, a + 4]]);
+        let mesh = Mesh::from_triangles(vertices, triangles.into_iter().flatten())?;
+        let corners = |ids: [u32; 3]| Polytope::from_indices(&vertices, ids).map(Object::new);
+        let tiles = triangles.into_iter().flatten().map(corners).collect::<Outcome<Vec<_>>>()?;
+        let mut center = [5.0, 1.0, 5.0];
+        center.rotate_left(round % 3);
+        let ball = Object::builder(Sphere::new(3.0)?).position(center).build()?;
+        let ray = Ray::between(center, vertices[4])?;
+        let mut scene = Scene::new();
+        let floors: [Geometry; 3] =
+            [mesh.into(), Compound::new(tiles)?.into(), Polytope::new(vertices)?.into()];
+        for floor in floors.map(Object::new) {
+            digest.add((
+                ball.common_point(&floor),
+                ball.contacts(&floor),
+                ball.penetration(&floor),
+            ));
+            digest.add((floor.aabb(), floor.cast_ray(&ray), floor.nearest_point(center)?));
+            debug::object_tree(&floor, .., |line| digest.add(line));
+            scene.insert(floor, ());
+        }
+        digest.add((scene.query().cast_ray_any(&ray), scene.query().nearest(&ball)));
+    }
+    Ok(())
+}
+
+/// `.ci/platforms` calls this too.
+pub(crate) fn hash() -> Outcome<u64> {
+    let mut digest = Simulation::new(false)?.run(FRAMES)?;
+    add_signed_zeros(&mut digest)?;
+    Ok(digest.0)
+}
+
 #[test]
 fn the_simulation_has_its_pinned_hash() -> Outcome {
-    let Digest(hash) = Simulation::new(false)?.run(FRAMES)?;
+    let hash = hash()?;
     assert!(hash == PINNED, "the hash is {hash:#018X}");
     Ok(())
 }

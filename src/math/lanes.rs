@@ -61,3 +61,38 @@ pub(crate) fn root(value: f32) -> f32 {
     #[cfg(not(feature = "std"))]
     return libm::sqrtf(value);
 }
+
+/// [`min`](super::min) and [`max`](super::max) in each lane, with the same bits on every platform.
+///
+/// `wide`'s own may give either operand of two zeros or of a NaN, and which one depends on the
+/// instruction set. These give the second, as x86 does in one instruction.
+pub(crate) trait MinMax {
+    fn lane_min(self, other: Self) -> Self;
+    fn lane_max(self, other: Self) -> Self;
+}
+
+macro_rules! min_max {
+    ($($lanes:ty),*) => {$(
+        #[allow(clippy::disallowed_methods)]
+        impl MinMax for $lanes {
+            #[inline(always)]
+            fn lane_min(self, other: Self) -> Self {
+                if cfg!(target_feature = "sse2") {
+                    self.fast_min(other)
+                } else {
+                    self.simd_lt(other).select(self, other)
+                }
+            }
+
+            #[inline(always)]
+            fn lane_max(self, other: Self) -> Self {
+                if cfg!(target_feature = "sse2") {
+                    self.fast_max(other)
+                } else {
+                    self.simd_gt(other).select(self, other)
+                }
+            }
+        }
+    )*};
+}
+min_max!(f32x4, wide::f64x2);

@@ -11,6 +11,7 @@ use wide::f64x2;
 use super::Vertex;
 use super::nearest::{area_normal, on_triangle, triangle_weights};
 use super::simplex::Simplex;
+use crate::math::lanes::MinMax;
 use crate::math::{Each, Vec3, min, sqrt};
 
 /// Enough to certify coaxial cylinders at the default accuracy, and small enough for the stack.
@@ -130,11 +131,11 @@ impl EpaPolytope {
     pub(super) fn nearest_face(&self) -> Option<(usize, Face)> {
         let least_of = |block: &[f64; BLOCK]| {
             let pair = |at: usize| f64x2::from_array([block[at], block[at + 1]]);
-            let four = |at: usize| pair(at).fast_min(pair(at + 2));
-            four(0).fast_min(four(4)).fast_min(four(8).fast_min(four(12)))
+            let four = |at: usize| pair(at).lane_min(pair(at + 2));
+            four(0).lane_min(four(4)).lane_min(four(8).lane_min(four(12)))
         };
         let blocks = self.keys.as_chunks::<BLOCK>().0.iter().map(least_of);
-        let [even, odd] = blocks.fold(f64x2::splat(REMOVED), f64x2::fast_min).to_array();
+        let [even, odd] = blocks.fold(f64x2::splat(REMOVED), f64x2::lane_min).to_array();
         let index = (min(even, odd).to_bits() & INDEX) as usize;
         self.faces.get(index).filter(|face| face.distance < COLLAPSED).map(|face| (index, *face))
     }

@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use crate::bounds::Aabb;
-use crate::math::lanes::{spread, wide};
+use crate::math::lanes::{MinMax, spread, wide};
 use crate::math::{Each, Vec3};
 
 /// Marks a child as a leaf; the other bits are the owner's to use.
@@ -50,7 +50,7 @@ impl Box3 {
     /// The greatest size of any coordinate.
     #[inline(always)]
     pub(crate) fn magnitude(&self) -> f32 {
-        let [x, y, z, _] = self.max.fast_max(-self.min).to_array();
+        let [x, y, z, _] = self.max.lane_max(-self.min).to_array();
         crate::math::max(crate::math::max(x, y), z)
     }
 
@@ -75,7 +75,7 @@ impl Box3 {
 
     #[inline(always)]
     pub(crate) fn merged(&self, other: &Self) -> Self {
-        Self { min: self.min.fast_min(other.min), max: self.max.fast_max(other.max) }
+        Self { min: self.min.lane_min(other.min), max: self.max.lane_max(other.max) }
     }
 
     #[inline(always)]
@@ -139,8 +139,8 @@ impl Boxes {
         let lanes = |[x, y, z]: [f32x4; 3]| f32x4::transpose([x, y, z, f32x4::ZERO]);
         let ([a, b, c, d], [e, f, g, h]) = (lanes(self.0[0]), lanes(self.0[1]));
         Box3 {
-            min: a.fast_min(b).fast_min(c.fast_min(d)),
-            max: e.fast_max(f).fast_max(g.fast_max(h)),
+            min: a.lane_min(b).lane_min(c.lane_min(d)),
+            max: e.lane_max(f).lane_max(g.lane_max(h)),
         }
     }
 
@@ -177,8 +177,8 @@ impl Boxes {
     pub(crate) fn areas_with(&self, other: &Box3) -> f32x4 {
         let (min, max) = (other.min.to_array(), other.max.to_array());
         let side = |axis: usize| {
-            let high = self.0[1][axis].fast_max(f32x4::splat(max[axis]));
-            (high - self.0[0][axis].fast_min(f32x4::splat(min[axis]))).fast_max(f32x4::ZERO)
+            let high = self.0[1][axis].lane_max(f32x4::splat(max[axis]));
+            (high - self.0[0][axis].lane_min(f32x4::splat(min[axis]))).lane_max(f32x4::ZERO)
         };
         let (x, y, z) = (side(0), side(1), side(2));
         x * y + y * z + z * x

@@ -4,7 +4,7 @@
 use wide::f32x4;
 
 use super::node::{Box3, Boxes};
-use crate::math::lanes::{spread, wide};
+use crate::math::lanes::{MinMax, spread, wide};
 use crate::math::tolerance::{CULLING, F32_ROUNDING};
 use crate::math::{Each, Vec3, above, below, max, min};
 
@@ -36,15 +36,15 @@ impl SeparationProbe {
     #[inline(always)]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let gap = |axis: usize| {
-            (boxes.0[0][axis] - self.max[axis]).fast_max(self.min[axis] - boxes.0[1][axis])
+            (boxes.0[0][axis] - self.max[axis]).lane_max(self.min[axis] - boxes.0[1][axis])
                 * self.spacing[axis]
         };
         let gaps = [gap(0), gap(1), gap(2)];
-        let widest = gaps[0].fast_max(gaps[1]).fast_max(gaps[2]);
-        let [x, y, z] = gaps.each(|gap| gap.fast_max(f32x4::ZERO));
+        let widest = gaps[0].lane_max(gaps[1]).lane_max(gaps[2]);
+        let [x, y, z] = gaps.each(|gap| gap.lane_max(f32x4::ZERO));
         let diagonal =
-            (x * x + y * y + z * z).fast_min(f32x4::splat(f32::MAX)).sqrt() * self.squareness;
-        let keys = widest.fast_max(diagonal + widest.fast_min(f32x4::ZERO));
+            (x * x + y * y + z * z).lane_min(f32x4::splat(f32::MAX)).sqrt() * self.squareness;
+        let keys = widest.lane_max(diagonal + widest.lane_min(f32x4::ZERO));
         (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask())
     }
 }
@@ -77,7 +77,7 @@ impl PathProbe {
             rescaled(motion.x, motion.y, motion.z, speed)
         };
         let endless = f32x4::splat(ENDLESS as f32);
-        let pace = (f32x4::ONE / steps).fast_min(endless).fast_max(-endless);
+        let pace = (f32x4::ONE / steps).lane_min(endless).lane_max(-endless);
         let backward = pace.simd_lt(f32x4::ZERO);
         Self {
             leading: spread(backward.select(bounds.min, bounds.max)),
@@ -97,8 +97,8 @@ impl PathProbe {
             (boxes.0[!self.backward[axis] & 1][axis] - self.trailing[axis])
                 * self.lagging_pace[axis]
         };
-        let keys = enter(0).fast_max(enter(1)).fast_max(enter(2).fast_max(f32x4::ZERO));
-        let left = leave(0).fast_min(leave(1)).fast_min(leave(2).fast_min(f32x4::splat(limit)));
+        let keys = enter(0).lane_max(enter(1)).lane_max(enter(2).lane_max(f32x4::ZERO));
+        let left = leave(0).lane_min(leave(1)).lane_min(leave(2).lane_min(f32x4::splat(limit)));
         (keys, keys.simd_le(left).to_bitmask())
     }
 }
@@ -137,7 +137,7 @@ impl PlaneProbe {
         };
         let mut keys = term(0) + term(1) + term(2) - f32x4::splat(self.offset);
         if let Some(pace) = self.pace {
-            keys = keys.fast_max(f32x4::ZERO) * f32x4::splat(pace);
+            keys = keys.lane_max(f32x4::ZERO) * f32x4::splat(pace);
         }
         (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask() & boxes.occupied())
     }

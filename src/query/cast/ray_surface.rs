@@ -9,6 +9,7 @@ use wide::f32x4;
 
 use super::ray_hit::{ExactRayHit, Side, TriangleHit};
 use super::wanted::Wanted;
+use crate::math::lanes::MinMax;
 use crate::math::tolerance::RESOLUTION;
 use crate::math::{Each, Mat3, Vec3, bits, clamp, max, min};
 use crate::query::midphase::speed;
@@ -106,12 +107,12 @@ impl Sheared {
         let (a, b, c) =
             (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
         let (u, v, w) = (b.0 * c.1 - b.1 * c.0, c.0 * a.1 - c.1 * a.0, a.0 * b.1 - a.1 * b.0);
-        let size = |(x, y): (f32x4, f32x4)| x.abs().fast_max(y.abs());
+        let size = |(x, y): (f32x4, f32x4)| x.abs().lane_max(y.abs());
         let slack =
-            (size(a).fast_max(size(b)).fast_max(size(c)) + self.wide_error) * self.wide_error;
+            (size(a).lane_max(size(b)).lane_max(size(c)) + self.wide_error) * self.wide_error;
         // An overflow gives NaN or an infinite slack, and neither counts as a miss.
         let misses =
-            u.fast_min(v).fast_min(w).simd_lt(-slack) & u.fast_max(v).fast_max(w).simd_gt(slack);
+            u.lane_min(v).lane_min(w).simd_lt(-slack) & u.lane_max(v).lane_max(w).simd_gt(slack);
         // Doubling moves each lane's mark for a cloud into its sign.
         let pieces = wide::u32x4::from_array(packet.pieces);
         let (unused, clouds) =

@@ -2,6 +2,7 @@
 
 use wide::f32x4;
 
+use crate::math::lanes::MinMax;
 use crate::tree::{Boxes, EMPTY};
 
 /// Marks a piece as a polygon or a polytope. Its corners in the packet span its box.
@@ -44,8 +45,8 @@ impl Packet {
     #[inline(always)]
     pub(crate) fn boxes(&self) -> Boxes {
         let [a, b, c] = &self.corners;
-        let low = |axis: usize| a[axis].fast_min(b[axis]).fast_min(c[axis]);
-        let high = |axis: usize| a[axis].fast_max(b[axis]).fast_max(c[axis]);
+        let low = |axis: usize| a[axis].lane_min(b[axis]).lane_min(c[axis]);
+        let high = |axis: usize| a[axis].lane_max(b[axis]).lane_max(c[axis]);
         Boxes([[low(0), low(1), low(2)], [high(0), high(1), high(2)]])
     }
 }

@@ -5,7 +5,7 @@ use wide::f32x4;
 use super::filter::PartFilter;
 use super::geometry::Placed;
 use crate::bounds::Extent;
-use crate::math::lanes::wide;
+use crate::math::lanes::{MinMax, wide};
 use crate::math::tolerance::SKEW;
 use crate::math::{Each, Mat3, Placement, Vec3, above, max};
 use crate::shape::geometry::Geometry;
@@ -113,7 +113,7 @@ impl Instance {
         let (mut min, mut max) = (f32x4::ZERO, f32x4::ZERO);
         for (axis, column) in [x, y, z].into_iter().enumerate() {
             let ends = (column * f32x4::splat(low[axis]), column * f32x4::splat(high[axis]));
-            (min, max) = (min + ends.0.fast_min(ends.1), max + ends.0.fast_max(ends.1));
+            (min, max) = (min + ends.0.lane_min(ends.1), max + ends.0.lane_max(ends.1));
         }
         let (margin, bounding_radius) = (
             wide([self.margin + self.geometry.0.inner_margin() as f32; 3]),
@@ -123,8 +123,8 @@ impl Instance {
             (position.abs() + bounding_radius + bounding_radius) * f32x4::splat(4.0 * f32::EPSILON);
         let slack = rounding + wide([tolerance * self.size + 1e-30; 3]);
         Box3 {
-            min: position + (min - margin).fast_max(-bounding_radius) - slack,
-            max: position + (max + margin).fast_min(bounding_radius) + slack,
+            min: position + (min - margin).lane_max(-bounding_radius) - slack,
+            max: position + (max + margin).lane_min(bounding_radius) + slack,
         }
     }
 }

@@ -4,7 +4,7 @@
 use wide::f32x4;
 
 use super::{SimdDifference, SimdRequest, SimdVertex};
-use crate::math::lanes::{by_axis, cross, dots, root, spread, sum, wide, widened};
+use crate::math::lanes::{MinMax, by_axis, cross, dots, root, spread, sum, wide, widened};
 use crate::math::{Each, max, min};
 use crate::solver::{SeparatingAxis, Separation};
 
@@ -155,7 +155,7 @@ impl SimdPolytope {
         let least = self
             .blocks()
             .iter()
-            .fold(f32x4::splat(f32::MAX), |least, planes| least.fast_min(planes.floors));
+            .fold(f32x4::splat(f32::MAX), |least, planes| least.lane_min(planes.floors));
         let [a, b, c, d] = least.to_array();
         let floor = min(min(a, b), min(c, d));
         (floor.to_bits() as usize % MAX_FACES, floor)

@@ -8,7 +8,7 @@ use wide::{f32x4, f64x2};
 
 use super::planes::{Boundary, FacePlane, Sheet};
 use crate::hull::ConvexHull;
-use crate::math::lanes::{by_axis, dots, spread, turned, wide, widened};
+use crate::math::lanes::{MinMax, by_axis, dots, spread, turned, wide, widened};
 use crate::math::{Each, Vec3, max, min};
 use crate::shape::primitive::built_in::Facing;
 use crate::shape::primitive::polygon::add_polygon;
@@ -53,7 +53,7 @@ impl Ring {
     /// Whether every edge surely leads down. `direction` has no coordinate above 1 in size.
     #[inline(always)]
     fn is_peak(&self, direction: &[f32x4; 3]) -> bool {
-        let steepest = dots(&self.0[0], direction).fast_max(dots(&self.0[1], direction));
+        let steepest = dots(&self.0[0], direction).lane_max(dots(&self.0[1], direction));
         steepest.simd_lt(f32x4::splat(-8.0 * f32::EPSILON)).all()
     }
 }
@@ -229,9 +229,9 @@ impl HullData {
                 let heights =
                     |row: &[f64x2; 4]| (row[0] * x + row[1] * y + row[2] * z) & keep | row[3];
                 let pairs =
-                    rows.as_chunks::<2>().0.iter().map(|[a, b]| heights(a).fast_max(heights(b)));
+                    rows.as_chunks::<2>().0.iter().map(|[a, b]| heights(a).lane_max(heights(b)));
                 let [even, odd] =
-                    pairs.fold(f64x2::splat(f64::NEG_INFINITY), f64x2::fast_max).to_array();
+                    pairs.fold(f64x2::splat(f64::NEG_INFINITY), f64x2::lane_max).to_array();
                 (max(even, odd).to_bits() & INDEX) as usize
             }
             SupportSearch::Climb { points, .. } => self
@@ -247,10 +247,10 @@ impl HullData {
             return Err(0);
         };
         let sizes = direction.abs();
-        let largest = sizes.fast_max(turned(sizes)).fast_max(turned(turned(sizes)));
+        let largest = sizes.lane_max(turned(sizes)).lane_max(turned(turned(sizes)));
         let axis = (sizes.simd_eq(largest).to_bitmask() | 0b100).trailing_zeros() as usize % 4;
         // A direction too small or too large for `f32` is never sure of a peak.
-        let scaled = direction / largest.fast_max(f32x4::splat(1e-30));
+        let scaled = direction / largest.lane_max(f32x4::splat(1e-30));
         let half = f32x4::splat(*cells_across as f32 * 0.499_999);
         let cells = (scaled * half + half).fast_trunc_int().to_array();
         let side = 2 * axis + (direction.to_bitmask() >> axis & 1) as usize;
@@ -275,7 +275,7 @@ impl HullData {
         for &[x, y, z, numbers] in &self.simd_rows {
             let heights = dots(&[x, y, z], &direction);
             indices = heights.simd_gt(highest).select(numbers, indices);
-            highest = highest.fast_max(heights);
+            highest = highest.lane_max(heights);
         }
         let [a, b, c, d] = highest.to_array();
         let lane =
