@@ -153,7 +153,7 @@ impl Kind {
     pub(crate) fn half_width(&self) -> f32 {
         match self.composite().map(Composite::pieces) {
             Some(Pieces::Compound(compound)) => compound.half_width(),
-            Some(Pieces::Surface(_)) | None => self.bounds().width() / 2.0,
+            Some(Pieces::Surface(_) | Pieces::Voxels(_)) | None => self.bounds().width() / 2.0,
         }
     }
 
