@@ -6,7 +6,6 @@
 mod character;
 mod extents;
 mod ground;
-mod planes;
 mod probe;
 mod recover;
 mod stairs;

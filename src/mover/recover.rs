@@ -1,8 +1,8 @@
 //! Depenetration: gets a body clear of whatever it starts in or too near.
 
-use super::planes::Planes;
 use super::probe::{Overlap, Overlaps, Probe, WORN};
 use crate::math::{Vec3, max, min};
+use crate::solver::Planes;
 
 const MAX_ROUNDS: usize = 12;
 /// A way out that is this many times the overlap runs along a crack, not out of it.

@@ -2,9 +2,9 @@
 
 use super::SlideHit;
 use super::ground::footing;
-use super::planes::Planes;
 use super::probe::{Probe, Stop};
 use crate::math::{Vec3, max, min};
+use crate::solver::Planes;
 
 /// The most tries at one step.
 const MAX_STRIDES: usize = 6;

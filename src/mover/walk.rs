@@ -1,12 +1,12 @@
 //! Collide and slide, and keeping to the ground.
 
 use super::ground::footing;
-use super::planes::Planes;
 use super::probe::{Overlap, Probe, UPRIGHT};
 use super::recover::{IsHard, recover};
 use super::stairs::step_up;
 use super::{Hits, SlideHit};
 use crate::math::{Vec3, max, min};
+use crate::solver::Planes;
 
 /// The most casts in one slide. What is left of the motion after them is dropped.
 const MAX_CASTS: usize = 32;

@@ -8,6 +8,7 @@ mod clip;
 mod epa;
 mod gjk;
 mod nearest;
+mod planes;
 mod polytope;
 pub(crate) mod simd;
 mod simplex;
@@ -16,6 +17,7 @@ mod toi;
 pub(crate) use clip::{Corner, Feature, Overlap, clip, convex_outline};
 pub(crate) use gjk::{Output, separate, solve};
 pub(crate) use nearest::{between_segments, on_segment, on_triangle, triangle_weights};
+pub(crate) use planes::Planes;
 pub(crate) use toi::{Toi, Travel, cast};
 
 use crate::math::Vec3;

@@ -1,10 +1,10 @@
 //! Moving with the ground.
 
 use crate::math::{Affine, Mat3, Vec3, max};
-use crate::mover::planes::Planes;
 use crate::mover::probe::Probe;
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
+use crate::solver::Planes;
 
 /// Ground whose move differs by more than this many of the body's sizes from what its velocity
 /// foretold was teleported.

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use crate::math::{Vec3, max};
 use crate::mover::SlideHit;
-use crate::mover::planes::Planes;
 use crate::mover::probe::{Probe, UPRIGHT};
 use crate::scene::ObjectId;
+use crate::solver::Planes;
 
 /// What a [`Character`](super::Character) has under its feet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -19,22 +19,22 @@ struct Plane {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Planes(SmallVec<[Plane; CAPACITY]>);
+pub(crate) struct Planes(SmallVec<[Plane; CAPACITY]>);
 
 impl Planes {
-    pub(super) fn add(&mut self, normal: Vec3, least: f64) {
+    pub(crate) fn add(&mut self, normal: Vec3, least: f64) {
         if self.0.len() == CAPACITY {
             self.0.remove(0);
         }
         self.0.push(Plane { normal, least });
     }
 
-    pub(super) fn normals(&self) -> impl Iterator<Item = Vec3> {
+    pub(crate) fn normals(&self) -> impl Iterator<Item = Vec3> {
         self.0.iter().map(|plane| plane.normal)
     }
 
     /// The move nearest `wish` that planes through the origin allow.
-    pub(super) fn deflect(&self, wish: Vec3) -> Vec3 {
+    pub(crate) fn deflect(&self, wish: Vec3) -> Vec3 {
         self.nearest(wish, 0.0)
             .filter(|allowed| allowed.length() > SLACK * wish.length())
             .unwrap_or(Vec3::ZERO)
@@ -42,7 +42,7 @@ impl Planes {
 
     /// The move nearest `wish` that clears every plane by `clearance`. It lies on at most three
     /// of them, and there are few enough to try every choice.
-    pub(super) fn nearest(&self, wish: Vec3, clearance: f64) -> Option<Vec3> {
+    pub(crate) fn nearest(&self, wish: Vec3, clearance: f64) -> Option<Vec3> {
         let lack = |plane: &Plane| plane.least + clearance - plane.normal.dot(wish);
         let mut best = None::<Vec3>;
         let mut offer = |change: Vec3| {
