@@ -2,8 +2,10 @@
 //!
 //! A row is its name, our time, parry's time, and parry's over ours.
 
+mod bodies;
 mod builds;
 mod cliffs;
+mod contacts;
 mod crowd;
 mod exact;
 mod frames;
@@ -11,6 +13,7 @@ mod judge;
 mod meetings;
 mod meshes;
 mod pairs;
+mod peer_manifolds;
 mod peer_mesh;
 mod peer_scene;
 mod props;
@@ -36,6 +39,7 @@ const FAMILIES: &[fn(&mut Report)] = &[
     frames::run,
     pairs::run,
     meshes::run,
+    contacts::run,
     singles::run,
     meetings::run,
     scene_queries::run,
