@@ -3,6 +3,7 @@
 //! Sizes are full extents and may be zero. Shapes are centred on their origin, with the axis along y.
 
 mod composite;
+mod decomposition;
 mod geometry;
 mod half_space;
 mod placed;
@@ -11,6 +12,7 @@ mod support;
 
 pub(crate) use composite::{CLOUD, Cell, Composite, CompoundData, Packet, Surface, VoxelData};
 pub use composite::{Child, Compound, HeightField, Mesh, MeshBuilder, Part, Voxels};
+pub use decomposition::{Decomposed, Decomposition};
 pub use geometry::Geometry;
 pub(crate) use geometry::Kind;
 pub use half_space::HalfSpace;

@@ -1,0 +1,164 @@
+//! Joins parts: all that stay within the tolerance, and then the best pairs while there are too many.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+
+use super::cell;
+use super::job::{BATCH, Job, Watch};
+use super::part::{PATIENCE, Part};
+use super::queue::Ranked;
+use super::random::Random;
+use crate::error::Error;
+use crate::math::{Vec3, max};
+
+/// How many of the nearest parts each one is tried with.
+const NEIGHBORS: usize = 12;
+/// How many chords between two parts are tried before their hull is built.
+const CHORDS: usize = 48;
+
+struct Pair {
+    parts: [usize; 2],
+    /// Their union, once it has been measured.
+    union: Option<Part>,
+}
+
+struct Merger<'a> {
+    job: &'a Job<'a>,
+    /// A part leaves its slot when it is merged, and the union takes a new one.
+    parts: Vec<Option<Part>>,
+    boxes: Vec<[Vec3; 2]>,
+    count: usize,
+    limit: usize,
+    /// Ranked by minus a lower bound on how far the union stands out.
+    pairs: BinaryHeap<Ranked<Pair>>,
+}
+
+/// At most `limit` parts that cover all that `parts` do. Progress rises toward `done`.
+pub(super) fn merged(
+    job: &Job<'_>,
+    parts: Vec<Part>,
+    limit: usize,
+    done: f64,
+    watch: &mut Watch<'_>,
+) -> Result<Vec<Part>, Error> {
+    let mut merger = Merger {
+        job,
+        limit,
+        parts: Vec::new(),
+        boxes: Vec::new(),
+        count: 0,
+        pairs: BinaryHeap::new(),
+    };
+    parts.into_iter().for_each(|part| merger.add(part));
+    let (start, mut linked, mut tried) = (watch.done, 0, 0);
+    loop {
+        merger.link(linked, watch)?;
+        linked = merger.parts.len();
+        let batch = merger.next_batch();
+        if batch.is_empty() && linked == merger.parts.len() {
+            return Ok(merger.parts.into_iter().flatten().collect());
+        }
+        tried += batch.len();
+        let forced = merger.count > limit;
+        let unions = job.map(&batch, watch, &|&parts| {
+            let cores = parts.iter().flat_map(|&part| &merger.parts[part]).map(|part| &part.core);
+            let points: Vec<_> = cores.flat_map(|core| core.vertices()).copied().collect();
+            Part::new(job, &points, if forced { PATIENCE } else { 0 })
+        })?;
+        for (parts, union) in batch.into_iter().zip(unions) {
+            let union = union?;
+            if union.fits(job) {
+                merger.join(parts, union);
+            } else if forced {
+                let rank = -max(union.excess.lower, job.tolerance);
+                merger.pairs.push(Ranked { rank, item: Pair { parts, union: Some(union) } });
+            }
+        }
+        watch.advance(start + (done - start) * tried as f64 / (tried + merger.count) as f64)?;
+    }
+}
+
+impl Merger<'_> {
+    fn add(&mut self, part: Part) {
+        self.boxes.push(cell::bounds(part.core.vertices().iter().map(|&vertex| vertex.into())));
+        self.parts.push(Some(part));
+        self.count += 1;
+    }
+
+    fn join(&mut self, parts: [usize; 2], union: Part) {
+        parts.into_iter().for_each(|part| self.parts[part] = None);
+        self.count -= 2;
+        self.add(union);
+    }
+
+    /// Pairs the parts from `first` on with their neighbours.
+    fn link(&mut self, first: usize, watch: &mut Watch<'_>) -> Result<(), Error> {
+        let mut pairs = Vec::new();
+        for part in first..self.parts.len() {
+            let [low, high] = self.boxes[part];
+            let apart = |other: usize| {
+                let [other_low, other_high] = self.boxes[other];
+                let gap = (low - other_high).max(other_low - high).max(Vec3::ZERO).length();
+                gap + 0.01 * (low + high - other_low - other_high).length()
+            };
+            let others = (0..self.parts.len()).filter(|&at| at != part && self.parts[at].is_some());
+            let mut others: Vec<_> = others.map(|other| (apart(other).to_bits(), other)).collect();
+            if others.len() > NEIGHBORS {
+                others.select_nth_unstable(NEIGHBORS);
+            }
+            let nearest = others.iter().take(NEIGHBORS);
+            pairs.extend(nearest.map(|&(_, other)| [part.min(other), part.max(other)]));
+            watch.advance(0.0)?;
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        let bounds = self.job.map(&pairs, watch, &|&parts| self.lower_bound(parts))?;
+        let entry =
+            |(parts, bound): (_, f64)| Ranked { rank: -bound, item: Pair { parts, union: None } };
+        self.pairs.extend(pairs.into_iter().zip(bounds).map(entry));
+        Ok(())
+    }
+
+    fn lower_bound(&self, parts: [usize; 2]) -> f64 {
+        let [Some(first), Some(second)] = parts.map(|part| &self.parts[part]) else { return 0.0 };
+        let (mut random, mut bound) = (Random::default(), 0.0);
+        for _ in 0..CHORDS {
+            let [from, to] =
+                [first, second].map(|part| Vec3::from(random.pick(part.core.vertices())));
+            let point = from.lerp(to, 0.25 + 0.5 * random.share());
+            bound = self.job.solid.beyond(point, bound).map_or(bound, |nearest| nearest.distance);
+        }
+        [first, second]
+            .iter()
+            .filter(|part| !part.fits(self.job))
+            .fold(bound, |bound, part| max(bound, part.excess.lower))
+    }
+
+    /// The best pairs that are worth measuring, with no part in two of them. If the very best has
+    /// been measured and there are too many parts, it is joined instead.
+    fn next_batch(&mut self) -> Vec<[usize; 2]> {
+        let (mut batch, mut waiting) = (Vec::<[usize; 2]>::new(), Vec::new());
+        let forced = self.count > self.limit;
+        while batch.len() + waiting.len() < BATCH
+            && let Some(Ranked { rank, item: pair }) = self.pairs.pop()
+        {
+            if pair.parts.iter().any(|&part| self.parts[part].is_none()) {
+                continue;
+            }
+            let is_free = -rank < self.job.tolerance;
+            let clashes = pair.parts.iter().any(|part| batch.as_flattened().contains(part));
+            match pair.union {
+                None if is_free && !clashes => batch.push(pair.parts),
+                _ if !is_free && !forced => break,
+                None if batch.is_empty() => batch.push(pair.parts),
+                Some(union) if batch.is_empty() => {
+                    self.join(pair.parts, union);
+                    break;
+                }
+                _ => waiting.push(Ranked { rank, item: pair }),
+            }
+        }
+        self.pairs.extend(waiting);
+        batch
+    }
+}

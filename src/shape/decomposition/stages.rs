@@ -1,0 +1,126 @@
+//! The stages in order: cut the worst pieces, merge the parts, and measure the result.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::excess::{self, MAX_STEPS, SLACK};
+use super::job::{BATCH, Job, Watch};
+use super::part::{PATIENCE, Part};
+use super::piece::Piece;
+use super::queue::Ranked;
+use super::{cut, merge};
+use crate::error::Error;
+use crate::math::{max, min};
+
+/// How often merging may make room for more cuts.
+const MAX_ROUNDS: usize = 4;
+/// The progress at which cutting ends, and at which merging does.
+const CUT: f64 = 0.6;
+const MERGED: f64 = 0.95;
+
+/// The parts, and a bound on how far they stand out.
+pub(super) fn run(job: &Job<'_>, watch: &mut Watch<'_>) -> Result<(Vec<Part>, f64), Error> {
+    let mut cutter = Cutter::new(job, watch)?;
+    for round in 1..=MAX_ROUNDS {
+        cutter.cut(watch)?;
+        if round == MAX_ROUNDS || cutter.open.is_empty() || cutter.open.len() > job.max_parts {
+            break;
+        }
+        let done = watch.done + (MERGED - watch.done) / 4.0;
+        cutter.settled = merge::merged(job, take(&mut cutter.settled), usize::MAX, done, watch)?;
+    }
+    let Cutter { settled: mut parts, open, .. } = cutter;
+    parts.extend(open.into_iter().map(|entry| entry.item.1));
+    let parts = merge::merged(job, parts, job.max_parts, MERGED, watch)?;
+    let error = error_reached(job, &parts, watch)?;
+    watch.advance(1.0)?;
+    Ok((parts, error))
+}
+
+struct Cutter<'a> {
+    job: &'a Job<'a>,
+    /// The most pieces. It is past the limit on parts, since merging takes back many cuts.
+    budget: usize,
+    /// Those within the tolerance, or too small to cut.
+    settled: Vec<Part>,
+    settled_area: f64,
+    /// The rest, ranked by how far they stand out.
+    open: BinaryHeap<Ranked<(Piece, Part)>>,
+}
+
+fn measured(job: &Job<'_>, piece: Piece) -> Result<(Piece, Part), Error> {
+    Part::new(job, &piece.points, PATIENCE).map(|part| (piece, part))
+}
+
+impl<'a> Cutter<'a> {
+    /// Each shell starts as a piece of its own, since no plane may part shells that overlap.
+    fn new(job: &'a Job<'a>, watch: &mut Watch<'_>) -> Result<Self, Error> {
+        let budget = 2 * job.max_parts + 8;
+        let shells: Vec<Option<usize>> = match job.solid.shell_count() {
+            count if count <= budget => (0..count).map(Some).collect(),
+            _ => [None].into(),
+        };
+        let mut cutter =
+            Self { job, budget, settled: Vec::new(), settled_area: 0.0, open: BinaryHeap::new() };
+        for entry in job.map(&shells, watch, &|&shell| measured(job, Piece::whole(job, shell)))? {
+            cutter.add(entry?);
+        }
+        Ok(cutter)
+    }
+
+    fn add(&mut self, (piece, part): (Piece, Part)) {
+        if part.fits(self.job) {
+            self.settled_area += piece.area();
+            self.settled.push(part);
+        } else {
+            self.open.push(Ranked { rank: part.excess.lower, item: (piece, part) });
+        }
+    }
+
+    /// Cuts the worst pieces until all are settled or the budget is spent.
+    fn cut(&mut self, watch: &mut Watch<'_>) -> Result<(), Error> {
+        let job = self.job;
+        let area =
+            self.open.iter().map(|entry| entry.item.0.area()).sum::<f64>() + self.settled_area;
+        while let count = self.settled.len() + self.open.len()
+            && count < self.budget
+            && let Some(worst) = self.open.peek().map(|top| top.rank)
+        {
+            watch
+                .advance(CUT * max(self.settled_area / area, count as f64 / self.budget as f64))?;
+            // Far better pieces wait, since the budget may be needed for the halves of the worst.
+            let mut batch = Vec::new();
+            while batch.len() < BATCH.min(self.budget - count)
+                && self.open.peek().is_some_and(|top| top.rank >= 0.6 * worst)
+            {
+                batch.extend(self.open.pop().map(|top| top.item));
+            }
+            let cuts = job.map(&batch, watch, &|(piece, part)| {
+                cut::halves(job, piece, part).map(|halves| halves.map(|half| measured(job, half)))
+            })?;
+            for ((_, part), halves) in batch.into_iter().zip(cuts) {
+                match halves {
+                    Some([below, above]) => {
+                        [below?, above?].into_iter().for_each(|half| self.add(half))
+                    }
+                    None => self.settled.push(part),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// So far each part was only held against the tolerance. This closes in on the worst of them.
+fn error_reached(job: &Job<'_>, parts: &[Part], watch: &mut Watch<'_>) -> Result<f64, Error> {
+    let known = parts.iter().map(|part| part.excess.lower).fold(0.0, max);
+    let goal = max(SLACK * known, job.tolerance / 8.0);
+    let bounds = job.map(parts, watch, &|part| {
+        if part.excess.upper <= goal {
+            return part.excess.upper;
+        }
+        min(part.excess.upper, excess::measure(job.solid, part.cell(), goal, MAX_STEPS).upper)
+    })?;
+    Ok(bounds.into_iter().fold(0.0, max))
+}
