@@ -6,5 +6,6 @@ pub mod car;
 pub mod dynamics;
 pub mod gun;
 pub mod impulses;
+pub mod model;
 pub mod picture;
 pub mod random;
