@@ -4,8 +4,8 @@
 //! the origin gives their distance; if it holds the origin, its nearest face gives their depth.
 
 pub(crate) mod box_sat;
-mod clip;
 mod epa;
+mod feature;
 mod gjk;
 mod nearest;
 mod planes;
@@ -14,7 +14,7 @@ pub(crate) mod simd;
 mod simplex;
 mod toi;
 
-pub(crate) use clip::{Corner, Feature, Overlap, clip, convex_outline};
+pub(crate) use feature::{Corner, Feature, convex_outline};
 pub(crate) use gjk::{Output, separate, solve};
 pub(crate) use nearest::{between_segments, on_segment, on_triangle, triangle_weights};
 pub(crate) use planes::Planes;

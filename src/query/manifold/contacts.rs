@@ -44,6 +44,21 @@ pub struct Manifold {
 }
 
 impl Manifold {
+    /// `len` is from 1 to 4.
+    #[inline(always)]
+    pub(crate) fn new(
+        normal: Vector3<f32>,
+        [first_child, second_child]: [usize; 2],
+        len: usize,
+        point: impl Fn(usize) -> ContactPoint,
+    ) -> Self {
+        let mut points = [point(0); 4];
+        for (index, slot) in points.iter_mut().enumerate().take(len).skip(1) {
+            *slot = point(index);
+        }
+        Self { normal, first_child, second_child, points, len }
+    }
+
     /// From one to four points, well spread over the patch, with a deepest one among them.
     ///
     /// So that jitter does not change the choice, a point counts as deepest if it is within the
@@ -77,6 +92,13 @@ impl fmt::Debug for Manifold {
 pub struct Contacts(pub(crate) SmallVec<[Manifold; 4]>);
 
 impl Contacts {
+    #[inline(always)]
+    pub(super) fn one(manifold: Manifold) -> Self {
+        let mut contacts = Self::default();
+        contacts.0.push(manifold);
+        contacts
+    }
+
     /// The manifolds.
     pub fn iter(&self) -> core::slice::Iter<'_, Manifold> {
         self.0.iter()

@@ -1,9 +1,25 @@
-//! Contact manifolds for a rigid-body solver.
+//! Contact manifolds, by a pipeline of five stages.
+//!
+//! 1. Axis: the narrow phase gives two convex pieces their normal.
+//! 2. Features (`facet`): each turns a face, an edge or a vertex toward the other.
+//! 3. Clipping (`clip`, `points`): the corners of the overlap of the two are the points.
+//! 4. Internal edges (`planes`, `surface`): among many pieces, the normals that the rest of the
+//!    surface contradicts are dropped, and those pieces are clipped along the ones that stand.
+//! 5. Reduction (`patches`, `reduce`): points that share a normal are joined, and four are kept.
+//!
+//! `convex` runs it for two convex objects, which skip stage 4, and `composite` for all others.
 
+mod clip;
+mod composite;
 mod contacts;
-mod gather;
+mod convex;
+mod facet;
 mod internal_edge;
 mod patches;
+mod planes;
+mod points;
+mod reduce;
+mod surface;
 
 pub use contacts::{ContactId, ContactPoint, Contacts, Manifold};
 pub(super) use internal_edge::{InternalEdge, internal_edge};

@@ -173,7 +173,7 @@ impl CompoundData {
         (0..self.leaves.len() as u32).map(|child| self.leaf(child, whole))
     }
 
-    fn leaf<'a>(&'a self, child: u32, whole: &Placed<'a>) -> Placed<'a> {
+    pub(crate) fn leaf<'a>(&'a self, child: u32, whole: &Placed<'a>) -> Placed<'a> {
         let leaf = &self.leaves[child as usize];
         Placed {
             child,

@@ -4,7 +4,7 @@ use super::convex::{Convex, Core};
 use super::filter::PartFilter;
 use crate::bounds::Aabb;
 use crate::math::{Affine, Vec3, bits};
-use crate::shape::composite::{CompoundData, Packet, Pieces, Surface, VoxelData};
+use crate::shape::composite::{Composite, CompoundData, Packet, Pieces, Surface, VoxelData};
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{BuiltIn, Primitive, Skeleton, dispatch};
 use crate::tree::{Boxes, PlaneProbe, Probe};
@@ -120,6 +120,28 @@ impl<'a> Placed<'a> {
         match self.kind {
             Kind::HalfSpace(half) => Some(half.placed_normal(&self.frame)),
             Kind::Convex(_) | Kind::Composite(_) => None,
+        }
+    }
+
+    /// Whether [`Self::piece`] gives its pieces, so that they need no [`Self::holder`].
+    #[inline]
+    pub(crate) fn holds_its_pieces(&self) -> bool {
+        !matches!(
+            self.kind.composite().map(Composite::pieces),
+            Some(Pieces::Compound(_) | Pieces::Voxels(_))
+        )
+    }
+
+    /// The leaf or the cell that the mid phase gave as the body of a piece, unless that was this.
+    #[inline]
+    pub(crate) fn holder(&self, child: u32, piece: u32) -> Option<Self> {
+        match self.kind.composite()?.pieces() {
+            Pieces::Surface(_) => None,
+            Pieces::Voxels(grid) => grid.placed(grid.cell_of(piece), self),
+            Pieces::Compound(compound) => {
+                let leaf = compound.leaf(child, self);
+                leaf.holder(child, piece).or(Some(leaf))
+            }
         }
     }
 

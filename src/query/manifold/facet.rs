@@ -1,0 +1,83 @@
+//! A feature, made ready for clipping along a contact normal.
+
+use crate::math::{Vec3, max};
+use crate::shape::Convex;
+use crate::solver::{Corner, Feature};
+
+/// A face whose normal has less than this cosine with the contact's is seen edge on.
+const EDGE_ON: f64 = 0.1;
+/// A polygon whose area is below this share of its squared span has collapsed to a segment.
+const COLLAPSED: f64 = 1e-9;
+
+/// A point, a segment, or a convex polygon that is not seen edge on. A half-space has no corners.
+pub(super) struct Facet {
+    pub(super) corners: Feature,
+    /// For a polygon, twice its area along the normal that its corners run counter-clockwise about.
+    pub(super) area: Vec3,
+    /// About its width.
+    pub(super) span: f64,
+    pub(super) is_planar: bool,
+}
+
+impl Facet {
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { corners: Feature::new(), area: Vec3::ZERO, span: 0.0, is_planar: true }
+    }
+
+    /// Becomes the feature of `convex` along the unit `outward`. See [`Convex::feature`] for `focus`.
+    pub(super) fn set(&mut self, convex: &Convex<'_>, outward: Vec3, focus: f64) {
+        self.corners.clear();
+        self.is_planar = convex.feature(outward, focus, &mut self.corners);
+        let Some((base, others)) = self.corners.split_first() else { return };
+        let (mut area, mut squared, mut last) = (Vec3::ZERO, 0.0, Vec3::ZERO);
+        for corner in others {
+            let spoke = corner.point - base.point;
+            (area, squared, last) =
+                (area + last.cross(spoke), max(squared, spoke.length_squared()), spoke);
+        }
+        (self.area, self.span) = (area, crate::math::sqrt(squared));
+        if squared == 0.0 {
+            self.corners.truncate(1);
+        } else if others.len() > 1 {
+            let (facing, whole) = (area.dot(outward), area.length_squared());
+            if whole <= (COLLAPSED * squared) * (COLLAPSED * squared) {
+                self.keep_longest();
+            } else if facing * facing <= EDGE_ON * EDGE_ON * whole {
+                self.keep_outermost_edge(outward);
+            }
+        }
+    }
+
+    fn highest(&self, score: impl Fn(Vec3) -> f64) -> Corner {
+        let better = |best: Corner, &next: &Corner| {
+            if score(next.point) > score(best.point) { next } else { best }
+        };
+        self.corners.iter().fold(self.corners[0], better)
+    }
+
+    #[cold]
+    fn keep_longest(&mut self) {
+        let furthest = |from: Corner| self.highest(|point| (point - from.point).length_squared());
+        let end = furthest(self.corners[0]);
+        self.keep([furthest(end), end]);
+    }
+
+    fn keep_outermost_edge(&mut self, outward: Vec3) {
+        let top = self.highest(|point| point.dot(outward));
+        // The signed square of the slope, which orders edges as the slope does.
+        let slope = |point: Vec3| {
+            let (rise, squared) =
+                ((point - top.point).dot(outward), (point - top.point).length_squared());
+            if squared > 0.0 { rise * rise.abs() / squared } else { -2.0 }
+        };
+        self.keep([top, self.highest(slope)]);
+    }
+
+    /// The lesser id comes first, so that jitter does not exchange the two.
+    fn keep(&mut self, [a, b]: [Corner; 2]) {
+        self.corners.truncate(2);
+        self.corners.copy_from_slice(&if a.id < b.id { [a, b] } else { [b, a] });
+        self.span = (a.point - b.point).length();
+    }
+}
