@@ -12,6 +12,13 @@ use smallvec::SmallVec;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ContactId(pub(crate) u64);
 
+impl ContactId {
+    /// The id as a number, for an engine's own table of impulses. It may differ between releases.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+}
+
 /// One point of a [`Manifold`], in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

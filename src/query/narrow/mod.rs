@@ -58,7 +58,7 @@ fn search(pair: impl Operands, request: &Request, hint: Option<Vec3>, output: Ou
 }
 
 /// [`dispatch`] for two pieces, with their points.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn separate(
     first: &Convex<'_>,
     second: &Convex<'_>,
