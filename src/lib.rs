@@ -62,6 +62,7 @@ mod save;
 mod scene;
 pub mod shape;
 mod solver;
+mod storage;
 mod tag;
 mod tree;
 

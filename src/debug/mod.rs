@@ -76,7 +76,7 @@ pub fn scene_tree<T>(
     mut draw: impl FnMut(Line),
 ) {
     let wanted = |level| levels.contains(&level);
-    scene.stage.forest.each_box(&mut box_pen(Affine::IDENTITY, &wanted, &mut draw));
+    scene.core.broad_phase().bvh().each_box(&mut box_pen(Affine::IDENTITY, &wanted, &mut draw));
 }
 
 fn draw_object_tree(object: &Object, wanted: &dyn Fn(usize) -> bool, draw: &mut dyn FnMut(Line)) {

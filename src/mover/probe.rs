@@ -149,21 +149,17 @@ impl<'a> Probe<'a> {
 
     /// The object with this id, whether or not the body sees it.
     pub(super) fn object(&self, id: ObjectId) -> Option<&'a Object> {
-        let stage = self.view.stage;
-        Some(&stage.entries[stage.slot(id)?].object)
+        let store = self.view.core.store();
+        Some(store.object(store.slot(id)?))
     }
 
     /// The body's slot, if it was borrowed from the scene.
     pub(super) fn own_slot(&self) -> Option<usize> {
-        let entries = &self.view.stage.entries[..];
-        let offset =
-            core::ptr::from_ref(self.original).addr().checked_sub(entries.as_ptr().addr())?;
-        let slot = offset / size_of_val(entries.first()?);
-        (slot < entries.len()).then_some(slot)
+        self.view.core.store().slot_holding(self.original)
     }
 
     fn sees(&self, id: ObjectId, slot: usize) -> bool {
-        let other = &self.view.stage.entries[slot].object;
+        let other = self.view.core.store().object(slot);
         !core::ptr::eq(self.original, other)
             && self.solid.is_none_or(|layers| layers.intersects(other.layers()))
             && !self.passed.contains(&id)
@@ -219,7 +215,7 @@ impl<'a> Probe<'a> {
         self.shell.placement.position = (self.origin + at).to_f32();
         let sees = |id, slot| self.sees(id, slot);
         let overlap = |id: ObjectId| {
-            let pair = Pair::new(&self.shell, &self.object(id)?.instance, self.view.stage.accuracy);
+            let pair = Pair::new(&self.shell, &self.object(id)?.instance, self.view.accuracy());
             let found = pair.penetration(&pair.deepest().ok()?);
             let (point, part, child) = (found.second, found.second_part, found.second_child);
             Some(Overlap {

@@ -38,7 +38,8 @@ pub struct Object {
     collides_with: Layers,
     classes: SmallVec<[Class; 1]>,
     /// A scene writes a number here before it lends the object out. A change of geometry, margin
-    /// or layers wipes it, as does putting another object in this one's place.
+    /// or layers wipes it, as does putting another object in this one's place. A change of classes
+    /// clears [`Self::SAME_CLASSES`] in it.
     pub(crate) seal: u32,
 }
 
@@ -55,6 +56,8 @@ impl core::fmt::Debug for Object {
 }
 
 impl Object {
+    pub(crate) const SAME_CLASSES: u32 = 1;
+
     /// The geometry at the origin, with no margin and no class, in the first layer.
     pub fn new(geometry: impl Into<Geometry>) -> Self {
         Self::of(geometry.into())
@@ -253,13 +256,19 @@ impl Object {
 
     /// Gives the object a class, in place of any other from the same table.
     pub fn set_class(&mut self, class: Class) {
-        self.clear_class(class.table);
-        self.classes.push(class);
+        if self.classes.last() != Some(&class) {
+            self.clear_class(class.table);
+            self.classes.push(class);
+            self.seal &= !Self::SAME_CLASSES;
+        }
     }
 
     /// Takes away the object's class in one table, which then has no response for it.
     pub fn clear_class(&mut self, table: TableKey) {
-        self.classes.retain(|class| class.table != table);
+        if self.class(table).is_some() {
+            self.classes.retain(|class| class.table != table);
+            self.seal &= !Self::SAME_CLASSES;
+        }
     }
 
     /// Moves the vertices of the object's mesh, as [`Mesh::deform`](crate::shape::Mesh::deform)

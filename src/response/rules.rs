@@ -1,11 +1,13 @@
 //! Which responses apply to which classes.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::error::Error;
 use crate::object::Object;
 use crate::scene::{Plan, ResponseKind, Steps};
-use crate::tag::{Class, TableKey};
+use crate::storage::Stamps;
+use crate::tag::{Class, KeyOrigin, TableKey};
 
 /// The pairs of classes that a response is added to or removed from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,9 +44,14 @@ struct Rule {
     removed: Vec<Reach>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Rules {
     pub(super) key: TableKey,
+    /// See [`Plan::owner`].
+    owner: Option<Arc<()>>,
+    revisions: Stamps,
+    /// How many rules run for as long as a pair touches.
+    lasting: usize,
     for_all: Vec<Rule>,
     /// The rules for each class, and for its pairs with itself and with younger ones.
     by_class: Vec<Vec<Rule>>,
@@ -52,7 +59,15 @@ pub(super) struct Rules {
 
 impl Rules {
     pub(super) fn new(key: TableKey) -> Self {
-        Self { key, for_all: Vec::new(), by_class: Vec::new() }
+        let owner = matches!(key.0, KeyOrigin::Automatic(_)).then(Arc::default);
+        Self {
+            key,
+            owner,
+            revisions: Stamps::default(),
+            lasting: 0,
+            for_all: Vec::new(),
+            by_class: Vec::new(),
+        }
     }
 
     pub(super) fn class_count(&self) -> usize {
@@ -60,6 +75,7 @@ impl Rules {
     }
 
     pub(super) fn new_class(&mut self) -> Class {
+        self.revisions.next();
         self.by_class.push(Vec::new());
         Class { table: self.key, index: self.by_class.len() as u32 - 1 }
     }
@@ -74,6 +90,7 @@ impl Rules {
     }
 
     fn list(&mut self, reach: Reach) -> &mut Vec<Rule> {
+        self.revisions.next();
         match reach {
             Reach::All => &mut self.for_all,
             Reach::Class(class) | Reach::Pair([class, _]) => &mut self.by_class[class as usize],
@@ -81,6 +98,7 @@ impl Rules {
     }
 
     pub(super) fn add(&mut self, number: u32, kind: ResponseKind, added: Reach) {
+        self.lasting += usize::from(kind.lasts());
         self.list(added).push(Rule { number, kind, added, removed: Vec::new() });
     }
 
@@ -92,7 +110,8 @@ impl Rules {
             return (false, true);
         };
         if reach.includes(added) {
-            list.remove(index);
+            let kind = list.remove(index).kind;
+            self.lasting -= usize::from(kind.lasts());
             return (true, true);
         }
         let shared = match (added, reach) {
@@ -109,6 +128,18 @@ impl Rules {
 impl Plan for Rules {
     fn key(&self) -> Option<TableKey> {
         Some(self.key)
+    }
+
+    fn owner(&self) -> Option<&Arc<()>> {
+        self.owner.as_ref()
+    }
+
+    fn revision(&self) -> u64 {
+        self.revisions.last()
+    }
+
+    fn has_only_events(&self) -> bool {
+        self.lasting == 0
     }
 
     fn class_of(&self, object: &Object) -> Option<u32> {

@@ -59,7 +59,7 @@ impl<T> Scene<T> {
         context: &mut C,
     ) -> usize {
         let (key, data, handlers) = (table.key(), &mut self.data[..], &mut table.handlers[..]);
-        self.stage.dispatch(
+        self.core.dispatch(
             &table.rules,
             layers,
             threads,
@@ -95,7 +95,7 @@ impl<T, C: ?Sized> Responder for Test<'_, T, C> {
         }
     }
 
-    fn fetch(&self, mut pairs: &[[u32; 2]]) {
+    fn prefetch(&self, mut pairs: &[[u32; 2]]) {
         // Patterns, unlike iterators, cost no calls in a game's debug build.
         let mut all_held = true;
         while let [[_, second], rest @ ..] = pairs {

@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use super::read_geometry::Table;
 use super::write_geometry::Writer;
 use super::{Fault, Outcome, keys, look_up, v2};
-use crate::scene::{ObjectId, Scene, Stage, Touch, reserve_tag};
+use crate::scene::{EventTracker, ObjectId, Scene, SceneCore, Touch, reserve_tag};
 use crate::tag::{KeyOrigin, TableKey};
 
 impl<'a, T> v2::Scene<&'a T> {
     pub(super) fn of(scene: &'a Scene<T>) -> Outcome<Self> {
-        let v2::Scene { stage, objects } = describe(&scene.stage)?;
+        let v2::Scene { stage, objects } = describe(&scene.core)?;
         let objects = objects.into_iter().zip(scene.data.iter().flatten());
         Ok(Self { stage, objects: objects.map(|(member, data)| member.swap(data).0).collect() })
     }
@@ -21,12 +21,12 @@ impl<T> v2::Scene<T> {
     pub(super) fn build(self) -> Outcome<Scene<T>> {
         let (members, values): (Vec<_>, Vec<T>) =
             self.objects.into_iter().map(|member| member.swap(())).unzip();
-        let stage = build(self.stage, &members)?;
-        let mut data: Vec<_> = stage.entries.iter().map(|_| None).collect();
+        let core = build(self.stage, &members)?;
+        let mut data: Vec<_> = (0..core.store().slot_count()).map(|_| None).collect();
         for (member, value) in members.iter().zip(values) {
             data[member.key.slot as usize] = Some(value);
         }
-        Ok(Scene { stage, data })
+        Ok(Scene { core, data })
     }
 }
 
@@ -37,121 +37,125 @@ impl<D> v2::Member<D> {
     }
 }
 
-fn describe(stage: &Stage) -> Outcome<v2::Scene<()>> {
-    let mut trees: Vec<u32> = stage.spaces.values().copied().collect();
-    trees.sort_by_cached_key(|&tree| stage.forest.lineage(tree).count());
-    let mut places = alloc::vec![0; stage.space_keys.len()];
+fn describe(core: &SceneCore) -> Outcome<v2::Scene<()>> {
+    let (store, bvh) = (core.store(), core.broad_phase().bvh());
+    let mut trees: Vec<u32> = core.spaces().trees().collect();
+    let mut places = alloc::vec![0; trees.last().map_or(0, |&last| last as usize + 1)];
+    trees.sort_by_cached_key(|&tree| bvh.lineage(tree).count());
     for (place, &tree) in (0..).zip(&trees) {
         places[tree as usize] = place;
     }
     let space = |&tree: &u32| v2::Space {
-        key: v2::Key::of(stage.space_keys[tree as usize]),
-        parent: stage.forest.outer(tree).map_or(0, |outer| places[outer as usize]),
-        self_collision: stage.forest.self_collides(tree),
+        key: v2::Key::of(core.spaces().key(tree)),
+        parent: bvh.outer(tree).map_or(0, |outer| places[outer as usize]),
+        self_collision: bvh.self_collides(tree),
     };
 
     let (mut writer, mut objects) = (Writer::default(), Vec::new());
-    for entry in stage.entries.iter().filter(|entry| !entry.is_vacant()) {
-        let id = ObjectId { key: entry.key, tag: stage.tag };
-        let object = v2::Object::of(&entry.object, &mut writer)
+    for slot in store.slots() {
+        let id = store.id(slot);
+        let object = v2::Object::of(store.object(slot), &mut writer)
             .map_err(|fault| Fault::new(format_args!("{id:?}: {fault}")))?;
-        let (key, space) = (v2::Key::of(entry.key), places[entry.tree as usize]);
+        let (key, space) = (v2::Key::of(id.key), places[core.tree_at(slot) as usize]);
         objects.push(v2::Member { key, space, object, data: () });
     }
     let stage = v2::Stage {
-        tag: stage.tag,
-        accuracy: v2::Accuracy::of(stage.accuracy),
+        tag: store.tag(),
+        accuracy: v2::Accuracy::of(store.accuracy()),
         geometries: writer.table,
         spaces: trees.iter().map(space).collect(),
-        next_spaces: keys::upcoming(&stage.spaces),
-        next_objects: keys::upcoming(&stage.keys),
-        touches: describe_touches(stage),
+        next_spaces: keys::upcoming(core.spaces().pool()),
+        next_objects: keys::upcoming(store.keys()),
+        touches: core.tracker().touches().filter_map(describe_touch).collect(),
+        ignored: core.ignored_pairs().map(|ids| ids.map(|id| v2::Key::of(id.key))).collect(),
     };
     Ok(v2::Scene { stage, objects })
 }
 
-fn describe_touches(stage: &Stage) -> Vec<v2::Touch> {
-    let mut described = Vec::new();
-    for (key, touches) in &stage.touches {
-        let table = match key.map(|key| key.0) {
-            None => None,
-            Some(KeyOrigin::Chosen(table)) => Some(table),
-            // No saved object has a class in it, and it may be long gone, so this is no error.
-            Some(KeyOrigin::Automatic(_)) => continue,
-        };
-        let owed = touches.list.iter().filter(|touch| touch.ended < Touch::ANSWERED);
-        described.extend(owed.map(|touch| v2::Touch {
-            table,
-            objects: touch.ids.map(|id| v2::Key::of(id.key)),
-            classes: touch.classes,
-            layers: touch.layers,
-            scope: touch.scope,
-            begun: touch.begun,
-            ended: touch.ended,
-        }));
-    }
-    described
+fn describe_touch((key, touch): (Option<TableKey>, &Touch)) -> Option<v2::Touch> {
+    let table = match key.map(|key| key.0) {
+        None => None,
+        Some(KeyOrigin::Chosen(table)) => Some(table),
+        // No saved object has a class in it, and it may be long gone, so this is no error.
+        Some(KeyOrigin::Automatic(_)) => return None,
+    };
+    Some(v2::Touch {
+        table,
+        objects: touch.ids.map(|id| v2::Key::of(id.key)),
+        classes: touch.classes,
+        layers: touch.layers,
+        scope: touch.scope,
+        begun: touch.begun,
+        ended: touch.ended,
+    })
 }
 
-fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<Stage> {
-    let mut stage = Stage::new();
-    stage.tag = saved.tag;
-    stage.accuracy = saved.accuracy.build()?;
-    let trees = build_spaces(&mut stage, &saved.spaces, &saved.next_spaces)?;
-
-    let table = Table::read(saved.geometries)?;
-    stage.keys = keys::restore(&mut members.iter().map(|member| member.key), &saved.next_objects)?;
-    for (index, member) in members.iter().enumerate() {
-        let mut add = || -> Outcome<usize> {
-            let tree = *look_up("space", &trees, member.space)?;
-            Ok(stage.occupy(member.key.build()?, member.object.build(&table)?, tree))
-        };
-        add().map_err(|fault| fault.at("object", index))?;
-    }
-
-    let mut ongoing = BTreeSet::new();
-    for (index, touch) in saved.touches.iter().enumerate() {
-        let table = touch.table.map(|table| TableKey(KeyOrigin::Chosen(table)));
-        let touch = build_touch(touch, stage.tag).map_err(|fault| fault.at("touch", index))?;
-        if touch.ended.is_none() && !ongoing.insert((table, touch.ids, touch.classes)) {
-            return Err(Fault::new("the pair has begun twice").at("touch", index));
-        }
-        stage.touches.entry(table).or_default().list.push(touch);
-    }
-    reserve_tag(stage.tag);
-    Ok(stage)
-}
-
-/// Gives the tree of each space.
-fn build_spaces(stage: &mut Stage, spaces: &[v2::Space], next: &[v2::Key]) -> Outcome<Vec<u32>> {
+fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<SceneCore> {
     let Some(root @ v2::Space { key: v2::Key { slot: 0, generation: 0 }, parent: 0, .. }) =
-        spaces.first()
+        saved.spaces.first()
     else {
         return Err(Fault::new("the first space is not the root"));
     };
-    stage.spaces = keys::restore(&mut spaces.iter().map(|space| space.key), next)?;
-    stage.forest.set_self_collides(0, root.self_collision);
+    let spaces =
+        keys::restore(&mut saved.spaces.iter().map(|space| space.key), &saved.next_spaces)?;
+    let objects = keys::restore(&mut members.iter().map(|member| member.key), &saved.next_objects)?;
+    let tracker = build_tracker(&saved.touches, saved.tag)?;
+    let mut core = SceneCore::restored(saved.tag, [objects, spaces], tracker);
+    core.set_accuracy(saved.accuracy.build()?);
+
+    core.set_self_collision(0, root.self_collision);
     let mut trees = alloc::vec![0];
-    for space in &spaces[1..] {
-        let outer = *look_up("earlier space", &trees, space.parent)?;
-        let tree = stage.open_space(space.key.build()?);
-        stage.forest.set_outer(tree, outer);
-        stage.forest.set_self_collides(tree, space.self_collision);
+    for space in &saved.spaces[1..] {
+        let tree =
+            core.open_space(space.key.build()?, *look_up("earlier space", &trees, space.parent)?);
+        core.set_self_collision(tree, space.self_collision);
         trees.push(tree);
     }
-    Ok(trees)
+
+    let table = Table::read(saved.geometries)?;
+    for (index, member) in members.iter().enumerate() {
+        let mut add = || -> Outcome<usize> {
+            let tree = *look_up("space", &trees, member.space)?;
+            Ok(core.occupy(member.key.build()?, member.object.build(&table)?, tree))
+        };
+        add().map_err(|fault| fault.at("object", index))?;
+    }
+    for (index, &keys) in saved.ignored.iter().enumerate() {
+        let mut ignore =
+            || -> Outcome<bool> { Ok(core.set_ignored(build_ids(keys, saved.tag)?, true)?) };
+        ignore().map_err(|fault| fault.at("ignored pair", index))?;
+    }
+    reserve_tag(saved.tag);
+    Ok(core)
 }
 
-fn build_touch(touch: &v2::Touch, tag: u32) -> Outcome<Touch> {
-    let [first, second] = touch.objects;
+fn build_tracker(saved: &[v2::Touch], tag: u32) -> Outcome<EventTracker> {
+    let (mut touches, mut ongoing) = (Vec::new(), BTreeSet::new());
+    for (index, touch) in saved.iter().enumerate() {
+        let table = touch.table.map(|table| TableKey(KeyOrigin::Chosen(table)));
+        let touch = build_touch(touch, tag).map_err(|fault| fault.at("touch", index))?;
+        if touch.ended.is_none() && !ongoing.insert((table, touch.ids, touch.classes)) {
+            return Err(Fault::new("the pair has begun twice").at("touch", index));
+        }
+        touches.push((table, touch));
+    }
+    Ok(EventTracker::restored(touches))
+}
+
+fn build_ids([first, second]: [v2::Key; 2], tag: u32) -> Outcome<[ObjectId; 2]> {
     if first.slot == second.slot {
         return Err(Fault::new(format_args!("both objects are in slot {}", first.slot)));
     }
+    Ok([first.build()?, second.build()?].map(|key| ObjectId { key, tag }))
+}
+
+fn build_touch(touch: &v2::Touch, tag: u32) -> Outcome<Touch> {
+    let ids = build_ids(touch.objects, tag)?;
     if touch.classes[0] > touch.classes[1] {
         return Err(Fault::new("the older class is not first"));
     }
     Ok(Touch {
-        ids: [first.build()?, second.build()?].map(|key| ObjectId { key, tag }),
+        ids,
         classes: touch.classes,
         layers: touch.layers,
         scope: touch.scope,

@@ -87,6 +87,8 @@ described! {
         pub(super) next_spaces: Vec<Key>,
         pub(super) next_objects: Vec<Key>,
         pub(super) touches: Vec<Touch>,
+        /// The pairs of objects that never pair.
+        pub(super) ignored: Vec<[Key; 2]>,
     }
 
     pub(super) struct Member<D> {

@@ -1,40 +1,22 @@
 //! The pairs and events of a scene, as plain lists.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::dispatch::{Detail, Party, Plan, Responder, ResponseKind, Steps};
-use super::edit::Entry;
-use super::narrow::Need;
-use super::pairs::half_space_probe;
-use super::stage::Stage;
-use super::{List, ObjectId, Scene, SpaceId};
+use super::entry::half_space_probe;
+use super::event::{Event, EventKind};
+use super::id::{ObjectId, SpaceId};
+use super::lists::List;
+use super::narrow_phase::Need;
+use super::objects::Scene;
+use super::pair_cache::PAIRS_PER_SEARCH;
+use super::plan::{Detail, Party, Plan, Responder, ResponseKind, Steps};
+use super::scene_core::SceneCore;
 use crate::error::Error;
 use crate::object::Object;
 use crate::tag::{Layers, TableKey};
 use crate::tree::Threads;
-
-/// Two objects have started or stopped touching.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Event {
-    /// Which of the two it is.
-    pub kind: EventKind,
-    /// One object. At an end, it may have been removed.
-    pub first: ObjectId,
-    /// The other. An end names the two in the order that its begin did.
-    pub second: ObjectId,
-}
-
-/// Whether a touch starts or stops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum EventKind {
-    /// The two touch, and did not before.
-    Begin,
-    /// They have moved apart, one was removed, or their layers or spaces no longer pair them.
-    End,
-}
 
 /// The work done by the last call that found pairs. The counts may differ between releases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,15 +31,15 @@ pub struct Statistics {
 }
 
 impl<T> Scene<T> {
-    /// Every pair that intersects, as far as layers and spaces let it pair. The order depends only
-    /// on the calls that inserted and removed objects.
+    /// Every pair that intersects, as far as layers, spaces and ignored pairs allow. The order
+    /// depends only on the calls that inserted and removed objects.
     pub fn collisions(&mut self) -> List<(ObjectId, ObjectId)> {
         self.collisions_in_layers(Layers::ALL)
     }
 
     /// The [`Self::collisions`] whose objects are each in one of `layers`.
     pub fn collisions_in_layers(&mut self, layers: Layers) -> List<(ObjectId, ObjectId)> {
-        self.stage.collisions_in_layers(layers, Threads::One)
+        self.core.collisions_in_layers(layers, Threads::One)
     }
 
     /// [`Self::collisions`] on rayon's threads, with the same result.
@@ -69,7 +51,7 @@ impl<T> Scene<T> {
     /// [`Self::collisions_in_layers`] on rayon's threads, with the same result.
     #[cfg(feature = "parallel")]
     pub fn par_collisions_in_layers(&mut self, layers: Layers) -> List<(ObjectId, ObjectId)> {
-        self.stage.collisions_in_layers(layers, Threads::Many)
+        self.core.collisions_in_layers(layers, Threads::Many)
     }
 
     /// The [`Self::collisions`] with both objects in `space` or in the spaces that it holds.
@@ -92,7 +74,7 @@ impl<T> Scene<T> {
         first: SpaceId,
         second: SpaceId,
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
-        self.stage.collisions_between(first, second)
+        self.core.collisions_between(first, second)
     }
 
     /// The [`Self::collisions`] of one object with those in `space`, with that object first.
@@ -104,13 +86,13 @@ impl<T> Scene<T> {
         id: ObjectId,
         space: SpaceId,
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
-        self.stage.collisions_of(id, space)
+        self.core.collisions_of(id, space)
     }
 
     /// The broad phase alone, for a narrow phase of your own: the pairs whose boxes overlap. It
     /// holds all of [`Self::collisions`], and no object's shape is consulted.
     pub fn candidate_pairs(&mut self) -> List<(ObjectId, ObjectId)> {
-        self.stage.candidate_pairs()
+        self.core.candidate_pairs()
     }
 
     /// The collisions that have ended since the last call, then those that have begun. Every
@@ -122,7 +104,7 @@ impl<T> Scene<T> {
     /// The [`Self::events`] of pairs whose objects are each in one of `layers`. Other pairs
     /// neither begin nor end. One that leaves the layers of the call that saw it last ends.
     pub fn events_in_layers(&mut self, layers: Layers) -> List<Event> {
-        self.stage.events(layers, Threads::One)
+        self.core.events(layers, Threads::One)
     }
 
     /// [`Self::events`] on rayon's threads, with the same result.
@@ -134,12 +116,13 @@ impl<T> Scene<T> {
     /// [`Self::events_in_layers`] on rayon's threads, with the same result.
     #[cfg(feature = "parallel")]
     pub fn par_events_in_layers(&mut self, layers: Layers) -> List<Event> {
-        self.stage.events(layers, Threads::Many)
+        self.core.events(layers, Threads::Many)
     }
 
     /// The work done by the last call that found pairs.
     pub fn statistics(&self) -> Statistics {
-        self.stage.statistics
+        let [box_tests, narrow_tests] = self.core.pairs.work();
+        Statistics { box_tests, narrow_tests, cached_pairs: self.core.pairs.len() }
     }
 }
 
@@ -149,6 +132,18 @@ struct Everyone;
 impl Plan for Everyone {
     fn key(&self) -> Option<TableKey> {
         None
+    }
+
+    fn owner(&self) -> Option<&Arc<()>> {
+        None
+    }
+
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    fn has_only_events(&self) -> bool {
+        true
     }
 
     fn class_of(&self, _: &Object) -> Option<u32> {
@@ -174,46 +169,32 @@ impl Responder for Vec<Event> {
     }
 }
 
-/// Says whether the object in a slot may stand first, or second, in a wanted pair.
-type Role<'a> = &'a dyn Fn(&Stage, usize) -> bool;
+/// Listing this many members of a space costs about as much as one search of the BVH.
+const FEW_MEMBERS: usize = 32;
 
-fn is_inside(tree: u32) -> impl Fn(&Stage, usize) -> bool {
-    move |stage, slot| stage.holds(tree, stage.entries[slot].tree)
+/// Says whether the object in a slot may stand first, or second, in a wanted pair.
+type Role<'a> = &'a dyn Fn(&SceneCore, u32) -> bool;
+
+fn is_inside(tree: u32) -> impl Fn(&SceneCore, u32) -> bool {
+    move |core, slot| core.broad_phase.bvh().holds(tree, core.store.entry(slot).tree)
 }
 
-impl Stage {
+impl SceneCore {
     fn collisions_in_layers(
         &mut self,
         layers: Layers,
         threads: Threads,
     ) -> List<(ObjectId, ObjectId)> {
-        if threads == Threads::One {
-            self.refresh(threads);
-        } else {
-            self.resolve_in_layers(layers, threads);
+        self.refresh(threads);
+        self.queue_within(0, layers, None);
+        if threads != Threads::One {
+            self.resolve_for(&Everyone, layers, threads);
         }
-        // An object in no layer has no pairs, so the usual call need not fetch any object's layers.
-        let is_in = |stage: &Stage, slot: usize| {
-            layers == Layers::ALL || stage.entries[slot].object.layers().intersects(layers)
+        // An object in no layer has no pairs, so the usual call need not read any object's layers.
+        let is_in = |core: &Self, slot: u32| {
+            layers == Layers::ALL || core.store.entry(slot).object.layers().intersects(layers)
         };
         self.touching([&is_in; 2])
-    }
-
-    /// Finds out whether each pair in `layers` touches.
-    fn resolve_in_layers(&mut self, layers: Layers, threads: Threads) {
-        let covered =
-            |pair: [&Entry; 2]| pair.iter().all(|entry| entry.object.layers().intersects(layers));
-        self.refresh(threads);
-        #[cfg(feature = "parallel")]
-        if threads == Threads::Many {
-            return self.resolve_all(|| |pair: [&Entry; 2]| covered(pair).then_some(Need::Touch));
-        }
-        for place in 0..self.pairs.close.len() {
-            let index = self.pairs.close[place] as usize;
-            if covered(self.pairs.list[index].slots.map(|slot| &self.entries[slot as usize])) {
-                self.resolve(index, Need::Touch);
-            }
-        }
     }
 
     fn collisions_between(
@@ -221,9 +202,17 @@ impl Stage {
         first: SpaceId,
         second: SpaceId,
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
-        let (first, second) = (self.tree_of(first)?, self.tree_of(second)?);
+        let trees = [self.tree_of(first)?, self.tree_of(second)?];
         self.refresh(Threads::One);
-        Ok(self.touching([&is_inside(first), &is_inside(second)]))
+        let most = self.pairs.len() / PAIRS_PER_SEARCH;
+        if first == second {
+            self.queue_within(trees[0], Layers::ALL, None);
+        } else if trees.iter().any(|&tree| self.list_members(tree, None, most)) {
+            self.pairs.queue_close_with(&self.store, &self.broad_phase, &self.scratch.slots);
+        } else {
+            self.pairs.queue_close(&self.store, None);
+        }
+        Ok(self.touching([&is_inside(trees[0]), &is_inside(trees[1])]))
     }
 
     fn collisions_of(
@@ -231,37 +220,44 @@ impl Stage {
         id: ObjectId,
         space: SpaceId,
     ) -> Result<List<(ObjectId, ObjectId)>, Error> {
-        let own = self.checked_slot(id)?;
+        let own = self.store.checked_slot(id)? as u32;
         let tree = self.tree_of(space)?;
         self.refresh(Threads::One);
+        // A large object, such as the terrain, may have more neighbours than the space has members.
+        if tree != 0 && self.list_members(tree, None, FEW_MEMBERS) {
+            self.pairs.queue_close_between(&self.store, own, &self.scratch.slots);
+        } else {
+            self.pairs.queue_close_with(&self.store, &self.broad_phase, &[own]);
+        }
         Ok(self.touching([&|_, slot| slot == own, &is_inside(tree)]))
     }
 
+    /// The queued pairs that touch, and whose objects fit the roles.
     fn touching(&mut self, roles: [Role<'_>; 2]) -> List<(ObjectId, ObjectId)> {
-        let mut buffer = core::mem::take(&mut self.pair_list);
+        let mut buffer = core::mem::take(&mut self.scratch.pair_list);
         let list = buffer.fill(|list| {
-            for place in 0..self.pairs.close.len() {
-                self.fetch_ahead(place, |_| {});
-                let index = self.pairs.close[place] as usize;
-                let [a, b] = self.pairs.list[index].slots.map(|slot| slot as usize);
-                let fits = |&[a, b]: &[usize; 2]| roles[0](self, a) && roles[1](self, b);
+            for place in 0..self.pairs.queue().len() {
+                self.pairs.prefetch(&self.store, place, |_| {});
+                let index = self.pairs.queue()[place];
+                let [a, b] = self.pairs.pair(index).slots;
+                let fits = |&[a, b]: &[u32; 2]| roles[0](self, a) && roles[1](self, b);
                 if let Some([first, second]) = [[a, b], [b, a]].into_iter().find(fits)
-                    && self.resolve(index, Need::Touch)
+                    && self.pairs.resolve(&self.store, index, Need::Touch)
                 {
-                    list.push((self.id(first), self.id(second)));
+                    list.push((self.store.id(first as usize), self.store.id(second as usize)));
                 }
             }
         });
-        self.pair_list = buffer;
+        self.scratch.pair_list = buffer;
         list
     }
 
-    /// The cache goes by roomy boxes, which depend on the past; this list does not.
+    /// The cache goes by fat AABBs, which depend on the past; this list does not.
     fn candidate_pairs(&mut self) -> List<(ObjectId, ObjectId)> {
         self.refresh(Threads::One);
-        let (entries, tag, tolerance) = (&self.entries, self.tag, self.accuracy.tolerance());
-        let overlap = |[first, second]: &[&Entry; 2]| {
-            let [first, second] = [&first.object.instance, &second.object.instance];
+        let (store, tolerance) = (&self.store, self.store.accuracy().tolerance());
+        let overlap = |slots: &[u32; 2]| {
+            let [first, second] = slots.map(|slot| store.instance(slot));
             match (first.geometry.is_half_space(), second.geometry.is_half_space()) {
                 (false, false) => {
                     first.loose_bounds(tolerance).overlaps(&second.loose_bounds(tolerance))
@@ -270,29 +266,23 @@ impl Stage {
                 (is_first, _) => {
                     let (endless, bounded) =
                         if is_first { (first, second) } else { (second, first) };
-                    half_space_probe(endless, tolerance)
+                    half_space_probe(endless, tolerance, 0.0)
                         .is_some_and(|probe| probe.reaches(&bounded.loose_bounds(tolerance)))
                 }
             }
         };
-        let pairs = self
-            .pairs
-            .list
-            .iter()
-            .map(|pair| pair.slots.map(|slot| &entries[slot as usize]))
-            .filter(overlap);
-        let ids = |[first, second]: [&Entry; 2]| {
-            (ObjectId { key: first.key, tag }, ObjectId { key: second.key, tag })
-        };
-        self.pair_list.fill(|list| list.extend(pairs.map(ids)))
+        let pairs = self.pairs.iter().map(|pair| pair.slots).filter(overlap);
+        let ids = |[first, second]: [u32; 2]| (store.id(first as usize), store.id(second as usize));
+        self.scratch.pair_list.fill(|list| list.extend(pairs.map(ids)))
     }
 
     fn events(&mut self, layers: Layers, threads: Threads) -> List<Event> {
+        self.queue_for(&Everyone, layers, threads);
         // Every shape is asked first, so that one that panics takes no event with it.
-        self.resolve_in_layers(layers, threads);
-        let mut buffer = core::mem::take(&mut self.event_list);
+        self.resolve_for(&Everyone, layers, threads);
+        let mut buffer = core::mem::take(&mut self.scratch.event_list);
         let list = buffer.fill(|list| _ = self.run(&Everyone, layers, list));
-        self.event_list = buffer;
+        self.scratch.event_list = buffer;
         list
     }
 }

@@ -1,132 +1,50 @@
-//! Decides which responses run for which pairs, and in what order. It knows numbers, not closures.
+//! Decides which responses run for which pairs, and in what order.
 
 use core::ops::ControlFlow;
 
-use nalgebra::Point3;
-use smallvec::SmallVec;
-
-use super::edit::Entry;
+use super::entry::Entry;
 use super::id::ObjectId;
-use super::lists::leave_room;
-use super::narrow::Need;
-use super::stage::Stage;
-use super::touches::{Touch, Touches};
+use super::narrow_phase::Need;
+use super::pair_cache::PairCache;
+use super::plan::{Agenda, Detail, Party, Plan, Responder, ResponseKind, classify, covers};
+use super::scene_core::SceneCore;
+use super::store::ObjectStore;
+use super::tracker::{Settled, Touch, Touches};
 use crate::math::Each;
 use crate::object::Object;
-use crate::query::{Contacts, Penetration};
-use crate::tag::{Layers, TableKey};
+use crate::storage::{Change, Keyed};
+use crate::tag::Layers;
 use crate::tree::Threads;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum ResponseKind {
-    Simple,
-    Witnessed,
-    Depth,
-    Contacts,
-    Begin,
-    End,
-}
-
-/// The responses for a pair, by rising number.
-pub(crate) type Steps = SmallVec<[(u32, ResponseKind); 16]>;
-
-/// A table without its closures.
-pub(crate) trait Plan: Sync {
-    fn key(&self) -> Option<TableKey>;
-    fn class_of(&self, object: &Object) -> Option<u32>;
-    /// Replaces `steps` with those for two classes, the older first.
-    fn steps(&self, classes: [u32; 2], steps: &mut Steps);
-}
-
-/// One object of a pair. Only an end can lack it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Party<'a> {
-    pub(crate) id: ObjectId,
-    pub(crate) class: u32,
-    pub(crate) present: Option<(usize, &'a Object)>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Detail<'a> {
-    None,
-    Witness(Point3<f32>),
-    Depth(&'a Penetration),
-    Contacts(&'a Contacts),
-}
-
-/// A table's closures, with all that they borrow.
-pub(crate) trait Responder {
-    /// Runs the response with this number.
-    fn respond(
-        &mut self,
-        number: u32,
-        parties: &[Party<'_>; 2],
-        detail: Detail<'_>,
-    ) -> ControlFlow<()>;
-
-    /// Brings into the cache what it keeps for the slots of some pairs that are coming up.
-    fn fetch(&self, _pairs: &[[u32; 2]]) {}
-}
-
-/// The steps for the two classes that were met last, which the next pair often has too.
-struct Agenda<'a> {
-    plan: &'a dyn Plan,
-    classes: Option<[u32; 2]>,
-    steps: Steps,
-    need: Option<Need>,
-}
-
-impl<'a> Agenda<'a> {
-    fn new(plan: &'a dyn Plan) -> Self {
-        Self { plan, classes: None, steps: Steps::new(), need: None }
-    }
-
-    #[inline]
-    fn turn_to(&mut self, classes: [u32; 2]) {
-        if self.classes.replace(classes) != Some(classes) {
-            self.plan.steps(classes, &mut self.steps);
-            let need = |&(_, kind): &(u32, ResponseKind)| match kind {
-                ResponseKind::Depth => Need::Depth,
-                ResponseKind::Witnessed => Need::Witness,
-                _ => Need::Touch,
-            };
-            self.need = self.steps.iter().map(need).max();
-        }
-    }
-}
-
-fn covers(scope: Layers, layers: [Layers; 2]) -> bool {
-    scope.intersects(layers[0]) && scope.intersects(layers[1])
-}
-
-/// The classes of a pair in the test's layers, the older first, and whether that swaps the two.
-#[inline]
-fn classify(plan: &dyn Plan, scope: Layers, entries: [&Entry; 2]) -> Option<([u32; 2], bool)> {
-    let [first, second] = [plan.class_of(&entries[0].object)?, plan.class_of(&entries[1].object)?];
-    covers(scope, entries.each(|entry| entry.object.layers()))
-        .then_some(([first.min(second), first.max(second)], second < first))
-}
-
-/// One test. The touches are out of the stage while it runs, and go back however it ends.
+/// One test. The touches are valid after every step, so a response may break off or panic at any time.
 struct Run<'a> {
-    stage: &'a mut Stage,
-    touches: Touches,
+    store: &'a ObjectStore,
+    pairs: &'a mut PairCache,
+    touches: &'a mut Touches,
     plan: &'a dyn Plan,
     scope: Layers,
     responder: &'a mut dyn Responder,
     agenda: Agenda<'a>,
+    /// Where the last search in a sorted list ended.
+    hint: usize,
     pairs_run: usize,
 }
 
 impl Drop for Run<'_> {
     fn drop(&mut self) {
-        if self.touches.list.capacity() > 0 {
-            self.stage.touches.insert(self.plan.key(), core::mem::take(&mut self.touches));
-        }
+        self.touches.commit();
     }
 }
 
-impl Stage {
+impl Touches {
+    /// The edition of the pairs up to which a test has nothing to begin or end.
+    fn settled_for(&self, plan: &dyn Plan, scope: Layers) -> Option<u64> {
+        let holds = |settled: &Settled| settled.revision == plan.revision() && scope == Layers::ALL;
+        self.settled.filter(holds).map(|settled| settled.edition)
+    }
+}
+
+impl SceneCore {
     /// Returns the number of pairs for which a response ran.
     pub(crate) fn dispatch(
         &mut self,
@@ -135,60 +53,67 @@ impl Stage {
         threads: Threads,
         responder: &mut dyn Responder,
     ) -> usize {
-        self.refresh(threads);
-        #[cfg(feature = "parallel")]
-        if threads == Threads::Many {
-            self.resolve_all(|| {
-                let mut agenda = Agenda::new(plan);
-                move |entries: [&Entry; 2]| {
-                    agenda.turn_to(classify(plan, scope, entries)?.0);
-                    agenda.need
-                }
-            });
+        self.queue_for(plan, scope, threads);
+        if threads != Threads::One {
+            self.resolve_for(plan, scope, threads);
         }
         self.run(plan, scope, responder)
     }
 
-    /// [`Self::dispatch`] on pairs that are up to date.
+    /// Brings the pairs up to date, and queues those that a test must look at.
+    pub(super) fn queue_for(&mut self, plan: &dyn Plan, scope: Layers, threads: Threads) {
+        self.refresh(threads);
+        let settled = self.tracker.table(plan.key(), plan.owner()).settled_for(plan, scope);
+        self.queue_within(0, scope, settled.filter(|_| plan.has_only_events()));
+    }
+
+    /// Finds out all that a test needs of the queued pairs.
+    pub(super) fn resolve_for(&mut self, plan: &dyn Plan, scope: Layers, threads: Threads) {
+        self.pairs.resolve_queue(&self.store, threads, || {
+            let mut agenda = Agenda::new(plan);
+            move |entries: [&Entry; 2]| {
+                agenda.turn_to(classify(plan, scope, entries)?.0);
+                agenda.need
+            }
+        });
+    }
+
+    /// [`Self::dispatch`], after [`Self::queue_for`].
     pub(super) fn run(
         &mut self,
         plan: &dyn Plan,
         scope: Layers,
         responder: &mut dyn Responder,
     ) -> usize {
-        let mut touches =
-            self.touches.get_mut(&plan.key()).map(core::mem::take).unwrap_or_default();
-        touches.tidy();
-        let capacity = touches.list.capacity();
-        let mut run = Run {
-            stage: self,
-            touches,
-            plan,
-            scope,
-            responder,
-            agenda: Agenda::new(plan),
-            pairs_run: 0,
-        };
-        if run.end_parted().is_continue() {
-            _ = run.respond_to_touching();
+        let touches = self.tracker.table(plan.key(), plan.owner());
+        let settled = touches.settled_for(plan, scope);
+        touches.settled = None;
+        let (store, pairs, agenda) = (&self.store, &mut self.pairs, Agenda::new(plan));
+        let mut run =
+            Run { store, pairs, touches, plan, scope, responder, agenda, hint: 0, pairs_run: 0 };
+        if run.end_parted(settled).is_continue()
+            && run.respond_to_touching().is_continue()
+            && scope == Layers::ALL
+        {
+            run.touches.settled =
+                Some(Settled { edition: run.pairs.edition(), revision: plan.revision() });
         }
-        leave_room(&mut run.touches.list, capacity);
         run.pairs_run
     }
+}
 
-    fn party(&self, id: ObjectId, class: u32) -> Party<'_> {
-        Party { id, class, present: self.slot(id).map(|slot| (slot, &self.entries[slot].object)) }
-    }
+fn party(store: &ObjectStore, id: ObjectId, class: u32) -> Party<'_> {
+    Party { id, class, present: store.slot(id).map(|slot| (slot, store.object(slot))) }
 }
 
 impl Run<'_> {
     /// Whether this test ends `touch`.
     fn has_parted(&mut self, touch: &Touch) -> bool {
         let was_covered = covers(self.scope, touch.layers);
-        let [Some(first), Some(second)] = touch.ids.each(|id| self.stage.slot(id)) else {
+        let [Some(first), Some(second)] = touch.ids.each(|id| self.store.slot(id)) else {
             return was_covered;
         };
-        let objects = [first, second].each(|slot| &self.stage.entries[slot].object);
+        let objects = [first, second].each(|slot| self.store.object(slot));
         let layers = objects.each(Object::layers);
         if !covers(self.scope, layers) {
             return was_covered && (touch.ended.is_some() || !covers(touch.scope, layers));
@@ -199,137 +124,159 @@ impl Run<'_> {
             return true;
         }
         self.agenda.turn_to(touch.classes);
-        let listens = |(_, kind): &_| matches!(kind, ResponseKind::Begin | ResponseKind::End);
-        if !self.agenda.steps.iter().any(listens) {
+        if !self.agenda.listens() {
             return true;
         }
         let need = self.agenda.need.unwrap_or(Need::Touch);
-        !self.stage.pairs.find([first, second]).is_some_and(|index| self.stage.resolve(index, need))
+        let index = self.pairs.find([first as u32, second as u32], &mut self.hint);
+        !index.is_some_and(|index| self.pairs.resolve(self.store, index, need))
     }
 
-    fn end_parted(&mut self) -> ControlFlow<()> {
-        for index in 0..self.touches.list.len() {
-            let touch = self.touches.list[index];
+    /// Ends the touches that have parted, which none has whose pair is unchanged since `settled`.
+    fn end_parted(&mut self, settled: Option<u64>) -> ControlFlow<()> {
+        let Touches { list, queue, .. } = self.touches;
+        if list.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let mut hint = 0;
+        for keys in self.pairs.changed_ranges(settled) {
+            let touches = list.items_from((keys.start, None), &mut hint);
+            queue.extend(
+                touches
+                    .take_while(|(_, touch)| touch.pair_key() < keys.end)
+                    .map(|(index, _)| index),
+            );
+        }
+        for place in 0..self.touches.queue.len() {
+            let index = self.touches.queue[place];
+            let touch = *self.touches.list.at(index);
             if !self.has_parted(&touch) {
                 continue;
             }
             self.agenda.turn_to(touch.classes);
             let parties =
-                [0, 1].each(|side| self.stage.party(touch.ids[side], touch.classes[side]));
+                [0, 1].each(|side| party(self.store, touch.ids[side], touch.classes[side]));
             let owed = |&&(number, kind): &&(u32, ResponseKind)| {
                 kind == ResponseKind::End && number >= touch.ended.unwrap_or(0)
             };
             let mut counted = false;
             for &(number, _) in self.agenda.steps.iter().filter(owed) {
                 self.pairs_run += usize::from(!core::mem::replace(&mut counted, true));
-                self.touches.list[index].ended = Some(number + 1);
+                self.touches.list.at_mut(index).ended = Some(number + 1);
                 self.responder.respond(number, &parties, Detail::None)?;
             }
-            self.touches.list[index].ended = if counted { Touch::ANSWERED } else { Touch::OVER };
+            self.touches.list.at_mut(index).ended =
+                if counted { Touch::ANSWERED } else { Touch::OVER };
+            self.touches.changes.push(Change::Remove(touch.key()));
         }
         ControlFlow::Continue(())
     }
 
     fn respond_to_touching(&mut self) -> ControlFlow<()> {
-        // The touches that were there at the start are in the pairs' own order.
-        let mut earlier = 0..self.touches.list.len();
-        for place in 0..self.stage.pairs.close.len() {
-            self.stage.fetch_ahead(place, |pairs| self.responder.fetch(pairs));
-            let index = self.stage.pairs.close[place] as usize;
-            let pair = self.stage.pairs.list[index];
-            let entries = pair.slots.each(|slot| &self.stage.entries[slot as usize]);
-            if pair.clearance > 0.0 {
+        self.hint = 0;
+        for place in 0..self.pairs.queue().len() {
+            self.pairs.prefetch(self.store, place, |pairs| self.responder.prefetch(pairs));
+            let index = self.pairs.queue()[place];
+            let pair = self.pairs.pair(index);
+            if pair.separation > 0.0 {
                 continue;
             }
+            let entries = pair.slots.each(|slot| self.store.entry(slot));
             let Some((classes, swapped)) = classify(self.plan, self.scope, entries) else {
                 continue;
             };
             self.agenda.turn_to(classes);
-            if self.agenda.need.is_some_and(|need| self.stage.resolve(index, need)) {
-                while !earlier.is_empty() && self.touches.list[earlier.start].key() < pair.key() {
-                    earlier.start += 1;
-                }
-                self.respond_to(index, classes, swapped, earlier.clone())?;
+            if self.agenda.need.is_some_and(|need| self.pairs.resolve(self.store, index, need)) {
+                self.respond_to(index, classes, swapped)?;
             }
         }
         ControlFlow::Continue(())
     }
 
-    /// Any touch of the pair is at the start of `earlier`.
-    fn respond_to(
-        &mut self,
-        index: usize,
-        classes: [u32; 2],
-        swapped: bool,
-        earlier: core::ops::Range<usize>,
-    ) -> ControlFlow<()> {
-        let (stage, list) = (&*self.stage, &mut self.touches.list);
-        let pair = &stage.pairs.list[index];
+    /// The index of the touch that goes on as `seen`, and whether a response has just ended another of
+    /// the same two objects, as a change of class does.
+    fn earlier(&mut self, seen: &Touch) -> (Option<u32>, bool) {
+        let (mut ongoing, mut answered, key) = (None, false, seen.pair_key());
+        let touches = self.touches.list.items_from((key, None), &mut self.hint);
+        for (index, touch) in touches.take_while(|(_, touch)| touch.pair_key() == key) {
+            answered |=
+                touch.ended == Touch::ANSWERED && touch.ids.iter().all(|id| seen.ids.contains(id));
+            if (touch.ids, touch.classes, touch.ended) == (seen.ids, seen.classes, None) {
+                ongoing = Some(index);
+            }
+        }
+        (ongoing, answered)
+    }
+
+    fn respond_to(&mut self, index: u32, classes: [u32; 2], swapped: bool) -> ControlFlow<()> {
+        let (store, pair) = (self.store, self.pairs.pair(index));
         let slots = [swapped, !swapped].each(|side| pair.slots[usize::from(side)] as usize);
         let (ids, objects) =
-            (slots.each(|slot| stage.id(slot)), slots.each(|slot| &stage.entries[slot].object));
+            (slots.each(|slot| store.id(slot)), slots.each(|slot| store.object(slot)));
         let parties = [0, 1].each(|side| Party {
             id: ids[side],
             class: classes[side],
             present: Some((slots[side], objects[side])),
         });
-        let seen = Touch {
-            ids,
-            classes,
-            layers: objects.each(Object::layers),
-            scope: self.scope,
-            begun: 0,
-            ended: None,
+        let layers = objects.each(Object::layers);
+        let mut seen = Touch { ids, classes, layers, scope: self.scope, begun: 0, ended: None };
+        let (ongoing, mut counted) =
+            if self.touches.list.is_empty() { (None, false) } else { self.earlier(&seen) };
+        let mut is_new = false;
+        let Touches { list, changes, .. } = self.touches;
+        if let Some(at) = ongoing {
+            seen.begun = list.at(at).begun;
+        }
+        let mut keep = |seen: &Touch| match ongoing {
+            // Writing only what differs spares a rollback the pairs that stay as they are.
+            Some(at) if list.at(at) == seen => {}
+            Some(at) => *list.at_mut(at) = *seen,
+            None => {
+                if core::mem::replace(&mut is_new, true) {
+                    changes.pop();
+                }
+                changes.push(Change::Put(*seen));
+            }
         };
-        let mut same_slots = earlier.take_while(|&at| list[at].key() == pair.key());
-        // A pair that has changed class has just ended, and counts once.
-        let mut counted = same_slots.clone().any(|at| {
-            list[at].ended == Touch::ANSWERED && list[at].ids.iter().all(|id| ids.contains(id))
-        });
-        let mut touch = same_slots
-            .find(|&at| (list[at].ids, list[at].classes, list[at].ended) == (ids, classes, None));
-        if let Some(at) = touch {
-            list[at] = Touch { begun: list[at].begun, ..seen };
+        if ongoing.is_some() {
+            keep(&seen);
         }
         for &(number, kind) in &self.agenda.steps {
-            let mut track = || {
-                *touch.get_or_insert_with(|| {
-                    list.push(seen);
-                    list.len() - 1
-                })
-            };
             let (penetration, contacts);
-            let detail = match (kind, stage.answer(index)) {
-                (ResponseKind::Witnessed, Some(answer)) => self
-                    .agenda
-                    .need
-                    .and_then(|need| answer.witness(need))
-                    .map_or(Detail::None, Detail::Witness),
-                (ResponseKind::Depth, Some(answer)) => {
-                    let Some(found) = answer.penetration() else { continue };
+            let detail = match kind {
+                ResponseKind::Simple => Detail::None,
+                ResponseKind::Witnessed => {
+                    let known = self.pairs.answer(index).zip(self.agenda.need);
+                    known
+                        .and_then(|(answer, need)| answer.witness(need))
+                        .map_or(Detail::None, Detail::Witness)
+                }
+                ResponseKind::Depth => {
+                    let Some(found) =
+                        self.pairs.answer(index).and_then(|answer| answer.penetration())
+                    else {
+                        continue;
+                    };
                     penetration = if swapped { found.swapped() } else { *found };
                     Detail::Depth(&penetration)
                 }
-                (ResponseKind::Contacts, _) => {
-                    contacts = objects[0].with_accuracy(stage.accuracy).contacts(objects[1]);
+                ResponseKind::Contacts => {
+                    contacts = objects[0].with_accuracy(store.accuracy()).contacts(objects[1]);
                     Detail::Contacts(&contacts)
                 }
-                (ResponseKind::Begin, _) => {
-                    let at = track();
-                    if list[at].begun > number {
-                        continue;
-                    }
-                    list[at].begun = number + 1;
+                ResponseKind::Begin if seen.begun > number => continue,
+                ResponseKind::Begin => {
+                    seen.begun = number + 1;
+                    keep(&seen);
                     Detail::None
                 }
-                (ResponseKind::End, _) => {
+                ResponseKind::End => {
                     // A pair that has a begin response is not owed an end until that has run.
                     if self.agenda.steps.iter().all(|&(_, kind)| kind != ResponseKind::Begin) {
-                        track();
+                        keep(&seen);
                     }
                     continue;
                 }
-                _ => Detail::None,
             };
             self.pairs_run += usize::from(!core::mem::replace(&mut counted, true));
             self.responder.respond(number, &parties, detail)?;

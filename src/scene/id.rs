@@ -38,7 +38,7 @@ fn random_first_tag() -> Option<u32> {
     None
 }
 
-/// Where a key's value is in a list that runs beside the slotmap. The slotmap never uses slot 0.
+/// The slot of a key, whose own index starts from 1.
 #[inline(always)]
 pub(crate) fn slot_of(key: DefaultKey) -> usize {
     (key.data().as_ffi() as u32 as usize).wrapping_sub(1)

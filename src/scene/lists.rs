@@ -6,6 +6,8 @@ use core::iter::FusedIterator;
 
 use smallvec::SmallVec;
 
+use crate::storage::{is_oversized, leave_room};
+
 /// Pairs or events from a [`Scene`](crate::Scene), which may be edited while they are read.
 ///
 /// The scene reuses the buffer once the list is dropped, so a steady frame does not allocate.
@@ -33,13 +35,6 @@ impl<I: Copy> Iterator for List<I> {
 impl<I: Copy> ExactSizeIterator for List<I> {}
 impl<I: Copy> FusedIterator for List<I> {}
 
-/// If `list` has outgrown its earlier `capacity`, makes sure that the next frames will not.
-pub(super) fn leave_room<I>(list: &mut Vec<I>, capacity: usize) {
-    if list.capacity() > capacity {
-        list.reserve_exact(list.len() / 2 + 16);
-    }
-}
-
 /// The scene's side of a [`List`].
 #[derive(Debug)]
 pub(crate) struct Buffer<I>(Option<Arc<Vec<I>>>);
@@ -55,9 +50,17 @@ impl<I> Clone for Buffer<I> {
     fn clone(&self) -> Self {
         Self(None)
     }
+
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 impl<I: Copy> Buffer<I> {
+    /// Gives memory back if the buffer has room for far more items than are `needed`.
+    #[inline]
+    pub(crate) fn trim(&mut self, needed: usize) {
+        self.0.take_if(|items| is_oversized(items, needed));
+    }
+
     /// Refills the buffer, or a new one if a list still holds it.
     pub(crate) fn fill(&mut self, fill: impl FnOnce(&mut Vec<I>)) -> List<I> {
         let mut items =

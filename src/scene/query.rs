@@ -5,8 +5,10 @@ use core::fmt;
 use nalgebra::Point3;
 use smallvec::SmallVec;
 
+use super::id::ObjectId;
+use super::lists::Found;
+use super::objects::Scene;
 use super::view::View;
-use super::{Found, ObjectId, Scene};
 use crate::bounds::{Aabb, Frustum};
 use crate::error::Error;
 use crate::motion::Motion;
@@ -68,9 +70,15 @@ impl<T, F: Filter<T>, G: Fn(ObjectId, &T) -> bool> Keeps<T> for (F, G) {
     }
 }
 
-impl<'a, T> Query<'a, T> {
-    pub(super) fn new(scene: &'a Scene<T>) -> Self {
-        Self { scene, layers: None, ignored: SmallVec::new(), filter: () }
+impl<T> Scene<T> {
+    /// A view of every object, to be narrowed down and asked.
+    pub fn query(&self) -> Query<'_, T> {
+        Query { scene: self, layers: None, ignored: SmallVec::new(), filter: () }
+    }
+
+    /// The first hit along `ray` among all objects.
+    pub fn cast_ray(&self, ray: &Ray) -> Option<(ObjectId, RayHit)> {
+        self.query().cast_ray(ray)
     }
 }
 
@@ -116,7 +124,7 @@ impl<'a, T, F: Filter<T>> Query<'a, T, F> {
         };
         let filter =
             if F::KEEPS_ALL { None } else { Some(&passes as &dyn Fn(ObjectId, usize) -> bool) };
-        ask(&View { stage: &self.scene.stage, layers: self.layers, ignored: &self.ignored, filter })
+        ask(&View { core: &self.scene.core, layers: self.layers, ignored: &self.ignored, filter })
     }
 
     /// The first hit along `ray`.

@@ -3,10 +3,11 @@
 use nalgebra::Point3;
 use wide::f32x4;
 
+use super::entry::half_space_probe;
 use super::id::ObjectId;
 use super::lists::{Found, Gathered};
-use super::pairs::half_space_probe;
-use super::stage::Stage;
+use super::scene_core::SceneCore;
+use crate::accuracy::Accuracy;
 use crate::bounds::{Aabb, BoundingVolume, Frustum};
 use crate::error::Error;
 use crate::limits;
@@ -19,10 +20,10 @@ use crate::shape::Instance;
 use crate::tag::Layers;
 use crate::tree::{Box3, Boxes, PathProbe, PlaneProbe, Probe, STOP, SeparationProbe};
 
-/// The objects of a stage that a query sees.
+/// The objects of a scene that a query sees.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
-    pub(crate) stage: &'a Stage,
+    pub(crate) core: &'a SceneCore,
     pub(super) layers: Option<Layers>,
     pub(super) ignored: &'a [ObjectId],
     /// The user's filter, by id and slot.
@@ -87,6 +88,11 @@ impl<H> Hits<H> {
 }
 
 impl View<'_> {
+    #[inline]
+    pub(crate) fn accuracy(&self) -> Accuracy {
+        self.core.store.accuracy()
+    }
+
     /// The same view with another filter.
     pub(crate) fn filtered<'a>(&'a self, filter: &'a dyn Fn(ObjectId, usize) -> bool) -> View<'a> {
         View { filter: Some(filter), ..*self }
@@ -94,32 +100,32 @@ impl View<'_> {
 
     /// Gives the half-spaces, then the objects whose boxes pass `test`. `visit` gives the new limit.
     #[inline(always)]
-    fn walk(
+    pub(super) fn walk(
         &self,
         mut limit: f32,
         test: impl Fn(&Boxes, f32) -> (f32x4, u32),
         mut visit: impl FnMut(ObjectId, &Object) -> f32,
     ) {
-        let stage = self.stage;
+        let SceneCore { store, broad_phase, .. } = self.core;
         let mut offer = core::convert::identity(
             #[inline(always)]
             |slot: u32, limit: f32| {
-                let (id, object) = (stage.id(slot as usize), &stage.entries[slot as usize].object);
+                let (id, object) = (store.id(slot as usize), store.object(slot as usize));
                 let seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
                     && !self.ignored.contains(&id)
                     && self.filter.is_none_or(|filter| filter(id, slot as usize));
                 if seen { visit(id, object) } else { limit }
             },
         );
-        if !stage.unbounded.is_empty() {
-            for &slot in &stage.unbounded {
+        if !broad_phase.half_spaces().is_empty() {
+            for &slot in broad_phase.half_spaces() {
                 limit = offer(slot, limit);
                 if limit == STOP {
                     return;
                 }
             }
         }
-        stage.forest.walk(0, self.layers.map(Layers::bits), limit, test, |slot| {
+        broad_phase.bvh().walk(0, self.layers.map(Layers::bits), limit, test, |slot| {
             limit = offer(slot, limit);
             limit
         });
@@ -138,7 +144,7 @@ impl View<'_> {
                 if let Some(hit) = cast_ray(
                     &object.instance,
                     &Line { limit: hits.limit, ..line },
-                    self.stage.accuracy,
+                    self.accuracy(),
                     wanted,
                 ) {
                     hits.offer(hit.t, id, hit);
@@ -161,7 +167,7 @@ impl View<'_> {
     }
 
     fn sweeps(&self, mover: &Object, motion: &Motion, hits: &mut Hits<SweepHit>) {
-        let (mover, accuracy, wanted) = (&mover.instance, self.stage.accuracy, hits.wanted());
+        let (mover, accuracy, wanted) = (&mover.instance, self.accuracy(), hits.wanted());
         let mut bounds = mover.loose_bounds(accuracy.tolerance());
         if motion.turn != Vec3::ZERO {
             let reach = Vec3::splat(
@@ -216,8 +222,8 @@ impl View<'_> {
     }
 
     /// Keys are distances from `instance`.
-    fn probe_around(&self, instance: &Instance) -> Probe {
-        let tolerance = self.stage.accuracy.tolerance();
+    pub(super) fn probe_around(&self, instance: &Instance) -> Probe {
+        let tolerance = self.accuracy().tolerance();
         let boxed = || {
             Probe::Separation(SeparationProbe::new(
                 &instance.loose_bounds(tolerance),
@@ -225,7 +231,7 @@ impl View<'_> {
                 1.0,
             ))
         };
-        half_space_probe(instance, tolerance).map_or_else(boxed, Probe::Plane)
+        half_space_probe(instance, tolerance, 0.0).map_or_else(boxed, Probe::Plane)
     }
 
     /// The objects that pass both tests, by id.
@@ -246,7 +252,7 @@ impl View<'_> {
     pub(crate) fn overlapping(&self, instance: &Instance) -> Found<ObjectId> {
         let probe = self.probe_around(instance);
         self.gather(&|boxes, limit| probe.test(boxes, limit), &|object| {
-            object.with_accuracy(self.stage.accuracy).touches(instance)
+            object.with_accuracy(self.accuracy()).touches(instance)
         })
     }
 
@@ -255,7 +261,7 @@ impl View<'_> {
     }
 
     pub(super) fn overlapping_aabb(&self, aabb: &Aabb) -> Found<ObjectId> {
-        let (bounds, accuracy) = (Box3::from(*aabb), self.stage.accuracy);
+        let (bounds, accuracy) = (Box3::from(*aabb), self.accuracy());
         let touches = |object: &Object| {
             let [mut low, mut high] = bounds.corners();
             if !object.geometry().is_half_space() {
@@ -302,7 +308,7 @@ impl View<'_> {
             f32::MAX,
             |boxes, limit| probe.test(boxes, limit),
             |id, object| {
-                if let Some(closest) = Pair::new(instance, &object.instance, self.stage.accuracy)
+                if let Some(closest) = Pair::new(instance, &object.instance, self.accuracy())
                     .closest_points(hits.limit)
                 {
                     hits.offer(closest.distance, id, closest);

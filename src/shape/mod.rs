@@ -10,7 +10,9 @@ mod placed;
 mod primitive;
 mod support;
 
-pub(crate) use composite::{CLOUD, Cell, Composite, CompoundData, Packet, Surface, VoxelData};
+pub(crate) use composite::{
+    CLOUD, Cell, Composite, CompoundData, EditLog, Packet, Surface, VoxelData,
+};
 pub use composite::{Child, Compound, HeightField, Mesh, MeshBuilder, Part, Voxels};
 pub use decomposition::{Decomposed, Decomposition};
 pub use geometry::Geometry;

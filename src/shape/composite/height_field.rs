@@ -6,6 +6,7 @@ use core::fmt;
 
 use nalgebra::Point3;
 
+use super::edit_log::EditLog;
 use super::packet::Packet;
 use crate::error::Error;
 use crate::limits::{self, MAX_PARTS};
@@ -34,6 +35,7 @@ pub(crate) struct HeightFieldData {
     solid_cells: usize,
     /// The least and greatest height of each block of 2 by 2 cells, then of 4 by 4, and so on.
     ranges: Vec<Vec<[f32; 2]>>,
+    pub(super) log: EditLog,
 }
 
 impl HeightField {
@@ -86,6 +88,11 @@ impl HeightField {
         let index = number(sample, self.samples())?;
         limits::element("height", index, &[height])?;
         let grid = Arc::make_mut(&mut self.0);
+        grid.note_edit(
+            sample.map(|at| at.saturating_sub(1)),
+            sample.map(|at| at + 1),
+            Some(height),
+        );
         grid.heights[index] = height;
         for level in 0..grid.ranges.len() {
             let blocks = grid.blocks(level);
@@ -179,8 +186,8 @@ impl HeightFieldData {
         };
         let (xs, zs, holes) =
             (lines(columns, size[0]), lines(rows, size[1]), alloc::vec![0; cells.div_ceil(64)]);
-        let mut grid =
-            Self { size, xs, zs, heights, holes, solid_cells: cells, ranges: Vec::new() };
+        let (ranges, log) = Default::default();
+        let mut grid = Self { size, xs, zs, heights, holes, solid_cells: cells, ranges, log };
         while grid.ranges.last().is_none_or(|level| level.len() > 1) {
             let (level, [across, along]) = (grid.ranges.len(), grid.blocks(grid.ranges.len()));
             let ranges = (0..across * along)
@@ -209,7 +216,21 @@ impl HeightFieldData {
         self.holes[cell / 64] >> (cell % 64) & 1 != 0
     }
 
+    /// Due before a change to the cells between two samples, one of which may get a new `height`.
+    fn note_edit(&mut self, least: [usize; 2], most: [usize; 2], height: Option<f32>) {
+        let ([mut low, mut high], cells) = (self.ranges[self.ranges.len() - 1][0], self.cells());
+        if let Some(height) = height {
+            (low, high) = (min(low, height), max(high, height));
+        }
+        let corner = |[column, row]: [usize; 2], y: f32| {
+            [self.xs[min(column, cells[0])], y, self.zs[min(row, cells[1])]]
+        };
+        self.log.note(&Box3::new(corner(least, low), corner(most, high)));
+    }
+
     fn toggle_hole(&mut self, cell: usize) {
+        let least = [cell % self.cells()[0], cell / self.cells()[0]];
+        self.note_edit(least, least.map(|at| at + 1), None);
         self.solid_cells =
             if self.is_hole(cell) { self.solid_cells + 1 } else { self.solid_cells - 1 };
         self.holes[cell / 64] ^= 1 << (cell % 64);

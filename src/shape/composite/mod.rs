@@ -6,6 +6,7 @@
 
 mod cloud;
 mod compound;
+mod edit_log;
 mod height_field;
 mod mesh;
 mod packet;
@@ -19,6 +20,7 @@ use core::fmt::Debug;
 pub(crate) use cloud::Cloud;
 pub(crate) use compound::CompoundData;
 pub use compound::{Child, Compound};
+pub(crate) use edit_log::EditLog;
 pub use height_field::HeightField;
 pub use mesh::{Mesh, MeshBuilder, Part};
 pub(crate) use packet::{CLOUD, Packet};

@@ -1,13 +1,13 @@
-//! Finds the overlapping leaves of a forest, looking only where something has changed.
+//! Finds the overlapping leaves of a dynamic BVH, looking only where one has moved.
 
 use alloc::vec::Vec;
 
-use super::build::Threads;
-use super::forest::{Forest, Link, NESTED, NONE, link, split};
-use super::node::{LEAF, is_leaf};
-use super::push_tight;
-use super::walk::Stack;
+use super::{DynamicBvh, Link, NESTED, NONE, link, split};
 use crate::math::bits;
+use crate::storage::push_tight;
+use crate::tree::Threads;
+use crate::tree::node::{LEAF, is_leaf};
+use crate::tree::walk::Stack;
 
 /// Two leaf ids, the lesser in the high half, so that keys sort as the pairs do.
 #[inline(always)]
@@ -18,40 +18,41 @@ pub(crate) fn pair_key(first: u32, second: u32) -> u64 {
 /// Two lanes whose boxes overlap, or with [`NONE`] second, a node to search within.
 type Task = (u32, u32);
 
-impl Forest {
-    /// Adds to `found`, in no set order, the key of each overlapping pair with a leaf in `fresh`.
-    /// Returns the number of box tests.
-    pub(crate) fn fresh_overlaps(
-        &mut self,
-        fresh: &[u32],
-        found: &mut Vec<u64>,
-        threads: Threads,
-    ) -> usize {
-        fresh.iter().for_each(|&id| self.mark(id));
-        let box_tests = match threads {
-            Threads::One => self.search((0, NONE), found),
-            #[cfg(feature = "parallel")]
-            Threads::Many => self.search_shared(found),
-        };
-        fresh.iter().for_each(|&id| self.unmark(id));
-        box_tests
-    }
-
-    fn mark(&mut self, id: u32) {
-        let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
-        while at != NONE {
-            let branch = &mut self.branches[split(at).0];
-            let marked_above = branch.fresh != 0;
-            branch.fresh |= 1 << split(at).1;
-            at = if marked_above { NONE } else { branch.parent };
+impl DynamicBvh {
+    /// Marks the paths to the `moved` leaves, for [`Self::marked_overlaps`]. The marks are no part of
+    /// the tree's state: [`Self::unmark`] is due before anything else.
+    pub(crate) fn mark(&mut self, moved: &[u32]) {
+        let branches = self.branches.unmarked_mut();
+        for &id in moved {
+            let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
+            while at != NONE {
+                let branch = &mut branches[split(at).0];
+                let marked_above = branch.moved != 0;
+                branch.moved |= 1 << split(at).1;
+                at = if marked_above { NONE } else { branch.parent };
+            }
         }
     }
 
-    fn unmark(&mut self, id: u32) {
-        let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
-        while at != NONE {
-            let branch = &mut self.branches[split(at).0];
-            at = if core::mem::take(&mut branch.fresh) == 0 { NONE } else { branch.parent };
+    pub(crate) fn unmark(&mut self, moved: &[u32]) {
+        let branches = self.branches.unmarked_mut();
+        for &id in moved {
+            let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
+            while at != NONE {
+                let branch = &mut branches[split(at).0];
+                at = if core::mem::take(&mut branch.moved) == 0 { NONE } else { branch.parent };
+            }
+        }
+    }
+
+    /// Adds to `found`, in no set order, the key of each overlapping pair with a marked leaf.
+    /// Returns the number of box tests.
+    pub(crate) fn marked_overlaps(&self, found: &mut Vec<u64>, threads: Threads) -> usize {
+        match threads {
+            _ if self.branches[0].moved == 0 => 0,
+            Threads::One => self.search((0, NONE), found),
+            #[cfg(feature = "parallel")]
+            Threads::Many => self.search_shared(found),
         }
     }
 
@@ -117,14 +118,14 @@ impl Forest {
         let (occupied, mut box_tests) = (branch.node.boxes.occupied(), 0);
         for lane in bits(occupied) {
             let child = branch.node.children[lane];
-            if branch.fresh >> lane & 1 != 0 && !is_leaf(child) {
+            if branch.moved >> lane & 1 != 0 && !is_leaf(child) {
                 let masks = self.masks_at(link(index, lane));
                 if masks.pairs_with(masks) {
                     later((child, NONE));
                 }
             }
             let after = occupied & 0b1110 << lane;
-            if after != 0 && branch.fresh >> lane != 0 {
+            if after != 0 && branch.moved >> lane != 0 {
                 self.meet(link(index, lane), index, after, later, found);
                 box_tests += 4;
             }
@@ -145,7 +146,7 @@ impl Forest {
         let (own, lane) = (&self.branches[split(at).0], split(at).1);
         let other = &self.branches[index];
         lanes &= other.node.boxes.overlapping_lane(&own.node.boxes, lane);
-        lanes &= other.fresh | (own.fresh >> lane & 1).wrapping_neg();
+        lanes &= u32::from(other.moved | (own.moved >> lane & 1).wrapping_neg());
         if !self.masks.is_empty() {
             let masks = self.masks_at(at);
             lanes &= self.lanes_where(index, |other| other.pairs_with(masks));
