@@ -136,6 +136,13 @@ pub enum Error {
     /// A progress callback asked for the work to stop.
     #[error("the work was cancelled")]
     Cancelled,
+    /// A list that may name each object once names one again.
+    #[error("{handle} is given more than once")]
+    #[non_exhaustive]
+    RepeatedHandle {
+        /// The handle, as it prints.
+        handle: String,
+    },
 }
 
 impl Error {

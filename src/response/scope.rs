@@ -9,7 +9,7 @@ use nalgebra::Point3;
 use super::collision::{Collision, Flow, Parting};
 use super::rules::Reach;
 use super::{Handler, ResponseTable};
-use crate::query::{Contacts, Penetration};
+use crate::query::{Contacts, Penetration, SweepHit};
 use crate::scene::{Detail, ResponseKind};
 use crate::tag::TableKey;
 
@@ -129,6 +129,18 @@ impl<T, C: ?Sized> Scope<'_, T, C> {
             ResponseKind::End,
             Handler::End(Box::new(move |context, parting| respond(context, parting).into_flow())),
         )
+    }
+
+    /// Runs in [`Scene::test_motions`](crate::Scene::test_motions), and in no other test, with the
+    /// first impact of the first object on the second. The objects are where the step starts.
+    pub fn impact<R: Flow>(
+        &mut self,
+        mut respond: impl FnMut(&mut C, &mut Collision<'_, T>, &SweepHit) -> R + Send + Sync + 'static,
+    ) -> ResponseId {
+        self.add_touch(ResponseKind::Impact, move |context, collision, detail| {
+            let Detail::Impact(hit) = detail else { return None };
+            Some(respond(context, collision, hit))
+        })
     }
 
     /// Stops `response` from running for these pairs, wherever it was added. That is how a class

@@ -5,7 +5,9 @@ use core::ops::ControlFlow;
 use super::collision::{Collider, Collision, Leaver, Parting};
 use super::rules::Reach;
 use super::{Handler, ResponseTable};
-use crate::scene::{Detail, Party, Responder, Scene};
+use crate::error::Error;
+use crate::motion::Motion;
+use crate::scene::{Detail, ObjectId, Party, Responder, Scene};
 use crate::tag::{Class, Layers, TableKey};
 use crate::tree::Threads;
 
@@ -49,6 +51,22 @@ impl<T> Scene<T> {
         context: &mut C,
     ) -> usize {
         self.respond(layers, Threads::Many, table, context)
+    }
+
+    /// Runs the table's [`impact`](super::Scope::impact) responses, and no others, in the order of
+    /// [`Self::impacts`]. Only pairs that have one are swept. Returns the number for which one ran.
+    ///
+    /// # Errors
+    /// As for [`Self::impacts`], before any response runs.
+    pub fn test_motions<C: ?Sized>(
+        &mut self,
+        motions: impl IntoIterator<Item = (ObjectId, Motion)>,
+        table: &mut ResponseTable<T, C>,
+        context: &mut C,
+    ) -> Result<usize, Error> {
+        let (key, data, handlers) = (table.key(), &mut self.data[..], &mut table.handlers[..]);
+        let test = &mut Test { key, data, handlers, context };
+        self.core.dispatch_impacts(&mut motions.into_iter(), &table.rules, test)
     }
 
     fn respond<C: ?Sized>(

@@ -4,10 +4,11 @@ use alloc::vec::Vec;
 
 use wide::f32x4;
 
-use super::entry::{Edit, Entry};
+use super::entry::{Edit, Entry, shifted};
 use super::store::ObjectStore;
 use crate::bounds::Aabb;
 use crate::math::Each;
+use crate::math::lanes::wide;
 use crate::storage::{SortedList, Tracked, clone_by_field};
 use crate::tag::Layers;
 use crate::tree::{Box3, Boxes, DynamicBvh, STOP, Threads, pair_key};
@@ -167,6 +168,15 @@ impl BroadPhase {
 
     fn is_half_space(&self, slot: u32) -> bool {
         self.half_spaces.binary_search(&slot).is_ok()
+    }
+
+    /// Subtracts `offset` from every box.
+    pub(super) fn shift(&mut self, offset: [f32; 3]) {
+        self.bvh.shift(wide(offset));
+        for (_, bounds) in self.left.all_mut() {
+            *bounds = shifted(&(*bounds).into(), offset).to_aabb();
+        }
+        self.local_edits.iter_mut().for_each(|edit| edit.region = shifted(&edit.region, offset));
     }
 
     /// Due once the pairs are up to date.

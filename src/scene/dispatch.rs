@@ -244,6 +244,7 @@ impl Run<'_> {
         for &(number, kind) in &self.agenda.steps {
             let (penetration, contacts);
             let detail = match kind {
+                ResponseKind::Impact => continue,
                 ResponseKind::Simple => Detail::None,
                 ResponseKind::Witnessed => {
                     let known = self.pairs.answer(index).zip(self.agenda.need);

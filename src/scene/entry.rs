@@ -135,8 +135,8 @@ impl Entry {
         Edit::Replaced
     }
 
-    /// Records a change that is not a move, such as a shift of the origin. Points of the object
-    /// went as far as `travel` against the other objects.
+    /// Records a change that says nothing of the next move. Points of the object went as far as
+    /// `travel`.
     pub(super) fn follow(&mut self, drift: &mut Drift, travel: f32, settings: &Settings) -> Edit {
         let instance = &self.object.instance;
         drift.record(instance, travel, settings);
@@ -146,6 +146,34 @@ impl Entry {
             return Edit::Escaped;
         }
         Edit::Contained
+    }
+
+    /// Gives a fat AABB around `bounds`, to an object that is about to make `step` and stray from
+    /// it by `sway`.
+    pub(super) fn make_room(&mut self, bounds: &Box3, step: Vec3, sway: f32) -> Edit {
+        self.fatten(bounds, wide(step.to_f32()), step.length() as f32 + sway);
+        Edit::Escaped
+    }
+
+    /// Subtracts `offset` from the position, and from the fat AABB as the BVH does.
+    pub(super) fn shift(
+        &mut self,
+        drift: &mut Drift,
+        offset: [f32; 3],
+        settings: &Settings,
+    ) -> Edit {
+        let position = &mut self.object.instance.placement.position;
+        let (before, after) = (*position, [0, 1, 2].each(|axis| position[axis] - offset[axis]));
+        *position = after;
+        self.fat = shifted(&self.fat.into(), offset).to_aabb();
+        // Knuth's two-sum gives the rounding of each difference exactly.
+        let (before, after, offset) = (wide(before), wide(after), wide(offset));
+        let taken = before - after;
+        let rounding = sum(((before - (after + taken)) + (taken - offset)).abs());
+        match self.follow(drift, rounding, settings) {
+            Edit::Contained if rounding == 0.0 => Edit::Nothing,
+            edit => edit,
+        }
     }
 
     /// Gives the fat AABB of an object that stands still.
@@ -178,6 +206,12 @@ impl Entry {
 #[inline(always)]
 pub(super) fn surrounds(fat: &Box3, bounds: &Box3) -> bool {
     (fat.min.simd_lt(bounds.min) & bounds.max.simd_lt(fat.max)).to_bitmask() == 0b0111
+}
+
+/// The fourth lane stays zero.
+#[inline]
+pub(super) fn shifted(bounds: &Box3, offset: [f32; 3]) -> Box3 {
+    Box3 { min: bounds.min - wide(offset), max: bounds.max - wide(offset) }
 }
 
 impl Drift {

@@ -84,6 +84,13 @@ impl PairData {
         pair.answer = UNKNOWN;
     }
 
+    /// Drops the points that a pair keeps, since the origin has moved, but not whether it touches.
+    pub(super) fn forget_points(&mut self, pair: &mut CachedPair) {
+        let answer = pair.answer.max(TOUCHING);
+        self.expire(pair, f32::MIN_POSITIVE);
+        pair.answer = answer;
+    }
+
     /// Whether the pools are far larger than this many pairs can need.
     pub(super) fn is_oversized(&self, pairs: usize) -> bool {
         self.answers.places() > 4 * pairs + 64

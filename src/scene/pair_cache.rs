@@ -240,6 +240,12 @@ impl PairCache {
         }
     }
 
+    /// Due when the origin has moved.
+    pub(super) fn forget_points(&mut self, store: &ObjectStore) {
+        self.queue_close(store, None);
+        self.queue.iter().for_each(|&index| self.data.forget_points(self.list.at_mut(index)));
+    }
+
     /// Empties the scratch lists, and gives back what a burst of pairs has left behind.
     fn trim(&mut self) {
         let pairs = self.list.len();

@@ -11,7 +11,7 @@ use super::id::ObjectId;
 use super::narrow_phase::Need;
 use crate::math::Each;
 use crate::object::Object;
-use crate::query::{Contacts, Penetration};
+use crate::query::{Contacts, Penetration, SweepHit};
 use crate::tag::{Layers, TableKey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,7 @@ pub(crate) enum ResponseKind {
     Contacts,
     Begin,
     End,
+    Impact,
 }
 
 impl ResponseKind {
@@ -62,6 +63,7 @@ pub(crate) enum Detail<'a> {
     Witness(Point3<f32>),
     Depth(&'a Penetration),
     Contacts(&'a Contacts),
+    Impact(&'a SweepHit),
 }
 
 /// A table's closures, with all that they borrow.
@@ -97,11 +99,12 @@ impl<'a> Agenda<'a> {
         if self.classes.replace(classes) != Some(classes) {
             self.plan.steps(classes, &mut self.steps);
             let need = |&(_, kind): &(u32, ResponseKind)| match kind {
-                ResponseKind::Depth => Need::Depth,
-                ResponseKind::Witnessed => Need::Witness,
-                _ => Need::Touch,
+                ResponseKind::Depth => Some(Need::Depth),
+                ResponseKind::Witnessed => Some(Need::Witness),
+                ResponseKind::Impact => None,
+                _ => Some(Need::Touch),
             };
-            self.need = self.steps.iter().map(need).max();
+            self.need = self.steps.iter().filter_map(need).max();
         }
     }
 

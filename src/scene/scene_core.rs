@@ -7,6 +7,7 @@ use super::broad_phase::BroadPhase;
 use super::entry::{Edit, Settings};
 use super::event::Event;
 use super::id::ObjectId;
+use super::impact_search::ImpactSearch;
 use super::lists::Buffer;
 use super::pair_cache::{PAIRS_PER_SEARCH, PairCache};
 use super::space_table::SpaceTable;
@@ -36,8 +37,9 @@ pub(super) struct CoreScratch {
     pub(super) pair_list: Buffer<(ObjectId, ObjectId)>,
     pub(super) event_list: Buffer<Event>,
     pub(super) slots: Scratch<u32>,
+    pub(super) impacts: ImpactSearch,
 }
-clone_by_field!(CoreScratch { pair_list, event_list, slots });
+clone_by_field!(CoreScratch { pair_list, event_list, slots, impacts });
 
 impl SceneCore {
     pub(super) fn new() -> Self {
@@ -134,6 +136,7 @@ impl SceneCore {
         self.tracker.forget_dropped(|table| self.store.clear_class(table));
         self.scratch.pair_list.trim(self.pairs.len());
         self.scratch.event_list.trim(self.pairs.len());
+        self.scratch.impacts.trim(self.store.len() + self.pairs.len());
     }
 
     /// Fills the scratch slots with the sorted members of the space with this `tree`, in `layers`.

@@ -2,15 +2,17 @@
 
 use slotmap::DefaultKey;
 
-use super::entry::{Drift, Edit, EditGuard, Entry, Settings};
+use super::entry::{Drift, Edit, EditGuard, Entry, Settings, surrounds};
 use super::id::{ObjectId, new_tag, slot_of};
 use super::keys::KeyPool;
 use crate::accuracy::Accuracy;
 use crate::error::Error;
+use crate::math::Vec3;
 use crate::object::Object;
 use crate::shape::Instance;
 use crate::storage::{SortedList, Stamps, Tracked, clone_by_field};
 use crate::tag::TableKey;
+use crate::tree::Box3;
 
 #[derive(Debug)]
 pub(crate) struct ObjectStore {
@@ -233,6 +235,23 @@ impl ObjectStore {
         self.entries[slot].follow(&mut self.drifts[slot], 0.0, &self.settings)
     }
 
+    /// Makes sure that an object's fat AABB surrounds `bounds`. See [`Entry::make_room`].
+    pub(super) fn make_room(&mut self, slot: usize, bounds: &Box3, step: Vec3, sway: f32) -> Edit {
+        if surrounds(&self.entries[slot].fat.into(), bounds) {
+            return Edit::Nothing;
+        }
+        self.entries[slot].make_room(bounds, step, sway)
+    }
+
+    /// Subtracts `offset` from every position, and gives `shifted` each slot with what that did.
+    pub(super) fn shift(&mut self, offset: [f32; 3], mut shifted: impl FnMut(u32, &Entry, Edit)) {
+        let slots = (0..).zip(self.entries.all_mut().iter_mut().zip(self.drifts.all_mut()));
+        for (slot, (entry, drift)) in slots.filter(|(_, (entry, _))| !entry.is_vacant()) {
+            let edit = entry.shift(drift, offset, &self.settings);
+            shifted(slot, entry, edit);
+        }
+    }
+
     /// Starts the travel of some objects from zero again.
     pub(super) fn clear_travel(&mut self, slots: &[u32]) {
         if 2 * slots.len() > self.drifts.len() {
@@ -287,10 +306,7 @@ impl ObjectStore {
             let instance = &entry.object.instance;
             assert_eq!(self.drifts[slot].ball, instance.loose_ball(self.accuracy().tolerance()));
             let bounds = self.settings.bounds(instance);
-            assert!(
-                instance.geometry.is_half_space()
-                    || super::entry::surrounds(&entry.fat.into(), &bounds)
-            );
+            assert!(instance.geometry.is_half_space() || surrounds(&entry.fat.into(), &bounds));
         }
     }
 }

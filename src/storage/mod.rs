@@ -4,6 +4,8 @@
 mod pool;
 mod scratch;
 mod sorted;
+#[cfg(test)]
+mod tests;
 mod tracked;
 
 pub(crate) use pool::Pool;

@@ -9,8 +9,6 @@ mod rebuild;
 #[cfg(test)]
 mod tests;
 
-use alloc::vec::Vec;
-
 pub(crate) use overlaps::pair_key;
 use wide::f32x4;
 
@@ -127,6 +125,16 @@ impl DynamicBvh {
         };
         bvh.add_tree(0, NONE);
         bvh
+    }
+
+    /// Removes every leaf and every tree but the outermost, and keeps the memory.
+    pub(crate) fn clear(&mut self) {
+        self.branches.truncate(0);
+        self.masks.truncate(0);
+        self.trees.truncate(0);
+        self.homes.truncate(0);
+        self.first_free = NONE;
+        self.add_tree(0, NONE);
     }
 
     /// Makes an empty tree inside `outer`, under a number that is not in use.
@@ -295,8 +303,8 @@ impl DynamicBvh {
     #[cold]
     fn add_masks(&mut self) {
         let usual = |child: u32| if child == EMPTY { VACANT.masks } else { Masks::USUAL };
-        let masks = self.branches.iter().map(|branch| branch.node.children.map(usual));
-        self.masks = masks.collect::<Vec<_>>().into();
+        self.masks.reserve_total(self.branches.capacity());
+        self.branches.iter().for_each(|branch| self.masks.push(branch.node.children.map(usual)));
     }
 
     fn allocate(&mut self) -> usize {
