@@ -1,7 +1,7 @@
 //! Random objects of every kind of geometry, each with the convex parts that it should equal.
 
 use graze3d::nalgebra::{Matrix4, Point3, Vector3};
-use graze3d::shape::{Compound, HalfSpace, HeightField, Mesh, Polytope, Triangle};
+use graze3d::shape::{Compound, Cuboid, HalfSpace, HeightField, Mesh, Polytope, Triangle, Voxels};
 use graze3d::{Geometry, Object};
 
 use crate::cases::{Family, Maker};
@@ -19,11 +19,12 @@ pub enum Kind {
     Field,
     Compound,
     Nested,
+    Voxels,
 }
 
-pub const KINDS: [Kind; 9] = {
+pub const KINDS: [Kind; 10] = {
     use Kind::*;
-    [Convex, Combined, Custom, HalfSpace, Triangles, Soup, Field, Compound, Nested]
+    [Convex, Combined, Custom, HalfSpace, Triangles, Soup, Field, Compound, Nested, Voxels]
 };
 
 /// A convex part as an object of its own, and the numbers that results should name it by.
@@ -55,7 +56,13 @@ impl Sample {
                 Self::field(random_field(random, samples))
             }
             Kind::Compound => Self::compound(random, &[Kind::Convex, Kind::Custom, Kind::Convex]),
-            Kind::Nested => Self::compound(random, &[Kind::Soup, Kind::Compound, Kind::Field]),
+            Kind::Nested => {
+                Self::compound(random, &[Kind::Soup, Kind::Compound, Kind::Field, Kind::Voxels])
+            }
+            Kind::Voxels => {
+                let cells = [0; 3].map(|_| 1 + random.below(5));
+                Self::voxels(random_voxels(random, cells, 2))
+            }
         };
         sample.placed(random)
     }
@@ -122,6 +129,21 @@ impl Sample {
         Self::of(field, parts)
     }
 
+    /// The boxes come from the documented layout.
+    pub fn voxels(voxels: Voxels) -> Self {
+        let (cells, size) = (voxels.cells(), voxels.cell_size());
+        let piece = |part: usize| {
+            let cell = [part % cells[0], part / cells[0] % cells[1], part / cells[0] / cells[1]];
+            let center =
+                [0, 1, 2].map(|at| (cell[at] as f32 + 0.5 - cells[at] as f32 / 2.0) * size[at]);
+            let object =
+                voxels.is_solid(cell).then(|| crate::at(Cuboid::new(size).unwrap(), center))?;
+            Some(Piece { object, part, child: 0 })
+        };
+        let pieces = (0..cells.iter().product()).filter_map(piece).collect();
+        Self { whole: Object::new(voxels), pieces }
+    }
+
     fn compound(random: &mut Random, kinds: &[Kind]) -> Self {
         let (mut children, mut pieces, mut leaves) = (Vec::new(), Vec::new(), 0);
         for &kind in kinds {
@@ -172,6 +194,14 @@ pub fn random_field(random: &mut Random, [columns, rows]: [usize; 2]) -> HeightF
         field.cut_hole([random.below(columns - 1), random.below(rows - 1)]).unwrap();
     }
     field
+}
+
+/// A few units across, with about one cell in `rarity` solid, and at least one.
+pub fn random_voxels(random: &mut Random, cells: [usize; 3], rarity: usize) -> Voxels {
+    let size = cells.map(|count| random.between(1.0, 4.0) / count as f32);
+    let mut voxels = Voxels::new(cells, size, |_| random.below(rarity) == 0).unwrap();
+    voxels.fill(cells.map(|count| random.below(count))).unwrap();
+    voxels
 }
 
 fn cluster(random: &mut Random, count: usize, spread: f32) -> Vec<Point3<f32>> {

@@ -21,6 +21,7 @@ mod random;
 mod vector;
 mod volumes;
 mod wrapping;
+mod voxels;
 
 use graze3d::{Geometry, Object};
 
