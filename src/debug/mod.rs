@@ -89,7 +89,7 @@ fn draw_object_tree(object: &Object, wanted: &dyn Fn(usize) -> bool, draw: &mut 
         }
         Form::Voxels(grid) => tree::each_box(grid.root(), &|id| grid.node(id), visit),
         Form::Compound(compound) => {
-            tree::each_box(0, &|index| compound.nodes[index as usize], visit);
+            tree::each_box(0, &|index| *compound.node(index), visit);
         }
     }
 }

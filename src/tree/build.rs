@@ -23,6 +23,12 @@ pub(crate) fn build(items: &mut [Item], leaf_size: usize, threads: Threads) -> V
     nodes
 }
 
+/// [`build`] with one item a leaf, which allocates only if `nodes` is too short.
+pub(crate) fn build_in_place(nodes: &mut Vec<Node>, items: &mut [Item]) {
+    nodes.clear();
+    Builder { leaf_size: 1, threads: Threads::One }.add(nodes, items, 0, 0);
+}
+
 /// Which of the reordered items a leaf of [`build`] holds.
 #[inline]
 pub(crate) fn leaf_items(leaf: u32) -> Range<usize> {

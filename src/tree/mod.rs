@@ -9,7 +9,7 @@ mod probe;
 mod split;
 mod walk;
 
-pub(crate) use build::{Threads, build, leaf_items};
+pub(crate) use build::{Threads, build, build_in_place, leaf_items};
 pub(crate) use dynamic::{DynamicBvh, Masks, pair_key};
 pub(crate) use node::{Box3, Boxes, EMPTY, LEAF, Node, is_leaf};
 pub(crate) use probe::{PathProbe, PlaneProbe, Probe, SeparationProbe};

@@ -5,6 +5,7 @@
 mod brute_force;
 mod cases;
 mod certified;
+mod compounds;
 mod consistency;
 mod enclosure;
 mod extremes;
@@ -20,8 +21,8 @@ mod oracle;
 mod random;
 mod vector;
 mod volumes;
-mod wrapping;
 mod voxels;
+mod wrapping;
 
 use graze3d::{Geometry, Object};
 

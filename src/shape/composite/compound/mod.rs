@@ -1,24 +1,29 @@
 //! Rigid groups of placed shapes.
 
+mod edit;
+mod leaf_tree;
+
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+use leaf_tree::LeafTree;
 use wide::f32x4;
 
-use super::Composite;
+use super::Pieces;
 use crate::error::Error;
 use crate::limits::{
     self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_COORDINATE, MAX_PARTS, MAX_SCALE, MIN_SCALE,
 };
-use crate::math::{Affine, Vec3, max};
+use crate::math::{Affine, Vec3};
 use crate::shape::{Geometry, Instance, Kind, Placed, Primitive, Source};
-use crate::tree::{self, Box3, Boxes, Item, Node, Threads, walk};
+use crate::tree::{Box3, Boxes, Item, LEAF, Node, walk};
 
 /// A polytope of no more vertices than this has a support about as quick as a primitive's.
 const FEW_VERTICES: usize = 32;
 
-/// Placed geometries of any bounded kind, moving as one. A clone shares them.
+/// Placed geometries of any bounded kind, moving as one. A clone shares them until one of them
+/// is edited.
 ///
 /// Results name a `child`, which counts the leaves depth first, through any compounds inside. A
 /// child's margin adds to the object's, and like it is not scaled.
@@ -45,6 +50,47 @@ impl Child {
     pub fn margin(&self) -> f32 {
         self.0.margin
     }
+
+    fn compound(&self) -> Option<&CompoundData> {
+        match self.0.geometry.0.composite()?.pieces() {
+            Pieces::Compound(compound) => Some(compound),
+            Pieces::Surface(_) | Pieces::Voxels(_) => None,
+        }
+    }
+
+    fn parts(&self) -> Result<usize, Error> {
+        match &self.0.geometry.0 {
+            Kind::HalfSpace(_) => Err(self.0.geometry.wrong("bounded to be in a compound")),
+            Kind::Composite(composite) => Ok(composite.piece_count()),
+            Kind::Convex(_) => Ok(1),
+        }
+    }
+
+    /// How deep compounds nest in it, if there is room for one more around it.
+    fn depth(&self) -> Result<usize, Error> {
+        let deepest =
+            |inner: &CompoundData| inner.children_by_depth.iter().rposition(|&count| count > 0);
+        let depth = self.compound().and_then(deepest).map_or(0, |depth| depth + 1);
+        limits::count("the depth of the compound", depth + 1, MAX_COMPOUND_DEPTH).map(|_| depth)
+    }
+
+    fn leaf_count(&self) -> usize {
+        self.compound().map_or(1, |inner| inner.leaves.len())
+    }
+
+    fn leaf(&self, index: usize) -> Leaf {
+        let Instance { geometry, placement, margin, .. } = &self.0;
+        let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
+        match self.compound().map(|inner| &inner.leaves[index]) {
+            None => Leaf { geometry: geometry.clone(), frame, margin, nested: false },
+            Some(leaf) => Leaf {
+                geometry: leaf.geometry.clone(),
+                frame: frame.after(&leaf.frame),
+                margin: margin + leaf.margin,
+                nested: true,
+            },
+        }
+    }
 }
 
 /// A child that is no compound, placed in the outermost one.
@@ -57,16 +103,18 @@ struct Leaf {
     nested: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct CompoundData {
     children: Vec<Child>,
+    /// By child.
+    first_leaves: Vec<u32>,
     leaves: Vec<Leaf>,
-    /// The leaf for each of the tree's items.
-    order: Vec<u32>,
-    pub(crate) nodes: Vec<Node>,
+    tree: LeafTree,
     /// Without the margins, as are the tree's boxes.
     pub(crate) bounds: Box3,
     pub(crate) widest_margin: f64,
-    depth: usize,
+    /// How many children have each depth, so that an edit can lower the greatest.
+    children_by_depth: [u32; MAX_COMPOUND_DEPTH],
     pub(super) parts: usize,
 }
 
@@ -97,64 +145,45 @@ impl fmt::Debug for Compound {
 }
 
 impl CompoundData {
-    fn new(children: &mut dyn Iterator<Item = Child>) -> Result<Self, Error> {
-        let mut data = Self {
-            children: Vec::new(),
-            leaves: Vec::new(),
-            order: Vec::new(),
-            nodes: Vec::new(),
-            bounds: Box3::EMPTY,
-            widest_margin: 0.0,
-            depth: 1,
-            parts: 0,
-        };
-        for child in children {
-            data.add(child)?;
+    fn new(given: &mut dyn Iterator<Item = Child>) -> Result<Self, Error> {
+        let (mut children, mut leaves, mut first_leaves) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut parts, mut children_by_depth) = (0, [0; MAX_COMPOUND_DEPTH]);
+        for child in given {
+            parts = limits::count(
+                "the number of parts in the compound",
+                parts + child.parts()?,
+                MAX_PARTS,
+            )?;
+            children_by_depth[child.depth()?] += 1;
+            let count = leaves.len() + child.leaf_count();
+            limits::count("the number of leaves in the compound", count, MAX_COMPOUND_LEAVES)?;
+            first_leaves.push(leaves.len() as u32);
+            leaves.extend((0..child.leaf_count()).map(|leaf| child.leaf(leaf)));
+            children.push(child);
         }
-        if data.leaves.is_empty() {
+        if leaves.is_empty() {
             return Err(Error::Empty { name: "the compound" });
         }
         let item = |(leaf, id): (&Leaf, u32)| Ok(Item::new(leaf.checked_bounds()?, id));
-        let mut items = data.leaves.iter().zip(0..).map(item).collect::<Result<Vec<_>, Error>>()?;
-        data.nodes = tree::build(&mut items, 1, Threads::One);
-        data.order = items.iter().map(|item| item.id).collect();
-        data.bounds = data.nodes[0].boxes.union();
-        data.widest_margin = data.leaves.iter().map(|leaf| leaf.margin).fold(0.0, max);
-        Ok(data)
+        let items = leaves.iter().zip(0..).map(item).collect::<Result<Vec<_>, Error>>()?;
+        let tree = LeafTree::new(items, leaves.iter().map(|leaf| leaf.margin));
+        let (bounds, widest_margin) = (tree.bounds(), tree.widest_margin());
+        Ok(Self {
+            children,
+            first_leaves,
+            leaves,
+            tree,
+            bounds,
+            widest_margin,
+            children_by_depth,
+            parts,
+        })
     }
 
-    fn add(&mut self, child: Child) -> Result<(), Error> {
-        let Instance { geometry, placement, margin, .. } = &child.0;
-        let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
-        self.parts += match &geometry.0 {
-            Kind::HalfSpace(_) => return Err(geometry.wrong("bounded to be in a compound")),
-            Kind::Composite(composite) => composite.piece_count(),
-            Kind::Convex(_) => 1,
-        };
-        limits::count("the number of parts in the compound", self.parts, MAX_PARTS)?;
-        if let Kind::Composite(Composite::Compound(Compound(inner))) = &geometry.0 {
-            self.depth = limits::count(
-                "the depth of the compound",
-                self.depth.max(inner.depth + 1),
-                MAX_COMPOUND_DEPTH,
-            )?;
-            let placed = |leaf: &Leaf| Leaf {
-                frame: frame.after(&leaf.frame),
-                margin: margin + leaf.margin,
-                nested: true,
-                ..leaf.clone()
-            };
-            self.leaves.extend(inner.leaves.iter().map(placed));
-        } else {
-            self.leaves.push(Leaf { geometry: geometry.clone(), frame, margin, nested: false });
-        }
-        limits::count(
-            "the number of leaves in the compound",
-            self.leaves.len(),
-            MAX_COMPOUND_LEAVES,
-        )?;
-        self.children.push(child);
-        Ok(())
+    /// The root is node 0, and a leaf of the tree is the number of one of the compound's.
+    #[inline(always)]
+    pub(crate) fn node(&self, index: u32) -> &Node {
+        &self.tree.nodes[index as usize]
     }
 
     /// See [`Kind::half_width`]. That of a lone leaf is its own, however it is turned, so that it
@@ -196,12 +225,12 @@ impl CompoundData {
         visit: &mut dyn FnMut(&Placed<'_>) -> f32,
     ) {
         let open = |index: u32, limit: f32| {
-            let node = &self.nodes[index as usize];
+            let node = self.node(index);
             let (keys, passed) = test(&node.boxes, limit);
             (keys, passed, node.children)
         };
         walk(0, limit, open, |leaf| {
-            let child = self.order[tree::leaf_items(leaf).start];
+            let child = leaf & !LEAF;
             // The parts of a leaf that has any are asked about one by one.
             if self.leaves[child as usize].geometry.0.is_composite()
                 || whole.filter.keeps(Source { child: child as usize, part: 0 })
