@@ -1,6 +1,7 @@
 //! Objects: a geometry with a placement, a margin and tags.
 
 mod builder;
+mod edit;
 mod queries;
 
 pub use builder::ObjectBuilder;
@@ -12,7 +13,7 @@ use crate::bounds::{Aabb, BoundingVolume};
 use crate::convert::{Matrix, Orientation};
 use crate::error::Error;
 use crate::math::{Placement, Vec3};
-use crate::shape::{Child, Composite, Geometry, HeightField, Instance, Kind};
+use crate::shape::{Child, Composite, Geometry, Instance, Kind};
 use crate::tag::{Class, Layers, TableKey};
 use crate::{limits, rotation};
 
@@ -293,28 +294,6 @@ impl Object {
         mesh.deform_to(vertices)?;
         self.reshaped();
         Ok(())
-    }
-
-    /// Edits the object's height field. Other holders of it keep the old heights. Edits that
-    /// were made before an error stand.
-    ///
-    /// # Errors
-    /// If the geometry is not a height field, or `edit` fails.
-    pub fn edit_heights<R>(
-        &mut self,
-        edit: impl FnOnce(&mut HeightField) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        /// Measures the object again, even if the edit panics.
-        struct Reshaping<'a>(&'a mut Object);
-        impl Drop for Reshaping<'_> {
-            fn drop(&mut self) {
-                self.0.reshaped();
-            }
-        }
-        match &mut Reshaping(self).0.instance.geometry {
-            Geometry(Kind::Composite(Composite::HeightField(field))) => edit(field),
-            other => Err(other.wrong("a height field")),
-        }
     }
 
     /// Takes a point from the geometry's frame to the world.

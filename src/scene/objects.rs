@@ -10,7 +10,7 @@ use super::scene_core::SceneCore;
 use crate::accuracy::Accuracy;
 use crate::error::Error;
 use crate::object::Object;
-use crate::shape::HeightField;
+use crate::shape::{Compound, HeightField, Voxels};
 use crate::storage::push_tight;
 
 /// Objects, each with a `T` of yours, that can be asked about all at once.
@@ -263,6 +263,34 @@ impl<T> Scene<T> {
         edit: impl FnOnce(&mut HeightField) -> Result<R, Error>,
     ) -> Result<R, Error> {
         lend(id, |object| object.edit_heights(edit), |edit| self.core.edit_shared(id, edit))
+    }
+
+    /// Edits an object's voxels, as [`Self::edit_heights`] does a height field. So every object that
+    /// holds a clone of the same voxels follows. To change one alone, call [`Object::edit_voxels`]
+    /// inside [`Self::update`].
+    ///
+    /// # Errors
+    /// If the id is not this scene's, or as for [`Object::edit_voxels`].
+    pub fn edit_voxels<R>(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Voxels) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        lend(id, |object| object.edit_voxels(edit), |edit| self.core.edit_shared(id, edit))
+    }
+
+    /// Edits an object's compound, as [`Self::edit_heights`] does a height field. So every object
+    /// that holds a clone of the same compound follows. To change one alone, call
+    /// [`Object::edit_compound`] inside [`Self::update`].
+    ///
+    /// # Errors
+    /// If the id is not this scene's, or as for [`Object::edit_compound`].
+    pub fn edit_compound<R>(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Compound) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        lend(id, |object| object.edit_compound(edit), |edit| self.core.edit_shared(id, edit))
     }
 
     /// Keeps two objects from pairing, whatever their layers and spaces, until either is removed.

@@ -38,7 +38,9 @@ impl Composite {
     pub(crate) fn edit_log(&self) -> Option<EditLog> {
         match self {
             Self::HeightField(field) => Some(field.0.log),
-            Self::Mesh(_) | Self::Compound(_) | Self::Voxels(_) => None,
+            Self::Compound(compound) => Some(compound.0.log),
+            Self::Voxels(voxels) => Some(voxels.0.log),
+            Self::Mesh(_) => None,
         }
     }
 
@@ -46,7 +48,9 @@ impl Composite {
     pub(crate) fn restart_edit_log(&mut self) {
         let log = match self {
             Self::HeightField(field) => Arc::get_mut(&mut field.0).map(|data| &mut data.log),
-            Self::Mesh(_) | Self::Compound(_) | Self::Voxels(_) => None,
+            Self::Compound(compound) => Arc::get_mut(&mut compound.0).map(|data| &mut data.log),
+            Self::Voxels(voxels) => Arc::get_mut(&mut voxels.0).map(|data| &mut data.log),
+            Self::Mesh(_) => None,
         };
         if let Some(log) = log {
             *log = EditLog::default();

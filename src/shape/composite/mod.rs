@@ -86,7 +86,7 @@ impl Composite {
             Self::Mesh(mesh) => Some(of(&mesh.0)),
             Self::HeightField(field) => Some(of(&field.0)),
             Self::Voxels(voxels) => Some(of(&voxels.0)),
-            Self::Compound(_) => None,
+            Self::Compound(compound) => Some(of(&compound.0)),
         }
     }
 

@@ -2,9 +2,10 @@
 
 use alloc::sync::Arc;
 
-use super::{Child, Compound, CompoundData};
+use super::{Child, Compound, CompoundData, Leaf};
 use crate::error::Error;
 use crate::limits::{self, MAX_PARTS};
+use crate::shape::EditLog;
 use crate::tree::Box3;
 
 impl Compound {
@@ -46,13 +47,18 @@ impl Compound {
         data.children_by_depth[depths[0]] -= 1;
         data.children_by_depth[depths[1]] += 1;
         (data.children[index], data.parts) = (child, parts);
+        if data.tree.widest_margin() < data.widest_margin {
+            // The log's readers grow its box by the margin that is left.
+            data.log = EditLog::default();
+        }
         (data.bounds, data.widest_margin) = (data.tree.bounds(), data.tree.widest_margin());
         Ok(())
     }
 }
 
 impl CompoundData {
-    fn set_leaf(&mut self, index: usize, leaf: super::Leaf, bounds: Box3) {
+    fn set_leaf(&mut self, index: usize, leaf: Leaf, bounds: Box3) {
+        self.log.note(&self.tree.leaf_bounds(index).merged(&bounds));
         self.tree.set(index, bounds, leaf.margin);
         self.leaves[index] = leaf;
     }

@@ -10,7 +10,7 @@ use core::fmt;
 use leaf_tree::LeafTree;
 use wide::f32x4;
 
-use super::Pieces;
+use super::{EditLog, Pieces};
 use crate::error::Error;
 use crate::limits::{
     self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_COORDINATE, MAX_PARTS, MAX_SCALE, MIN_SCALE,
@@ -116,6 +116,7 @@ pub(crate) struct CompoundData {
     /// How many children have each depth, so that an edit can lower the greatest.
     children_by_depth: [u32; MAX_COMPOUND_DEPTH],
     pub(super) parts: usize,
+    pub(super) log: EditLog,
 }
 
 impl Compound {
@@ -177,6 +178,7 @@ impl CompoundData {
             widest_margin,
             children_by_depth,
             parts,
+            log: EditLog::default(),
         })
     }
 

@@ -6,7 +6,7 @@ use super::occupancy::{Cell, CellRange, Occupancy};
 use crate::error::Error;
 use crate::limits::{self, MAX_VOXELS, MAX_VOXELS_A_SIDE};
 use crate::math::{Affine, Each, Vec3, clamp, max};
-use crate::shape::{Cuboid, Kind, Placed, Primitive, Source};
+use crate::shape::{Cuboid, EditLog, Kind, Placed, Primitive, Source};
 use crate::tree::Box3;
 
 #[derive(Clone)]
@@ -22,6 +22,7 @@ pub(crate) struct VoxelData {
     pub(crate) bounds: Box3,
     /// One cell, about its centre.
     cuboid: Kind,
+    pub(crate) log: EditLog,
 }
 
 impl VoxelData {
@@ -48,12 +49,14 @@ impl VoxelData {
             middle: cells.map(|count| count as f64 / 2.0).into(),
             bounds: Box3::EMPTY,
             cuboid: Kind::Convex(Primitive::Cuboid(cuboid)),
+            log: EditLog::default(),
         };
         grid.measure();
         Ok(grid)
     }
 
     pub(super) fn toggle(&mut self, cell: Cell) {
+        self.log.note(&self.box_of([cell, cell.each(|index| index + 1)]));
         self.occupancy.toggle(cell);
         self.measure();
     }
