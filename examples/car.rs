@@ -1,5 +1,5 @@
 //! A car drives over a plane and a bumpy mesh, turns and brakes. Only the friction at its wheels'
-//! contact points moves it.
+//! points of `scene.contacts()` moves it.
 //!
 //! `cargo run --example car -- --picture` also writes `target/car.png`.
 

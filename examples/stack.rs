@@ -1,5 +1,5 @@
-//! Ten boxes and a cylinder stay standing for 1,000 steps, held up by contact manifolds whose ids
-//! carry each impulse from one step to the next.
+//! Ten boxes and a cylinder stay standing for 1,000 steps, held up by the manifolds of
+//! `scene.contacts()`, whose ids carry each impulse from one step to the next.
 //!
 //! `cargo run --example stack -- --picture` also writes `target/stack.png`.
 
@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (level, shape) in shapes.into_iter().enumerate() {
         let (level, slip) = (level as f32, random.in_cube(0.04));
         let piece = Object::builder(shape)
-            .position([slip.x, 0.499 + 0.999 * level, slip.z])
+            .position([slip.x, 0.5 + level, slip.z])
             .orientation(rotation::from_yaw_pitch_roll(random.between(-0.3, 0.3), 0.0, 0.0)?);
         let id = world.add_loose(piece.build()?, 10.0, [0.9, 0.3 + 0.05 * level, 0.2]);
         pieces.push((id, Vector3::new(slip.x, 0.5 + level, slip.z)));

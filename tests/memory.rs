@@ -166,6 +166,44 @@ fn a_steady_frame_does_not_allocate() -> Outcome {
 }
 
 #[test]
+fn a_steady_frame_of_contacts_does_not_allocate() -> Outcome {
+    const LEVEL: graze3d::Layers = graze3d::Layers::from_bits(2);
+    let (mut scene, mut random) = (Scene::new(), Random(3));
+    let options = graze3d::ContactOptions::default().with_look_ahead(0.02)?.with_reuse(0.001)?;
+    scene.set_contact_options(options.with_seamless(LEVEL));
+    let cube = Object::new(graze3d::shape::Cuboid::new([1.0; 3])?);
+    let foot = |x: u8| {
+        Object::builder(cube.geometry())
+            .scale([0.1, 1.0, 0.1])
+            .position([0.15 * f32::from(x) - 0.4, 0.0, 0.0])
+            .build()
+    };
+    let comb = Compound::new((0..6).map(foot).collect::<Outcome<Vec<_>>>()?)?;
+    let sheet = graze3d::shape::HeightField::new([3, 3], [2.0; 2], [0.0; 9])?;
+    // Each stack stands over the join of two sheets, and the comb on top has a manifold for each foot.
+    for x in [0.0, 2.0, 4.0, 6.0, 8.0] {
+        let ground = Object::builder(sheet.clone()).position([x - 1.0, 0.0, 0.0]).layers(LEVEL);
+        scene.insert(ground.collides_with(graze3d::Layers::FIRST).build()?, None);
+        for (shape, y) in
+            [(cube.geometry(), 0.495), (cube.geometry(), 1.49), (&comb.clone().into(), 2.485)]
+        {
+            scene.insert(Object::new(shape), Some(Vector3::new(x, y, 0.0)));
+        }
+    }
+    let mut frame = |tremble: f32| {
+        let moved = scene.update_all(|_, object, home| {
+            home.map_or(Ok(()), |home| object.set_position(home + random.in_cube(tremble)))
+        });
+        assert!(moved.is_ok() && scene.contacts().len() >= 15);
+    };
+    (0..10).for_each(|_| frame(2e-3));
+    for tremble in [0.0, 1e-4, 2e-3] {
+        assert_eq!(allocations(|| (0..10).for_each(|_| frame(tremble))), 0, "{tremble}");
+    }
+    Ok(())
+}
+
+#[test]
 fn no_convex_query_allocates() -> Outcome {
     let mut random = Random(1);
     let mut shapes = convex_shapes(&mut random)?;

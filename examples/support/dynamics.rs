@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use graze3d::nalgebra::{Matrix3, Point3, UnitQuaternion, Vector3};
-use graze3d::{ContactId, Error, Layers, Object, ObjectId, Scene};
+use graze3d::{ContactId, ContactOptions, ContactPair, Error, Layers, Object, ObjectId, Scene};
 
 use super::impulses::{Limit, Row, State, advance};
 
@@ -16,10 +16,10 @@ pub const STEP: f32 = 1.0 / 60.0;
 pub const GRAVITY: f32 = 9.81;
 
 const FRICTION: f32 = 0.8;
-/// Bodies rest this deep in each other, so that the scene keeps reporting the pair.
-const RESTING_DEPTH: f32 = 0.002;
 /// A rocking box's raised corners stay in its manifold, and stop it as they land.
 const LOOK_AHEAD: f32 = 0.03;
+/// Bodies at rest keep their manifolds until they have moved this far.
+const REUSE: f32 = 0.001;
 
 /// What the scene keeps with each object.
 #[derive(Clone, Debug, Default)]
@@ -55,13 +55,23 @@ pub enum Key {
     Hinge(ObjectId, usize),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct World {
     pub scene: Scene<Body>,
     pub hinges: Vec<Hinge>,
     /// The share of the last step's rows that found their impulse from the step before.
     pub warm_share: f32,
     impulses: BTreeMap<Key, f32>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        let options = ContactOptions::default().with_seamless(GROUND).with_look_ahead(LOOK_AHEAD);
+        let options = options.and_then(|options| options.with_reuse(REUSE));
+        let mut scene = Scene::new();
+        scene.set_contact_options(options.expect("the distances are valid"));
+        Self { scene, hinges: Vec::new(), warm_share: 0.0, impulses: BTreeMap::new() }
+    }
 }
 
 impl World {
@@ -93,8 +103,8 @@ impl World {
     /// Moves everything on by [`STEP`].
     pub fn step(&mut self) -> Result<(), Error> {
         let mut rows = Vec::new();
-        for (first, second) in self.scene.collisions() {
-            self.add_contact_rows([first, second], &mut rows)?;
+        for pair in &self.scene.contacts() {
+            self.add_contact_rows(pair, &mut rows);
         }
         for hinge in &self.hinges {
             self.add_hinge_rows(hinge, &mut rows);
@@ -123,31 +133,24 @@ impl World {
     }
 
     /// Each contact point pushes along the normal, and rubs along two tangents.
-    fn add_contact_rows(
-        &self,
-        ids: [ObjectId; 2],
-        rows: &mut Vec<(Key, Row)>,
-    ) -> Result<(), Error> {
+    fn add_contact_rows(&self, pair: ContactPair<'_>, rows: &mut Vec<(Key, Row)>) {
+        let ids = [pair.first, pair.second];
         if ids.iter().filter_map(|&id| self.scene.data(id)).all(|body| body.inverse_mass == 0.0) {
-            return Ok(());
+            return;
         }
         let [first, second] = ids.map(|id| self.object(id));
-        for manifold in &first.contacts_within(second, LOOK_AHEAD)? {
+        for manifold in pair.manifolds() {
             for point in manifold.points() {
                 let arms = [point.first - first.position(), point.second - second.position()];
                 let key = |index| Key::Contact(ids, point.id, index);
                 let push = Row::along(ids, arms, manifold.normal);
                 let rub = Limit::Friction { push: rows.len(), coefficient: FRICTION };
-                rows.push((
-                    key(0),
-                    Row { error: Some(RESTING_DEPTH - point.depth), limit: Limit::Push, ..push },
-                ));
+                rows.push((key(0), Row { error: Some(-point.depth), limit: Limit::Push, ..push }));
                 for (tangent, index) in tangents(manifold.normal).into_iter().zip(1..) {
                     rows.push((key(index), Row { limit: rub, ..Row::along(ids, arms, tangent) }));
                 }
             }
         }
-        Ok(())
     }
 
     /// Three rows hold the centre, two hold the axis, and one is the motor.

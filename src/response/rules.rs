@@ -52,6 +52,8 @@ pub(super) struct Rules {
     revisions: Stamps,
     /// How many rules run for as long as a pair touches.
     lasting: usize,
+    /// How many are given manifolds.
+    with_contacts: usize,
     for_all: Vec<Rule>,
     /// The rules for each class, and for its pairs with itself and with younger ones.
     by_class: Vec<Vec<Rule>>,
@@ -65,6 +67,7 @@ impl Rules {
             owner,
             revisions: Stamps::default(),
             lasting: 0,
+            with_contacts: 0,
             for_all: Vec::new(),
             by_class: Vec::new(),
         }
@@ -99,6 +102,7 @@ impl Rules {
 
     pub(super) fn add(&mut self, number: u32, kind: ResponseKind, added: Reach) {
         self.lasting += usize::from(kind.lasts());
+        self.with_contacts += usize::from(kind == ResponseKind::Contacts);
         self.list(added).push(Rule { number, kind, added, removed: Vec::new() });
     }
 
@@ -112,6 +116,7 @@ impl Rules {
         if reach.includes(added) {
             let kind = list.remove(index).kind;
             self.lasting -= usize::from(kind.lasts());
+            self.with_contacts -= usize::from(kind == ResponseKind::Contacts);
             return (true, true);
         }
         let shared = match (added, reach) {
@@ -140,6 +145,10 @@ impl Plan for Rules {
 
     fn has_only_events(&self) -> bool {
         self.lasting == 0
+    }
+
+    fn has_contacts(&self) -> bool {
+        self.with_contacts > 0
     }
 
     fn class_of(&self, object: &Object) -> Option<u32> {

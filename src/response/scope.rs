@@ -98,7 +98,9 @@ impl<T, C: ?Sized> Scope<'_, T, C> {
         })
     }
 
-    /// [`Self::simple`], with the contact manifolds of the first object against the second.
+    /// [`Self::simple`], with the contact manifolds of the first object against the second. It
+    /// follows the scene's [`ContactOptions`](crate::ContactOptions), and so runs for each pair that
+    /// has a manifold, which with a look-ahead need not touch.
     pub fn contacts<R: Flow>(
         &mut self,
         mut respond: impl FnMut(&mut C, &mut Collision<'_, T>, &Contacts) -> R + Send + Sync + 'static,

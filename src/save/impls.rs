@@ -5,10 +5,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{migrate, v2, version};
 use crate::accuracy::Accuracy;
 use crate::object::Object;
-use crate::scene::Scene;
+use crate::scene::{ContactOptions, Scene};
 
-/// Saves the objects with their data, the spaces, the accuracy, and the touches that are owed an
-/// end. Every later release loads the result, in any format.
+/// Saves the objects with their data, the spaces, the accuracy, the contact options, and the touches
+/// that are owed an end. Every later release loads the result, in any format.
 ///
 /// It fails if an object has a [`Shape`](crate::Shape) of your own, or a class whose table was not
 /// made by [`ResponseTable::with_key`](crate::ResponseTable::with_key), or is past the
@@ -66,5 +66,17 @@ impl Serialize for Accuracy {
 impl<'de> Deserialize<'de> for Accuracy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         version::load(deserializer, core::convert::identity, v2::Accuracy::build)
+    }
+}
+
+impl Serialize for ContactOptions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        version::save(Ok(v2::ContactOptions::of(*self)), serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ContactOptions {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        version::load(deserializer, core::convert::identity, v2::ContactOptions::build)
     }
 }

@@ -59,6 +59,7 @@ fn stage(old: v1::Stage) -> v2::Stage {
     v2::Stage {
         tag: old.tag,
         accuracy: old.accuracy,
+        contact_options: v2::ContactOptions { look_ahead: 0.0, reuse: 0.0, seamless: Layers::NONE },
         geometries: table(old.geometries),
         spaces: old.spaces,
         next_spaces: old.next_spaces,

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::read_geometry::Table;
 use super::write_geometry::Writer;
 use super::{Fault, Outcome, keys, look_up, v2};
-use crate::scene::{EventTracker, ObjectId, Scene, SceneCore, Touch, reserve_tag};
+use crate::scene::{ContactOptions, EventTracker, ObjectId, Scene, SceneCore, Touch, reserve_tag};
 use crate::tag::{KeyOrigin, TableKey};
 
 impl<'a, T> v2::Scene<&'a T> {
@@ -37,6 +37,21 @@ impl<D> v2::Member<D> {
     }
 }
 
+impl v2::ContactOptions {
+    pub(super) fn of(options: ContactOptions) -> Self {
+        Self {
+            look_ahead: options.look_ahead(),
+            reuse: options.reuse(),
+            seamless: options.seamless(),
+        }
+    }
+
+    pub(super) fn build(self) -> Outcome<ContactOptions> {
+        let options = ContactOptions::default().with_seamless(self.seamless);
+        Ok(options.with_look_ahead(self.look_ahead)?.with_reuse(self.reuse)?)
+    }
+}
+
 fn describe(core: &SceneCore) -> Outcome<v2::Scene<()>> {
     let (store, bvh) = (core.store(), core.broad_phase().bvh());
     let mut trees: Vec<u32> = core.spaces().trees().collect();
@@ -62,6 +77,7 @@ fn describe(core: &SceneCore) -> Outcome<v2::Scene<()>> {
     let stage = v2::Stage {
         tag: store.tag(),
         accuracy: v2::Accuracy::of(store.accuracy()),
+        contact_options: v2::ContactOptions::of(core.contact_options()),
         geometries: writer.table,
         spaces: trees.iter().map(space).collect(),
         next_spaces: keys::upcoming(core.spaces().pool()),
@@ -102,6 +118,7 @@ fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<SceneCore> {
     let tracker = build_tracker(&saved.touches, saved.tag)?;
     let mut core = SceneCore::restored(saved.tag, [objects, spaces], tracker);
     core.set_accuracy(saved.accuracy.build()?);
+    core.set_contact_options(saved.contact_options.build()?);
 
     core.set_self_collision(0, root.self_collision);
     let mut trees = alloc::vec![0];

@@ -72,6 +72,12 @@ described! {
         pub(super) depth: f32,
     }
 
+    pub(super) struct ContactOptions {
+        pub(super) look_ahead: f32,
+        pub(super) reuse: f32,
+        pub(super) seamless: Layers,
+    }
+
     pub(super) struct Scene<D> {
         pub(super) stage: Stage,
         pub(super) objects: Vec<Member<D>>,
@@ -80,6 +86,7 @@ described! {
     pub(super) struct Stage {
         pub(super) tag: u32,
         pub(super) accuracy: Accuracy,
+        pub(super) contact_options: ContactOptions,
         pub(super) geometries: Vec<Geometry>,
         /// The root first, and every other after its parent.
         pub(super) spaces: Vec<Space>,

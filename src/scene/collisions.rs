@@ -281,7 +281,7 @@ impl SceneCore {
         // Every shape is asked first, so that one that panics takes no event with it.
         self.resolve_for(&Everyone, layers, threads);
         let mut buffer = core::mem::take(&mut self.scratch.event_list);
-        let list = buffer.fill(|list| _ = self.run(&Everyone, layers, list));
+        let list = buffer.fill(|list| _ = self.run(&Everyone, layers, None, list));
         self.scratch.event_list = buffer;
         list
     }

@@ -2,6 +2,7 @@
 
 use core::ops::ControlFlow;
 
+use super::contacts::{ContactList, Wanted};
 use super::entry::Entry;
 use super::id::ObjectId;
 use super::narrow_phase::Need;
@@ -12,6 +13,7 @@ use super::store::ObjectStore;
 use super::tracker::{Settled, Touch, Touches};
 use crate::math::Each;
 use crate::object::Object;
+use crate::query::Contacts;
 use crate::storage::{Change, Keyed};
 use crate::tag::Layers;
 use crate::tree::Threads;
@@ -25,9 +27,18 @@ struct Run<'a> {
     scope: Layers,
     responder: &'a mut dyn Responder,
     agenda: Agenda<'a>,
+    /// The manifolds of the pairs that are yet to come, and the copy that responses are given.
+    contacts: Option<(ContactList, &'a mut Contacts)>,
     /// Where the last search in a sorted list ended.
     hint: usize,
     pairs_run: usize,
+}
+
+/// Which responses a pair is due. With a look-ahead or seamless layers, either holds without the other.
+#[derive(Clone, Copy)]
+struct Meeting {
+    touches: bool,
+    has_contacts: bool,
 }
 
 impl Drop for Run<'_> {
@@ -57,7 +68,9 @@ impl SceneCore {
         if threads != Threads::One {
             self.resolve_for(plan, scope, threads);
         }
-        self.run(plan, scope, responder)
+        let wanted = Wanted { layers: scope, plan: Some(plan) };
+        let contacts = plan.has_contacts().then(|| self.list_contacts(wanted, threads));
+        self.run(plan, scope, contacts, responder)
     }
 
     /// Brings the pairs up to date, and queues those that a test must look at.
@@ -83,14 +96,26 @@ impl SceneCore {
         &mut self,
         plan: &dyn Plan,
         scope: Layers,
+        contacts: Option<ContactList>,
         responder: &mut dyn Responder,
     ) -> usize {
+        let contacts = contacts.map(|list| (list, self.contacts.lent()));
         let touches = self.tracker.table(plan.key(), plan.owner());
         let settled = touches.settled_for(plan, scope);
         touches.settled = None;
         let (store, pairs, agenda) = (&self.store, &mut self.pairs, Agenda::new(plan));
-        let mut run =
-            Run { store, pairs, touches, plan, scope, responder, agenda, hint: 0, pairs_run: 0 };
+        let mut run = Run {
+            store,
+            pairs,
+            touches,
+            plan,
+            scope,
+            responder,
+            agenda,
+            contacts,
+            hint: 0,
+            pairs_run: 0,
+        };
         if run.end_parted(settled).is_continue()
             && run.respond_to_touching().is_continue()
             && scope == Layers::ALL
@@ -178,7 +203,9 @@ impl Run<'_> {
             self.pairs.prefetch(self.store, place, |pairs| self.responder.prefetch(pairs));
             let index = self.pairs.queue()[place];
             let pair = self.pairs.pair(index);
-            if pair.separation > 0.0 {
+            let mut has_contacts =
+                self.contacts.as_mut().is_some_and(|(list, lent)| list.take(index, lent));
+            if pair.separation > 0.0 && !has_contacts {
                 continue;
             }
             let entries = pair.slots.each(|slot| self.store.entry(slot));
@@ -186,8 +213,16 @@ impl Run<'_> {
                 continue;
             };
             self.agenda.turn_to(classes);
-            if self.agenda.need.is_some_and(|need| self.pairs.resolve(self.store, index, need)) {
-                self.respond_to(index, classes, swapped)?;
+            // Two half-spaces can touch with no manifold.
+            if self.contacts.is_some()
+                && entries.iter().all(|it| it.object.geometry().is_half_space())
+            {
+                has_contacts |= self.pairs.resolve(self.store, index, Need::Touch);
+            }
+            let touches =
+                self.agenda.need.is_some_and(|need| self.pairs.resolve(self.store, index, need));
+            if touches || has_contacts {
+                self.respond_to(index, classes, swapped, Meeting { touches, has_contacts })?;
             }
         }
         ControlFlow::Continue(())
@@ -208,7 +243,13 @@ impl Run<'_> {
         (ongoing, answered)
     }
 
-    fn respond_to(&mut self, index: u32, classes: [u32; 2], swapped: bool) -> ControlFlow<()> {
+    fn respond_to(
+        &mut self,
+        index: u32,
+        classes: [u32; 2],
+        swapped: bool,
+        meeting: Meeting,
+    ) -> ControlFlow<()> {
         let (store, pair) = (self.store, self.pairs.pair(index));
         let slots = [swapped, !swapped].each(|side| pair.slots[usize::from(side)] as usize);
         let (ids, objects) =
@@ -242,8 +283,13 @@ impl Run<'_> {
             keep(&seen);
         }
         for &(number, kind) in &self.agenda.steps {
-            let (penetration, contacts);
+            let penetration;
             let detail = match kind {
+                ResponseKind::Contacts => match &self.contacts {
+                    Some((_, lent)) if meeting.has_contacts => Detail::Contacts(lent),
+                    _ => continue,
+                },
+                _ if !meeting.touches => continue,
                 ResponseKind::Impact => continue,
                 ResponseKind::Simple => Detail::None,
                 ResponseKind::Witnessed => {
@@ -260,10 +306,6 @@ impl Run<'_> {
                     };
                     penetration = if swapped { found.swapped() } else { *found };
                     Detail::Depth(&penetration)
-                }
-                ResponseKind::Contacts => {
-                    contacts = objects[0].with_accuracy(store.accuracy()).contacts(objects[1]);
-                    Detail::Contacts(&contacts)
                 }
                 ResponseKind::Begin if seen.begun > number => continue,
                 ResponseKind::Begin => {

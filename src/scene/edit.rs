@@ -136,7 +136,7 @@ impl SceneCore {
             // Twice the tolerance also covers the rounding of the object's own numbers.
             let tolerance =
                 2.0 * (settings.accuracy.tolerance() + f32::EPSILON) * instance.bounding_radius;
-            let margin = f64::from(instance.margin + tolerance + settings.look_ahead)
+            let margin = f64::from(instance.margin + tolerance + settings.contacts.look_ahead())
                 + instance.geometry.0.inner_margin();
             let half = sides.x.abs() + sides.y.abs() + sides.z.abs() + Vec3::splat(margin);
             let (region, grew) =

@@ -6,6 +6,7 @@
 use slotmap::{DefaultKey, Key};
 use wide::f32x4;
 
+use super::contacts::ContactOptions;
 use super::id::slot_of;
 use crate::accuracy::Accuracy;
 use crate::bounds::Aabb;
@@ -27,8 +28,8 @@ const STILL_ROOM: f32 = 1.0 / 256.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Settings {
     pub(super) accuracy: Accuracy,
-    /// Objects within this distance are a close pair, though they do not touch.
-    pub(super) look_ahead: f32,
+    /// Objects within its look-ahead are a close pair, though they do not touch.
+    pub(super) contacts: ContactOptions,
 }
 
 impl Settings {
@@ -36,12 +37,16 @@ impl Settings {
     #[inline(always)]
     pub(super) fn bounds(&self, instance: &Instance) -> Box3 {
         let bounds = instance.loose_bounds(self.accuracy.tolerance());
-        if self.look_ahead > 0.0 { bounds.grown(0.501 * self.look_ahead) } else { bounds }
+        if self.contacts.look_ahead() > 0.0 {
+            bounds.grown(0.501 * self.contacts.look_ahead())
+        } else {
+            bounds
+        }
     }
 
     /// Passes the fat AABBs that pair with `instance`, if that is a half-space.
     pub(super) fn half_space_probe(&self, instance: &Instance) -> Option<PlaneProbe> {
-        half_space_probe(instance, self.accuracy.tolerance(), 0.501 * self.look_ahead)
+        half_space_probe(instance, self.accuracy.tolerance(), 0.501 * self.contacts.look_ahead())
     }
 }
 

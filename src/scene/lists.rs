@@ -18,6 +18,14 @@ pub struct List<I> {
     next: usize,
 }
 
+impl<I> List<I> {
+    /// The items that are left.
+    #[inline]
+    pub(super) fn as_slice(&self) -> &[I] {
+        &self.items[self.next..]
+    }
+}
+
 impl<I: Copy> Iterator for List<I> {
     type Item = I;
 

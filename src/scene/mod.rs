@@ -5,6 +5,7 @@
 
 mod broad_phase;
 mod collisions;
+mod contacts;
 mod dispatch;
 mod edit;
 mod entry;
@@ -33,6 +34,7 @@ mod tracker;
 mod view;
 
 pub use collisions::Statistics;
+pub use contacts::{ContactList, ContactOptions, ContactPair, ContactPairs};
 pub use event::{Event, EventKind};
 pub use id::{ObjectId, SpaceId};
 pub use impact_search::Impact;

@@ -2,11 +2,12 @@
 
 use nalgebra::Point3;
 
+use super::contacts::{KeptManifolds, NOTHING_KEPT};
 use super::store::ObjectStore;
 use crate::math::tolerance::SKEW;
 use crate::math::{Each, Vec3, below, max};
 use crate::query::{Pair, Penetration};
-use crate::solver::{Output, SeparatingAxis};
+use crate::solver::{Output, SeparatingAxis, Separation};
 use crate::storage::{Keyed, Pool, clone_by_field};
 
 /// A pair's answer when it is not known whether the two touch.
@@ -27,6 +28,8 @@ pub(super) struct CachedPair {
     axis: [f32; 3],
     /// If they touch, what is known of how.
     answer: u32,
+    /// Its handle in the [`KeptManifolds`].
+    pub(super) kept: u32,
 }
 
 impl Keyed for CachedPair {
@@ -70,14 +73,19 @@ impl Answer {
 #[derive(Debug, Default)]
 pub(super) struct PairData {
     answers: Pool<Answer>,
+    pub(super) manifolds: KeptManifolds,
 }
-clone_by_field!(PairData { answers });
+clone_by_field!(PairData { answers, manifolds });
 
 impl PairData {
     /// Drops what no longer holds once a pair's objects have moved by `travel` in all, which is not
     /// zero. It is infinite if one changed in another way, or the pair is gone.
     #[inline]
-    pub(super) fn expire(&mut self, pair: &mut CachedPair, _travel: f32) {
+    pub(super) fn expire(&mut self, pair: &mut CachedPair, travel: f32) {
+        // Kept manifolds tell for themselves whether a move has outdated them.
+        if travel == f32::INFINITY {
+            self.manifolds.release(&mut pair.kept);
+        }
         if pair.answer < TOUCHING {
             self.answers.release(pair.answer);
         }
@@ -93,11 +101,12 @@ impl PairData {
 
     /// Whether the pools are far larger than this many pairs can need.
     pub(super) fn is_oversized(&self, pairs: usize) -> bool {
-        self.answers.places() > 4 * pairs + 64
+        self.answers.places() > 4 * pairs + 64 || self.manifolds.is_oversized(pairs)
     }
 
     /// Takes over what `pair` keeps in `old`.
     pub(super) fn adopt(&mut self, pair: &mut CachedPair, old: &Self) {
+        self.manifolds.adopt(&mut pair.kept, &old.manifolds);
         if let Some(&answer) = old.answer(pair) {
             pair.answer = self.answers.acquire(|| answer);
         }
@@ -135,6 +144,9 @@ impl PairData {
 
     #[cfg(test)]
     pub(super) fn validate<'a>(&self, pairs: impl Iterator<Item = &'a CachedPair>) {
+        let pairs: alloc::vec::Vec<_> = pairs.collect();
+        self.manifolds.validate(pairs.iter().map(|pair| pair.kept));
+        let pairs = pairs.into_iter();
         let mut held = alloc::collections::BTreeSet::new();
         assert!(pairs.filter(|pair| pair.answer < TOUCHING).all(|pair| held.insert(pair.answer)));
         assert_eq!(held.len(), self.answers.len());
@@ -144,7 +156,7 @@ impl PairData {
 impl CachedPair {
     pub(super) fn new(key: u64) -> Self {
         let slots = [(key >> 32) as u32, key as u32];
-        Self { slots, separation: 0.0, axis: [0.0; 3], answer: UNKNOWN }
+        Self { slots, separation: 0.0, axis: [0.0; 3], answer: UNKNOWN, kept: NOTHING_KEPT }
     }
 
     /// Tests the pair, and notes in it whether the two are apart. Returns what is too large to note.
@@ -171,15 +183,8 @@ impl CachedPair {
             _ => query.touch(None, Output::Points),
         };
         match found {
-            Err(SeparatingAxis { axis, lower }) => {
-                // The tolerance, and the error of a closed form or a user's shape, change as they move.
-                let radii = f64::from(first.bounding_radius) + f64::from(second.bounding_radius);
-                let error = 2.0 * query.tolerance + 2.0 * SKEW * (radii + lower);
-                // A local edit of a composite can bring a part nearer without any travel.
-                let editable = first.geometry.0.is_composite() | second.geometry.0.is_composite();
-                self.separation =
-                    if editable { BARELY_APART } else { max(below(lower - error), BARELY_APART) };
-                self.axis = axis.unit().map_or([0.0; 3], Vec3::to_f32);
+            Err(proof) => {
+                self.note_apart(&query, proof);
                 None
             }
             Ok(found) => {
@@ -196,5 +201,42 @@ impl CachedPair {
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn note_apart(&mut self, query: &Pair<'_>, SeparatingAxis { axis, lower }: SeparatingAxis) {
+        let [first, second] = query.instances;
+        // The tolerance, and the error of a closed form or a user's shape, change as they move.
+        let radii = f64::from(first.bounding_radius) + f64::from(second.bounding_radius);
+        let error = 2.0 * query.tolerance + 2.0 * SKEW * (radii + lower);
+        // A local edit of a composite can bring a part nearer without any travel.
+        let editable = first.geometry.0.is_composite() | second.geometry.0.is_composite();
+        self.separation =
+            if editable { BARELY_APART } else { max(below(lower - error), BARELY_APART) };
+        self.axis = axis.unit().map_or([0.0; 3], Vec3::to_f32);
+    }
+
+    /// Whether a quick test shows the two to be further apart than the look-ahead. They then sit
+    /// out the next frames.
+    pub(super) fn is_far(&mut self, store: &ObjectStore) -> bool {
+        let ([first, second], accuracy) =
+            (self.slots.each(|slot| store.instance(slot)), store.accuracy());
+        let look_ahead = store.settings().contacts.look_ahead();
+        let query = Pair::new(first, second, accuracy);
+        if self.answer == UNKNOWN && query.is_convex() {
+            let hint = (self.axis != [0.0; 3]).then(|| Vec3::from(self.axis));
+            // Twice the distance gives a bound that leaves room to move.
+            let request = query.request(2.0 * f64::from(look_ahead) + query.tolerance);
+            match query.separation(&request, hint, Output::Bounds) {
+                Err(proof) => self.note_apart(&query, proof),
+                Ok(found) => {
+                    let Separation { normal, lower, .. } = found.separation;
+                    if lower > query.tolerance {
+                        self.note_apart(&query, SeparatingAxis { axis: normal, lower });
+                    }
+                }
+            }
+        }
+        self.separation > look_ahead
     }
 }

@@ -7,6 +7,7 @@ use core::hint::select_unpredictable;
 use wide::f32x4;
 
 use super::broad_phase::{BroadPhase, MOVED};
+use super::contacts::KeptManifolds;
 use super::entry::{Drift, Entry};
 use super::narrow_phase::{Answer, BARELY_APART, CachedPair, Need, PairData};
 use super::store::ObjectStore;
@@ -99,6 +100,15 @@ impl PairCache {
     #[inline]
     pub(super) fn pair(&self, index: u32) -> &CachedPair {
         self.list.at(index)
+    }
+
+    #[inline]
+    pub(super) fn kept(&self) -> &KeptManifolds {
+        &self.data.manifolds
+    }
+
+    pub(super) fn pair_and_kept(&mut self, index: u32) -> (&mut CachedPair, &mut KeptManifolds) {
+        (self.list.at_mut(index), &mut self.data.manifolds)
     }
 
     /// The index of the pair of two slots. `hint` speeds up a search for a slightly later pair.
@@ -294,7 +304,8 @@ impl PairCache {
     /// Queues the pairs that may be within the look-ahead distance. Given an `edition`, it may leave
     /// out those that have not changed after it.
     pub(super) fn queue_close(&mut self, store: &ObjectStore, edition: Option<u64>) {
-        let (look_ahead, capacity) = (store.settings().look_ahead, self.queue.capacity());
+        let (look_ahead, capacity) =
+            (store.settings().contacts.look_ahead(), self.queue.capacity());
         self.queue.clear();
         for position in 0..self.list.page_count() {
             let note = self.list.note(position);
@@ -318,7 +329,7 @@ impl PairCache {
 
     /// [`Self::queue_close`] for the pairs whose lesser slot is one of `slots`, which are sorted.
     pub(super) fn queue_close_above(&mut self, store: &ObjectStore, slots: &[u32]) {
-        let (look_ahead, mut hint) = (store.settings().look_ahead, 0);
+        let (look_ahead, mut hint) = (store.settings().contacts.look_ahead(), 0);
         self.queue.clear();
         for &slot in slots {
             let pairs = self.list.items_from(pair_key(slot, slot), &mut hint);
@@ -336,7 +347,7 @@ impl PairCache {
         broad_phase: &BroadPhase,
         slots: &[u32],
     ) {
-        let look_ahead = store.settings().look_ahead;
+        let look_ahead = store.settings().contacts.look_ahead();
         self.queue.clear();
         for &slot in slots {
             self.box_tests += broad_phase.each_neighbour(store, slot, &mut |other| {
@@ -351,7 +362,7 @@ impl PairCache {
 
     /// [`Self::queue_close`] for the pairs of `slot` with one of `others`, which are sorted.
     pub(super) fn queue_close_between(&mut self, store: &ObjectStore, slot: u32, others: &[u32]) {
-        let (look_ahead, mut hint) = (store.settings().look_ahead, 0);
+        let (look_ahead, mut hint) = (store.settings().contacts.look_ahead(), 0);
         self.queue.clear();
         let indices =
             others.iter().filter_map(|&other| self.list.find(pair_key(slot, other), &mut hint));
@@ -473,7 +484,7 @@ impl PairCache {
                 assert!(!first.is_vacant() && !second.is_vacant() && pair.slots[0] < pair.slots[1]);
                 assert!(broad_phase.may_pair(store, pair.slots));
                 let is_noted = self.list.note(position).close >> lane & 1 != 0;
-                assert!(is_noted || pair.separation > store.settings().look_ahead);
+                assert!(is_noted || pair.separation > store.settings().contacts.look_ahead());
                 let bounded =
                     [first, second].iter().all(|it| !it.object.geometry().is_half_space());
                 assert!(

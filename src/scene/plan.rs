@@ -44,6 +44,10 @@ pub(crate) trait Plan: Sync {
     fn revision(&self) -> u64;
     /// Whether no response runs for a pair that merely goes on touching.
     fn has_only_events(&self) -> bool;
+    /// Whether any response is given manifolds.
+    fn has_contacts(&self) -> bool {
+        false
+    }
     fn class_of(&self, object: &Object) -> Option<u32>;
     /// Replaces `steps` with those for two classes, the older first.
     fn steps(&self, classes: [u32; 2], steps: &mut Steps);
@@ -85,7 +89,7 @@ pub(super) struct Agenda<'a> {
     plan: &'a dyn Plan,
     classes: Option<[u32; 2]>,
     pub(super) steps: Steps,
-    /// The most that a step needs of the narrow phase.
+    /// The most that a step needs of the narrow phase, besides manifolds.
     pub(super) need: Option<Need>,
 }
 
@@ -101,11 +105,15 @@ impl<'a> Agenda<'a> {
             let need = |&(_, kind): &(u32, ResponseKind)| match kind {
                 ResponseKind::Depth => Some(Need::Depth),
                 ResponseKind::Witnessed => Some(Need::Witness),
-                ResponseKind::Impact => None,
+                ResponseKind::Contacts | ResponseKind::Impact => None,
                 _ => Some(Need::Touch),
             };
             self.need = self.steps.iter().filter_map(need).max();
         }
+    }
+
+    pub(super) fn wants_contacts(&self) -> bool {
+        self.steps.iter().any(|&(_, kind)| kind == ResponseKind::Contacts)
     }
 
     /// Whether a step is a begin or an end.

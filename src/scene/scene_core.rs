@@ -4,6 +4,7 @@
 use slotmap::DefaultKey;
 
 use super::broad_phase::BroadPhase;
+use super::contacts::ContactState;
 use super::entry::{Edit, Settings};
 use super::event::Event;
 use super::id::ObjectId;
@@ -28,9 +29,10 @@ pub(crate) struct SceneCore {
     pub(super) broad_phase: BroadPhase,
     pub(super) pairs: PairCache,
     pub(super) tracker: EventTracker,
+    pub(super) contacts: ContactState,
     pub(super) scratch: CoreScratch,
 }
-clone_by_field!(SceneCore { store, spaces, broad_phase, pairs, tracker, scratch });
+clone_by_field!(SceneCore { store, spaces, broad_phase, pairs, tracker, contacts, scratch });
 
 #[derive(Debug, Default)]
 pub(super) struct CoreScratch {
@@ -47,8 +49,8 @@ impl SceneCore {
     }
 
     fn of(store: ObjectStore, spaces: SpaceTable, tracker: EventTracker) -> Self {
-        let (pairs, scratch) = Default::default();
-        Self { store, spaces, broad_phase: BroadPhase::new(), pairs, tracker, scratch }
+        let (pairs, contacts, scratch) = Default::default();
+        Self { store, spaces, broad_phase: BroadPhase::new(), pairs, tracker, contacts, scratch }
     }
 
     #[inline]
@@ -129,6 +131,7 @@ impl SceneCore {
     /// Brings the pair cache up to date. Every call that finds pairs starts here.
     pub(super) fn refresh(&mut self, threads: Threads) {
         self.pairs.update(&self.store, &mut self.broad_phase, threads);
+        self.refresh_contacts();
         if !self.broad_phase.changed().is_empty() {
             self.store.clear_travel(self.broad_phase.changed());
             self.broad_phase.clear_changes();

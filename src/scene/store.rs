@@ -2,6 +2,7 @@
 
 use slotmap::DefaultKey;
 
+use super::contacts::ContactOptions;
 use super::entry::{Drift, Edit, EditGuard, Entry, Settings, surrounds};
 use super::id::{ObjectId, new_tag, slot_of};
 use super::keys::KeyPool;
@@ -67,7 +68,7 @@ impl ObjectStore {
     pub(super) fn new() -> Self {
         Self {
             tag: new_tag(),
-            settings: Settings { accuracy: Accuracy::DEFAULT, look_ahead: 0.0 },
+            settings: Settings { accuracy: Accuracy::DEFAULT, contacts: ContactOptions::default() },
             keys: KeyPool::default(),
             entries: Tracked::default(),
             drifts: Tracked::default(),

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{ObjectId, Scene};
+use super::{ContactOptions, ObjectId, Scene};
 use crate::random::Random;
 use crate::shape::{Cuboid, HalfSpace, HeightField, Sphere};
 use crate::storage::Keyed;
@@ -98,6 +98,10 @@ fn every_part_stays_sound_under_edits_and_rollbacks() -> Result<(), Error> {
         for shape in shapes.iter().cycle().take(count as usize) {
             scene.insert(Object::builder(shape).position(random.in_cube(half)).build()?, ());
         }
+        if count == 60 {
+            let options = ContactOptions::default().with_look_ahead(0.05)?.with_reuse(0.02)?;
+            scene.set_contact_options(options.with_seamless(Layers::from_bits(2)));
+        }
         let mut saved = [scene.clone(), Scene::new(), scene.clone()];
         saved[1].clone_from(&scene);
         for _ in 0..rounds {
@@ -107,6 +111,7 @@ fn every_part_stays_sound_under_edits_and_rollbacks() -> Result<(), Error> {
             match (random.below(8), &mut saved[random.below(3)]) {
                 (0, saved) => scene.clone_from(saved),
                 (1 | 2, saved) => saved.clone_from(&scene),
+                (3, _) if count < 100 => drop(scene.contacts()),
                 _ => {
                     drop(scene.events());
                     assert_has_every_pair(&scene);

@@ -46,7 +46,6 @@ impl<T> Pool<T> {
     }
 
     /// How many values are in use.
-    #[cfg(test)]
     pub(crate) fn len(&self) -> usize {
         self.values.len() - self.free.len()
     }

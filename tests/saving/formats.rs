@@ -106,3 +106,27 @@ fn bad_labels_are_refused() {
         assert!(serde_json::from_value::<Class>(bad).is_err());
     }
 }
+
+#[test]
+fn contact_options_are_saved_with_a_scene_and_checked_when_loaded() -> Outcome {
+    use graze3d::{ContactOptions, Layers, Object, Scene, shape::Sphere};
+
+    let options = ContactOptions::default().with_look_ahead(0.25)?.with_reuse(0.001)?;
+    let (options, mut scene) =
+        (options.with_seamless(Layers::from_bits(1 << 63 | 1)), Scene::new());
+    scene.set_contact_options(options);
+    for x in [0.0, 2.2] {
+        scene.insert(Object::builder(Sphere::new(1.0)?).position([x, 0.0, 0.0]).build()?, 0);
+    }
+    for mut loaded in copies(&scene)?.into_iter().chain(crate::copies(&scene)?) {
+        assert_eq!((loaded.contact_options(), loaded.contacts().len()), (options, 1));
+    }
+    assert_eq!(copies(&options)?, [options; 4]);
+    let bad = serde_json::to_string(&scene)?.replace("0.25", "-0.25");
+    assert!(
+        serde_json::from_str::<Scene<u8>>(&bad).unwrap_err().to_string().contains("look_ahead")
+    );
+    let (old, ..): World = serde_json::from_str(crate::JSON_FILE)?;
+    assert_eq!(old.contact_options(), ContactOptions::default());
+    Ok(())
+}

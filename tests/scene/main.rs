@@ -1,6 +1,8 @@
 //! Scenes and response tables, through the public API.
 
 mod brute_force;
+mod contact_reuse;
+mod contacts;
 mod deformation;
 mod event_pairing;
 mod events;
@@ -12,6 +14,7 @@ mod queries;
 mod random;
 mod responses;
 mod robustness;
+mod seams;
 mod support;
 mod world;
 
