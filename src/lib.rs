@@ -43,6 +43,7 @@ pub mod debug;
 mod error;
 mod hull;
 pub mod limits;
+mod mass;
 mod math;
 mod motion;
 mod mover;
@@ -68,6 +69,7 @@ mod tree;
 
 pub use accuracy::Accuracy;
 pub use error::Error;
+pub use mass::MassProperties;
 pub use motion::Motion;
 pub use mover::*;
 pub use nalgebra;

@@ -25,6 +25,8 @@ pub const MAX_VOXELS_A_SIDE: usize = 1 << 16;
 pub const MAX_COMPOUND_LEAVES: usize = 1 << 18;
 /// How deep compounds nest. A compound that holds no other has depth 1.
 pub const MAX_COMPOUND_DEPTH: usize = 16;
+/// The most faces between solid and empty cells in voxels whose mass is asked with a margin.
+pub const MAX_WEIGHED_VOXEL_FACES: usize = 1 << 21;
 /// The most parts that a convex decomposition may be asked for.
 pub const MAX_DECOMPOSITION_PARTS: usize = 1 << 14;
 /// The most vertices that a part of a convex decomposition may be allowed.

@@ -30,6 +30,11 @@ pub(crate) struct ConvexHull {
 }
 
 impl ConvexHull {
+    /// The corners of each face, as indices into `vertices`.
+    pub(crate) fn faces(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        self.starts.windows(2).map(|ends| &self.corners[ends[0] as usize..ends[1] as usize])
+    }
+
     fn without_faces(vertices: Vec<u32>) -> Self {
         Self { vertices, corners: Vec::new(), starts: vec![0] }
     }

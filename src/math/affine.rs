@@ -1,6 +1,6 @@
 //! Linear and affine maps.
 
-use core::ops::Mul;
+use core::ops::{Add, Mul};
 
 use super::tolerance::{FLAT_MATRIX, SIMILARITY};
 use super::{Vec3, sqrt};
@@ -15,10 +15,22 @@ pub(crate) struct Mat3 {
 
 impl Mat3 {
     pub(crate) const IDENTITY: Self = Self::new(Vec3::X, Vec3::Y, Vec3::Z);
+    pub(crate) const ZERO: Self = Self::new(Vec3::ZERO, Vec3::ZERO, Vec3::ZERO);
 
     #[inline(always)]
     pub(crate) const fn new(x: Vec3, y: Vec3, z: Vec3) -> Self {
         Self { x, y, z }
+    }
+
+    /// `column` times the transpose of `row`.
+    #[inline]
+    pub(crate) fn outer(column: Vec3, row: Vec3) -> Self {
+        Self::new(column * row.x, column * row.y, column * row.z)
+    }
+
+    /// The mean of this and its transpose.
+    pub(crate) fn symmetrized(self) -> Self {
+        (self + self.transpose()) * 0.5
     }
 
     /// The rotation of a quaternion (x, y, z, w) of any length but zero.
@@ -136,6 +148,22 @@ impl Mul<Vec3> for Mat3 {
     #[inline(always)]
     fn mul(self, vector: Vec3) -> Vec3 {
         self.x * vector.x + self.y * vector.y + self.z * vector.z
+    }
+}
+
+impl Add for Mat3 {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+}
+
+impl Mul<f64> for Mat3 {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: f64) -> Self {
+        self.scaled(Vec3::splat(factor))
     }
 }
 

@@ -3,12 +3,15 @@
 mod affine;
 mod each;
 pub(crate) mod lanes;
+mod moments;
 mod placement;
+pub(crate) mod points;
 pub(crate) mod tolerance;
 mod vector;
 
 pub(crate) use affine::{Affine, Mat3};
 pub(crate) use each::Each;
+pub(crate) use moments::{Moments, RawMoments};
 pub(crate) use placement::Placement;
 pub(crate) use vector::Vec3;
 

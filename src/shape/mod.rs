@@ -8,6 +8,7 @@ mod geometry;
 mod half_space;
 mod placed;
 mod primitive;
+pub(crate) mod solid;
 mod support;
 
 pub(crate) use composite::{

@@ -13,12 +13,14 @@ mod flattened;
 mod hard_cases;
 mod judge;
 mod kinds;
+mod mass;
 mod meshes;
 mod model;
 mod objects;
 mod oracle;
 #[path = "../../examples/support/random.rs"]
 mod random;
+mod solids;
 mod vector;
 mod volumes;
 mod voxels;

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::math::points::bounds;
 use crate::math::{Mat3, Vec3, max, min};
 
 /// The points whose `normal · point` is `offset`. The normal is unit, and points above.
@@ -107,36 +108,8 @@ impl Cell {
     }
 }
 
-/// The least and the greatest coordinates.
-pub(super) fn bounds(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
-    let empty = [Vec3::splat(f64::MAX), Vec3::splat(f64::MIN)];
-    points.into_iter().fold(empty, |[low, high], point| [low.min(point), high.max(point)])
-}
-
 /// The plane that halves the longest side of the points' box.
 pub(super) fn bisector(points: &[Vec3]) -> Plane {
     let [low, high] = bounds(points.iter().copied());
     Plane::through(low.lerp(high, 0.5), Vec3::AXES[(high - low).largest_axis()])
-}
-
-pub(super) fn mean(points: &[Vec3]) -> Vec3 {
-    points.iter().fold(Vec3::ZERO, |sum, &point| sum + point) / points.len() as f64
-}
-
-/// A polygon's normal times its area.
-pub(super) fn vector_area(corners: impl IntoIterator<Item = Vec3>) -> Vec3 {
-    let mut corners = corners.into_iter();
-    let first = corners.next().unwrap_or_default();
-    let fan =
-        |(sum, last): (Vec3, Vec3), corner| (sum + last.cross(corner - first), corner - first);
-    corners.fold((Vec3::ZERO, Vec3::ZERO), fan).0 * 0.5
-}
-
-/// The point that lies furthest along `direction`.
-pub(super) fn support(points: &[Vec3], direction: Vec3) -> Vec3 {
-    let higher = |best: (f64, Vec3), &point: &Vec3| {
-        let height = point.dot(direction);
-        if height > best.0 { (height, point) } else { best }
-    };
-    points.iter().fold((f64::MIN, Vec3::ZERO), higher).1
 }

@@ -12,7 +12,7 @@ use super::part::Part;
 use super::piece::Piece;
 use super::random::Random;
 use super::sketch;
-use crate::math::{Vec3, max, min, sqrt};
+use crate::math::{Vec3, max, min, points, sqrt};
 
 /// The points between which chords are drawn.
 const SITES: usize = 256;
@@ -189,7 +189,7 @@ fn sites(job: &Job<'_>, piece: &Piece, random: &mut Random) -> Vec<Site> {
         let within = a.lerp(b.lerp(c, random.share()), sqrt(random.share()));
         let point = corner.map_or(within, |corner| within.lerp(corner.into(), 0.95));
         let triangle = job.solid.triangle(triangle);
-        let face = Plane::through(triangle[0], cell::vector_area(triangle).unit_or_up());
+        let face = Plane::through(triangle[0], points::vector_area(triangle).unit_or_up());
         let sunk = [-3.0, 3.0].map(|depth| point + face.normal * (depth * job.coplanar));
         Site { point: sunk.into_iter().find(|&at| piece.contains(job, at)).unwrap_or(point), face }
     };

@@ -11,8 +11,8 @@ use alloc::vec::Vec;
 use super::cell::{self, Cell, Plane};
 use super::gap;
 use super::queue::Ranked;
-use super::solid::{Projection, Solid};
-use crate::math::{Vec3, max, min, sqrt};
+use crate::math::{Vec3, max, min, points, sqrt};
+use crate::shape::solid::{Projection, Solid};
 use crate::tree::Box3;
 
 /// The search ends once the bounds are within this ratio, since closing them costs ever more.
@@ -93,7 +93,7 @@ impl Search<'_> {
         if cell.corners.is_empty() {
             return;
         }
-        let center = cell::mean(&cell.corners);
+        let center = points::mean(&cell.corners);
         let squared = cell.corners.iter().map(|&corner| (corner - center).length_squared());
         let radius = sqrt(squared.fold(0.0, max));
         let (inside, nearest) =
@@ -152,11 +152,12 @@ impl Search<'_> {
 
     /// Whether the surface is known to miss the hull of `points`.
     fn is_clear(&self, points: &[Vec3], center: Vec3, mut effort: usize) -> bool {
-        let [low, high] = cell::bounds(points.iter().copied());
+        let [low, high] = points::bounds(points.iter().copied());
         self.solid.bvh.all_in(&Box3::around(low, high), &mut |index| {
             let triangle = self.solid.triangle(index);
-            let normal = cell::vector_area(triangle).facing(center - triangle[0]).unit_or_up();
-            let support = |way: Vec3| cell::support(points, way) - cell::support(&triangle, -way);
+            let normal = points::vector_area(triangle).facing(center - triangle[0]).unit_or_up();
+            let support =
+                |way: Vec3| points::support(points, way) - points::support(&triangle, -way);
             effort = effort.saturating_sub(1);
             effort > 0
                 && (support(-normal).dot(normal) > TOUCHING
@@ -167,7 +168,7 @@ impl Search<'_> {
     /// Beside a large triangle, the planes of its prism part the cell exactly.
     fn divider(&self, region: &Region) -> Plane {
         let [a, b, c] = self.solid.triangle(region.nearest.triangle);
-        let (area, corners) = (cell::vector_area([a, b, c]), &region.cell.corners);
+        let (area, corners) = (points::vector_area([a, b, c]), &region.cell.corners);
         let longest = [b - a, c - b, a - c].map(Vec3::length).into_iter().fold(0.0, max);
         if longest > max(region.radius / 2.0, 8.0 * self.target())
             && region.nearest.distance < region.radius / 2.0

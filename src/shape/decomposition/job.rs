@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use super::solid::Solid;
 use crate::error::Error;
 use crate::math::{max, min};
+use crate::shape::solid::Solid;
 use crate::tree::Threads;
 
 /// How many cuts or merges are worked on at once. It does not depend on the threads, so neither

@@ -3,13 +3,12 @@
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 
-use super::cell;
 use super::job::{BATCH, Job, Watch};
 use super::part::{PATIENCE, Part};
 use super::queue::Ranked;
 use super::random::Random;
 use crate::error::Error;
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, max, points};
 
 /// How many of the nearest parts each one is tried with.
 const NEIGHBORS: usize = 12;
@@ -80,7 +79,7 @@ pub(super) fn merged(
 
 impl Merger<'_> {
     fn add(&mut self, part: Part) {
-        self.boxes.push(cell::bounds(part.core.vertices().iter().map(|&vertex| vertex.into())));
+        self.boxes.push(points::bounds(part.core.vertices().iter().map(|&vertex| vertex.into())));
         self.parts.push(Some(part));
         self.count += 1;
     }

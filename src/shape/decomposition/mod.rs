@@ -15,10 +15,8 @@ mod part;
 mod piece;
 mod queue;
 mod random;
-mod shells;
 mod simplify;
 mod sketch;
-mod solid;
 mod stages;
 
 use alloc::vec::Vec;
@@ -28,8 +26,8 @@ use job::{Job, Watch};
 pub use options::Decomposition;
 
 use crate::error::Error;
-use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Placement, Vec3, clamp, max, round_up};
+use crate::shape::solid::{Shells, SmallHoles};
 use crate::shape::{Child, Compound, Instance, Mesh, Polytope};
 use crate::tree::Threads;
 
@@ -117,29 +115,19 @@ fn decompose(
 ) -> Result<Decomposed, Error> {
     let watch = &mut Watch { report, done: 0.0 };
     watch.advance(0.0)?;
-    let [low, high] = mesh.0.bounds.corners();
-    let (magnitude, diagonal) = (low.abs().max(high.abs()), (high - low).length());
-    // The work is done near the origin at a size of about 1, and neither step rounds a vertex:
-    // the difference of numbers within a factor of two is exact, and the unit is a power of two.
-    let origin = low.zip(high, |low, high| {
-        let (near, far) = if low > 0.0 { (low, high) } else { (high, low) };
-        if near != 0.0 && (1.0..=2.0).contains(&(far / near)) { near } else { 0.0 }
-    });
-    let unit = libm::ldexp(1.0, libm::frexp(diagonal).1);
-    let vertices =
-        mesh.vertices().iter().map(|&vertex| ((Vec3::from(vertex) - origin) / unit).to_f32());
-    let solid = shells::solid(mesh, vertices.collect());
+    let shells = Shells::new(mesh, SmallHoles::Capped);
+    let (solid, Shells { origin, unit, rounding, .. }) = (shells.solid(), shells);
 
-    let size = max(diagonal / unit, 0.5);
+    let [low, high] = mesh.0.bounds.corners();
+    let size = max((high - low).length() / unit, 0.5);
     let asked =
         options.tolerance().map_or(DEFAULT_TOLERANCE * size, |given| f64::from(given) / unit);
     let tolerance = max(asked, MIN_TOLERANCE * size);
-    // A far-off mesh was rounded more coarsely, so its faces are less flat.
-    let rounding = 4.0 * F32_ROUNDING * magnitude.largest() / unit;
     let job = Job {
         solid: &solid,
         tolerance,
-        coplanar: clamp(rounding, 1e-6, tolerance.min(1e-2) / 4.0),
+        // A far-off mesh was rounded more coarsely, so its faces are less flat.
+        coplanar: clamp(4.0 * rounding, 1e-6, tolerance.min(1e-2) / 4.0),
         max_parts: options.max_parts(),
         max_vertices: options.max_vertices(),
         threads,

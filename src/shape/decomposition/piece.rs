@@ -7,10 +7,10 @@ use alloc::vec::Vec;
 
 use nalgebra::Point3;
 
-use super::cell::{self, Cell, Plane};
+use super::cell::{Cell, Plane};
 use super::job::Job;
 use super::sketch;
-use crate::math::{Mat3, Vec3, max};
+use crate::math::{Mat3, Vec3, max, points};
 
 pub(super) struct Piece {
     cell: Cell,
@@ -26,7 +26,7 @@ impl Piece {
     pub(super) fn whole(job: &Job<'_>, shell: Option<usize>) -> Self {
         let triangles = job.solid.triangles_of(shell);
         let corners = triangles.clone().flat_map(|index| job.solid.triangle(index));
-        let [low, high] = cell::bounds(corners.clone());
+        let [low, high] = points::bounds(corners.clone());
         let room = Vec3::splat(0.125);
         let points: Vec<_> = corners.map(Vec3::to_point).collect();
         Self {
@@ -49,7 +49,7 @@ impl Piece {
     }
 
     pub(super) fn polygon_area(&self, index: usize) -> f64 {
-        cell::vector_area(self.polygon(index).0.iter().map(|&corner| corner.into())).length()
+        points::vector_area(self.polygon(index).0.iter().map(|&corner| corner.into())).length()
     }
 
     /// Of the surface that it holds.
@@ -81,7 +81,7 @@ impl Piece {
             let reaches = match [low < -job.coplanar, high > job.coplanar] {
                 // A face in the plane goes with the solid behind it.
                 [false, false] => {
-                    let lifted = cell::mean(&corners) + plane.normal * (3.0 * job.coplanar);
+                    let lifted = points::mean(&corners) + plane.normal * (3.0 * job.coplanar);
                     let above = self.contains(job, lifted);
                     [!above, above]
                 }
@@ -107,7 +107,7 @@ impl Piece {
         (mut points, polygons): (Vec<Point3<f32>>, Vec<(usize, usize)>),
     ) -> Option<Self> {
         let cell = self.cell.below(plane);
-        let center = cell::mean(&cell.corners);
+        let center = points::mean(&cell.corners);
         for &corner in cell.corners.iter() {
             // A corner on the surface counts if the solid is on the cell's side of it.
             let on_surface = job.solid.project(corner, job.coplanar).distance <= job.coplanar;
@@ -122,7 +122,7 @@ impl Piece {
 
 /// Appends one side of a convex polygon. Both sides get the same points on the plane.
 fn clip(corners: &[Vec3], plane: &Plane, above: bool, kept: &mut Vec<Point3<f32>>) {
-    for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+    for [from, to] in points::edges(corners) {
         let (start, end) = (plane.height(from), plane.height(to));
         if (start > 0.0) == above {
             kept.push(from.to_point());

@@ -5,12 +5,12 @@
 
 use alloc::vec::Vec;
 
-use super::cell::{self, Cell, Plane};
+use super::cell::{Cell, Plane};
 use super::gap;
 use super::options::{MIN_VERTICES, count_within};
 use crate::error::Error;
 use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Vec3, points};
 use crate::shape::{Polytope, Shape};
 
 /// A cut takes time in proportion to the corners. This many hold a ball to 0.2% of its radius.
@@ -42,7 +42,7 @@ impl Polytope {
 /// A cell of at most `budget` corners that holds `hull` even once they are rounded to `f32`.
 pub(super) fn enclosure(hull: &Polytope, budget: usize) -> Cell {
     let budget = budget.min(MAX_CORNERS);
-    let [low, high] = cell::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
+    let [low, high] = points::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
     // No corner is further out than this, not even a tetrahedron's.
     let magnitude = low.abs().max(high.abs()) + Vec3::splat(4.0 * (high - low).length());
     let rounding = magnitude * (F32_ROUNDING / 2.0) + Vec3::splat(f32::from_bits(1).into());
@@ -84,7 +84,7 @@ pub(super) fn enclosure(hull: &Polytope, budget: usize) -> Cell {
 
 /// `hull` itself as a cell, which errs on the large side by a few roundings of `f64`.
 pub(super) fn as_cell(hull: &Polytope) -> Cell {
-    let [low, high] = cell::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
+    let [low, high] = points::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
     let magnitude = low.abs().max(high.abs()).largest();
     let tangents = Tangents { hull, padding: Vec3::splat(16.0 * f64::EPSILON * magnitude) };
     let point = |index: u32| Vec3::from(hull.vertices()[index as usize]);
@@ -102,7 +102,7 @@ pub(super) fn as_cell(hull: &Polytope) -> Cell {
     let [bottom, top] = Plane::through(Vec3::ZERO, largest.normal).span(&cell.corners);
     if top - bottom < 1e-4 * magnitude {
         for corners in hull.faces() {
-            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            for [from, to] in points::edges(corners) {
                 let across = (point(to) - point(from)).cross(largest.normal);
                 cell.clip(&tangents.plane(across.unit_or_up()));
             }
@@ -121,7 +121,7 @@ struct Face {
 fn faces_by_area(hull: &Polytope) -> Vec<Face> {
     let face = |corners: &[u32]| {
         let points = corners.iter().map(|&index| Vec3::from(hull.vertices()[index as usize]));
-        let area = cell::vector_area(points.clone());
+        let area = points::vector_area(points.clone());
         let edges = points.clone().zip(points.cycle().skip(1)).map(|(from, to)| to - from);
         let longest_edge =
             edges.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;

@@ -4,9 +4,8 @@ use alloc::vec::Vec;
 
 use nalgebra::Point3;
 
-use super::cell;
 use crate::hull::convex_hull;
-use crate::math::{Mat3, Vec3, max, sqrt};
+use crate::math::{Mat3, Vec3, max, points, sqrt};
 
 /// Along one side of a cube map of directions.
 const CELLS: usize = 7;
@@ -40,9 +39,8 @@ pub(super) fn outermost(points: &[Point3<f32>]) -> Vec<usize> {
 /// Axes along which the offsets are uncorrelated and equally spread, so that a rod or a plate
 /// fills a cube map as evenly as a ball does.
 fn whitening(offsets: &mut dyn Iterator<Item = Vec3>) -> Mat3 {
-    let add =
-        |sum: Mat3, at: Vec3| Mat3::new(sum.x + at * at.x, sum.y + at * at.y, sum.z + at * at.z);
-    let spread = offsets.fold(Mat3::IDENTITY.scaled(Vec3::splat(1e-12)), add);
+    let add = |sum: Mat3, at: Vec3| sum + Mat3::outer(at, at);
+    let spread = offsets.fold(Mat3::IDENTITY * 1e-12, add);
     let floor = 1e-9 * (spread.x.x + spread.y.y + spread.z.z);
     let mut axes = Vec3::AXES;
     for next in 0..3 {
@@ -58,9 +56,8 @@ pub(super) fn size(points: &[Point3<f32>]) -> [f64; 2] {
     let points: Vec<_> = outermost(points).into_iter().map(|index| points[index]).collect();
     let hull = convex_hull(&points);
     let point = |rank: &u32| Vec3::from(points[hull.vertices[*rank as usize] as usize]);
-    hull.starts.windows(2).fold([0.0; 2], |[volume, area], ends| {
-        let face = &hull.corners[ends[0] as usize..ends[1] as usize];
-        let part = cell::vector_area(face.iter().map(point));
+    hull.faces().fold([0.0; 2], |[volume, area], face| {
+        let part = points::vector_area(face.iter().map(point));
         [volume + part.dot(point(&face[0]) - point(&0)) / 3.0, area + part.length()]
     })
 }

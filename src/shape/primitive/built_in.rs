@@ -5,7 +5,7 @@ use wide::f32x4;
 use super::interval::RayInterval;
 use super::projection::PointProjection;
 use crate::math::lanes::spread;
-use crate::math::{Affine, Each, Mat3, Vec3};
+use crate::math::{Affine, Each, Mat3, Moments, Vec3};
 use crate::ray::Line;
 use crate::shape::support::Shape;
 use crate::solver::Feature;
@@ -92,6 +92,11 @@ pub(crate) trait BuiltIn: Shape {
 
     /// The part of `line` that is inside. None for a miss.
     fn ray_interval(&self, _line: &Line) -> Option<RayInterval> {
+        None
+    }
+
+    /// The moments of the shape grown by a local `margin`, if there is a closed form.
+    fn moments(&self, _margin: f64) -> Option<Moments> {
         None
     }
 

@@ -4,7 +4,7 @@ use super::built_in::{BuiltIn, Facing, Outline, Skeleton, centered, far_corner};
 use crate::error::Error;
 use crate::limits;
 use crate::math::Affine;
-use crate::math::Vec3;
+use crate::math::{Moments, Vec3};
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
@@ -81,6 +81,11 @@ impl BuiltIn for Capsule {
         feature
             .extend([(side - half, 0), (side + half, 1)].map(|(point, id)| Corner { point, id }));
         true
+    }
+
+    fn moments(&self, margin: f64) -> Option<Moments> {
+        let half = Vec3::Y * self.half_length();
+        Some(Moments::capsule([-half, half], f64::from(self.radius) + margin))
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -1,5 +1,7 @@
 //! Cones.
 
+use core::f64::consts::FRAC_PI_2;
+
 use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
@@ -10,7 +12,7 @@ use super::round::{radial, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
-use crate::math::{Vec3, clamp, max, min};
+use crate::math::{Moments, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -155,6 +157,12 @@ impl BuiltIn for Cone {
         );
         let level = crate::math::sqrt(max(1.0 - up * up, 0.0));
         (-up > side.x * level + side.y * up).then_some(-Vec3::Y)
+    }
+
+    fn moments(&self, margin: f64) -> Option<Moments> {
+        let (radius, half) = (f64::from(self.radius), self.apex().y);
+        let side = libm::atan2(radius, 2.0 * half);
+        Some(Moments::of_revolution(&[[radius, -half, side], [0.0, half, FRAC_PI_2]], margin))
     }
 
     fn outline(&self) -> Outline<'_> {

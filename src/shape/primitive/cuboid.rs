@@ -7,7 +7,7 @@ use super::interval::RayInterval;
 use super::projection::PointProjection;
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Affine, Each, Vec3};
+use crate::math::{Affine, Each, Moments, Vec3};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -121,6 +121,12 @@ impl BuiltIn for Cuboid {
     fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
         let facing = toward.cosines();
         Some(Vec3::AXES[facing.abs().largest_axis()].facing(facing))
+    }
+
+    fn moments(&self, margin: f64) -> Option<Moments> {
+        let size = Vec3::from(self.size);
+        (margin == 0.0)
+            .then(|| Moments::symmetric(size.x * size.y * size.z, size.times(size) / 12.0))
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -1,5 +1,7 @@
 //! Cylinders.
 
+use core::f64::consts::FRAC_PI_2;
+
 use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
@@ -10,7 +12,7 @@ use super::round::{radial, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
-use crate::math::{Vec3, clamp, max, min};
+use crate::math::{Moments, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -132,6 +134,11 @@ impl BuiltIn for Cylinder {
     fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
         let cosine = toward.cosine(Vec3::Y);
         (cosine.abs() > core::f64::consts::FRAC_1_SQRT_2).then(|| Vec3::Y * 1f64.copysign(cosine))
+    }
+
+    fn moments(&self, margin: f64) -> Option<Moments> {
+        let (radius, half) = (f64::from(self.radius), f64::from(self.height) / 2.0);
+        Some(Moments::of_revolution(&[[radius, -half, 0.0], [radius, half, FRAC_PI_2]], margin))
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -5,7 +5,7 @@ use super::interval::RayInterval;
 use crate::error::Error;
 use crate::limits;
 use crate::math::Affine;
-use crate::math::Vec3;
+use crate::math::{Moments, Vec3};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -74,6 +74,10 @@ impl BuiltIn for Sphere {
     #[inline]
     fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
         RayInterval::whole(line).in_ball(line.origin, line.direction, self.radius.into())
+    }
+
+    fn moments(&self, margin: f64) -> Option<Moments> {
+        Some(Moments::capsule([Vec3::ZERO; 2], f64::from(self.radius) + margin))
     }
 
     fn outline(&self) -> Outline<'_> {

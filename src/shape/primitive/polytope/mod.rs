@@ -14,7 +14,8 @@ use super::built_in::{BuiltIn, Facing, Outline};
 use crate::error::Error;
 use crate::hull::convex_hull;
 use crate::limits;
-use crate::math::{Each, Vec3};
+use crate::math::points::fan;
+use crate::math::{Each, Moments, RawMoments, Vec3};
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::Feature;
 use crate::tree::Box3;
@@ -121,6 +122,14 @@ impl BuiltIn for Polytope {
 
     fn face_normal(&self, toward: &Facing) -> Option<Vec3> {
         self.0.face_normal(toward)
+    }
+
+    fn moments(&self, margin: f64) -> Option<Moments> {
+        let origin = Vec3::from(self.vertices()[0]);
+        let point = |index: u32| Vec3::from(self.vertices()[index as usize]) - origin;
+        let cones = self.faces().flat_map(fan).map(|corners| RawMoments::cone(corners.map(point)));
+        let is_solid = self.faces().len() > 2;
+        (margin == 0.0 && is_solid).then(|| cones.sum::<RawMoments>().centered(origin))
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -1,14 +1,22 @@
 //! The solid that a mesh stands for: its triangles, and what its shells enclose.
 
+mod bvh;
+mod shell;
+mod shells;
+mod triangles;
+
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use bvh::Bvh;
+pub(crate) use shell::{Fill, Shell};
+pub(crate) use shells::{Shells, SmallHoles};
 use smallvec::SmallVec;
 
 use crate::math::tolerance::CULLING;
 use crate::math::{Vec3, sqrt};
 use crate::solver::on_triangle;
-use crate::tree::{self, Box3, Item, Node, PathProbe, Probe, STOP, SeparationProbe, Threads};
+use crate::tree::{Box3, PathProbe, Probe, STOP, SeparationProbe};
 
 /// No model's edges line up with these.
 const RAYS: [Vec3; 3] = [
@@ -17,100 +25,26 @@ const RAYS: [Vec3; 3] = [
     Vec3::new(0.316_753_184_9, -0.403_049_762_3, -0.858_571_928_7),
 ];
 
-/// Which points a shell encloses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fill {
-    /// None: it is an open sheet.
-    Hollow,
-    /// Those that it winds around, either way and any number of times.
-    NonZero,
-    /// Those with an odd number of triangles to one side, because they face no consistent way.
-    EvenOdd,
-}
-
-impl Fill {
-    /// `winding` counts a ray's crossings, signed by the side that it meets.
-    pub(super) fn holds(self, winding: i32) -> bool {
-        match self {
-            Self::Hollow => false,
-            Self::NonZero => winding != 0,
-            Self::EvenOdd => winding % 2 != 0,
-        }
-    }
-}
-
-/// Triangles that bound one body, with its cavities.
-#[derive(Clone, Debug)]
-pub(super) struct Shell {
-    pub(super) triangles: Vec<[u32; 3]>,
-    pub(super) fill: Fill,
-    /// Its edges do not all pair up, so a ray may slip through.
-    pub(super) cracked: bool,
-}
-
-/// A BVH over numbered boxes.
-pub(super) struct Bvh {
-    nodes: Vec<Node>,
-    order: Vec<u32>,
-}
-
-impl Bvh {
-    /// There is at least one box.
-    pub(super) fn new(boxes: &mut dyn Iterator<Item = Box3>) -> Self {
-        let mut items: Vec<Item> =
-            boxes.zip(0..).map(|(bounds, id)| Item::new(bounds, id)).collect();
-        let nodes = tree::build(&mut items, 2, Threads::One);
-        Self { nodes, order: items.iter().map(|item| item.id).collect() }
-    }
-
-    /// Visits the boxes that pass `probe`, and a few beside them. `visit` gives the new limit.
-    fn walk(&self, probe: &Probe, limit: f32, visit: &mut dyn FnMut(usize) -> f32) {
-        let open = |index: u32, limit: f32| {
-            let node = &self.nodes[index as usize];
-            let (keys, passed) = probe.test(&node.boxes, limit);
-            (keys, passed, node.children)
-        };
-        tree::walk(0, limit, open, |leaf| {
-            let ids = self.order[tree::leaf_items(leaf)].iter();
-            ids.fold(limit, |limit, &id| if limit == STOP { STOP } else { visit(id as usize) })
-        });
-    }
-
-    /// Whether `test` holds for every box that overlaps `bounds`. It may be asked of others too.
-    pub(super) fn all_in(&self, bounds: &Box3, test: &mut dyn FnMut(usize) -> bool) -> bool {
-        let mut held = true;
-        self.walk(
-            &Probe::Separation(SeparationProbe::new(bounds, Vec3::splat(1.0), 1.0)),
-            0.0,
-            &mut |id| {
-                held = test(id);
-                if held { 0.0 } else { STOP }
-            },
-        );
-        held
-    }
-}
-
 /// The nearest point of the surface.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Projection {
-    pub(super) point: Vec3,
-    pub(super) distance: f64,
-    pub(super) triangle: usize,
+pub(crate) struct Projection {
+    pub(crate) point: Vec3,
+    pub(crate) distance: f64,
+    pub(crate) triangle: usize,
 }
 
 /// The union of some shells, with coordinates of about 1.
-pub(super) struct Solid {
+pub(crate) struct Solid {
     triangles: Vec<[[f32; 3]; 3]>,
     /// Where each shell's triangles end, and its fill.
     shells: Vec<(usize, Fill)>,
     cracked: bool,
     hollow: bool,
-    pub(super) bvh: Bvh,
+    pub(crate) bvh: Bvh,
 }
 
 impl Solid {
-    pub(super) fn new(vertices: &[[f32; 3]], shells: &[Shell]) -> Self {
+    pub(crate) fn new(vertices: &[[f32; 3]], shells: &[Shell]) -> Self {
         let (mut triangles, mut ends) = (Vec::new(), Vec::new());
         for shell in shells {
             let corners = |triangle: &[u32; 3]| triangle.map(|index| vertices[index as usize]);
@@ -128,30 +62,30 @@ impl Solid {
         }
     }
 
-    pub(super) fn shell_count(&self) -> usize {
+    pub(crate) fn shell_count(&self) -> usize {
         self.shells.len()
     }
 
     /// The triangles of one shell, or of all.
-    pub(super) fn triangles_of(&self, shell: Option<usize>) -> Range<usize> {
+    pub(crate) fn triangles_of(&self, shell: Option<usize>) -> Range<usize> {
         let Some(shell) = shell else { return 0..self.triangles.len() };
         shell.checked_sub(1).map_or(0, |before| self.shells[before].0)..self.shells[shell].0
     }
 
     #[inline]
-    pub(super) fn triangle(&self, index: usize) -> [Vec3; 3] {
+    pub(crate) fn triangle(&self, index: usize) -> [Vec3; 3] {
         let [a, b, c] = self.triangles[index];
         [a.into(), b.into(), c.into()]
     }
 
     /// From `point` to the nearest point of one triangle.
-    pub(super) fn offset_to(&self, triangle: usize, point: Vec3) -> Vec3 {
+    pub(crate) fn offset_to(&self, triangle: usize, point: Vec3) -> Vec3 {
         let [a, b, c] = self.triangle(triangle);
         on_triangle([a - point, b - point, c - point], [0; 3]).point
     }
 
     /// The nearest point of the surface, or the first that is found within `near_enough`.
-    pub(super) fn project(&self, point: Vec3, near_enough: f64) -> Projection {
+    pub(crate) fn project(&self, point: Vec3, near_enough: f64) -> Projection {
         let spot = Box3::of_points([point.to_f32()]);
         let mut best = Projection { distance: f64::MAX, ..Projection::default() };
         let probe = Probe::Separation(SeparationProbe::new(&spot, Vec3::splat(1.0), 1.0));
@@ -167,7 +101,7 @@ impl Solid {
     }
 
     /// The nearest point of the solid, if that is further than `least`.
-    pub(super) fn beyond(&self, point: Vec3, least: f64) -> Option<Projection> {
+    pub(crate) fn beyond(&self, point: Vec3, least: f64) -> Option<Projection> {
         if self.contains(point, None) {
             return None;
         }
@@ -175,7 +109,7 @@ impl Solid {
     }
 
     /// Whether one shell, or any, encloses `point`.
-    pub(super) fn contains(&self, point: Vec3, shell: Option<usize>) -> bool {
+    pub(crate) fn contains(&self, point: Vec3, shell: Option<usize>) -> bool {
         let vote = |ray: Vec3| {
             self.windings(point, ray).iter().any(|&(crossed, winding)| {
                 shell.is_none_or(|shell| shell == crossed) && self.shells[crossed].1.holds(winding)
@@ -188,8 +122,14 @@ impl Solid {
         }
     }
 
+    /// The shells that one ray finds `point` to be in.
+    fn shells_around(&self, point: Vec3) -> impl Iterator<Item = usize> {
+        let windings = self.windings(point, RAYS[0]).into_iter();
+        windings.filter(|&(shell, winding)| self.shells[shell].1.holds(winding)).map(|sum| sum.0)
+    }
+
     /// Each shell that a ray crosses, and the sum of its crossings' signs.
-    pub(super) fn windings(&self, origin: Vec3, direction: Vec3) -> SmallVec<[(usize, i32); 8]> {
+    fn windings(&self, origin: Vec3, direction: Vec3) -> SmallVec<[(usize, i32); 8]> {
         let mut crossings = SmallVec::<[(usize, i32); 8]>::new();
         let probe =
             Probe::Path(PathProbe::new(&Box3::of_points([origin.to_f32()]), direction, 1.0));
