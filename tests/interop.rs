@@ -121,3 +121,41 @@ fn glam_makes_the_round_trip_through_mint() -> Result<(), Error> {
     assert_eq!(matrix_out(&object), placement());
     Ok(())
 }
+
+macro_rules! glam_goes_in_as_it_is {
+    ($glam:ident, $feature:literal) => {
+        #[cfg(feature = $feature)]
+        #[test]
+        fn $glam() -> Result<(), Error> {
+            use ::$glam::{Affine3A, Mat4, Quat, Vec3, Vec3A};
+
+            let (position, scale) = (Vec3::new(1.0, -2.0, 3.0), Vec3A::new(2.0, 0.5, 3.0));
+            let turn = Quat::from_xyzw(0.1, 0.7, -0.5, 0.5);
+            let affine = Affine3A::from_scale_rotation_translation(scale.into(), turn, position);
+            let matrix = Mat4::from(affine);
+
+            let ball = || Sphere::new(1.0).map(Object::builder);
+            let parts = ball()?.position(position).orientation(turn).scale(scale).build()?;
+            let mut objects = vec![parts, ball()?.matrix(matrix).build()?, ball()?.matrix(affine).build()?];
+            objects.extend([ball()?.build()?, ball()?.build()?]);
+            objects[3].set_matrix_f64(matrix.as_dmat4())?;
+            objects[4].set_matrix_f64(affine.as_daffine3())?;
+            for object in objects {
+                assert!(Mat4::from_cols_array(&object.matrix()).abs_diff_eq(matrix, 1e-5));
+                let (back, corner): (Quat, Vec3A) =
+                    (object.orientation().into(), object.to_world(Vec3A::ONE)?.into());
+                assert!(back.dot(turn).abs() > 1.0 - 1e-6);
+                assert!(corner.abs_diff_eq(affine.transform_point3a(Vec3A::ONE), 1e-5));
+            }
+
+            let mesh = Object::new(Mesh::from_triangles(Vec3::AXES, [[0, 1, 2]])?);
+            let hit = mesh.cast_ray(&Ray::new(Vec3::ONE, Vec3A::NEG_ONE)?).expect("its middle");
+            let (point, normal): (Vec3, Vec3) = (hit.point.into(), hit.normal.into());
+            assert!(point.abs_diff_eq(Vec3::ONE / 3.0, 1e-6));
+            assert!(normal.abs_diff_eq(Vec3::ONE.normalize(), 1e-6));
+            Ok(())
+        }
+    };
+}
+glam_goes_in_as_it_is!(glam032, "glam032");
+glam_goes_in_as_it_is!(glam033, "glam033");
