@@ -11,7 +11,8 @@ use crate::limits::{self, MAX_COORDINATE, MAX_SCALE, MIN_SCALE};
 pub(crate) struct Placement {
     pub(crate) columns: [[f32; 3]; 3],
     pub(crate) position: [f32; 3],
-    pub(crate) orientation: [f32; 4],
+    /// Unused while `from_matrix`: an engine that sets matrices seldom asks for it.
+    pub(crate) turn: [f32; 4],
     pub(crate) scale: [f32; 3],
     /// See [`Mat3::similarity`].
     pub(crate) similarity: f32,
@@ -25,7 +26,7 @@ impl Placement {
     pub(crate) const IDENTITY: Self = Self {
         columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
         position: [0.0; 3],
-        orientation: [0.0, 0.0, 0.0, 1.0],
+        turn: [0.0, 0.0, 0.0, 1.0],
         scale: [1.0; 3],
         similarity: 1.0,
         stretch: 1.0 + CULLING,
@@ -57,19 +58,27 @@ impl Placement {
         }
         scale = scale.map(|length| super::clamp(length, MIN_SCALE.into(), MAX_SCALE.into()));
         scale.x = scale.x.copysign(determinant);
-        let across = (linear.x * scale.x).unit_or_up();
-        let forward = across.cross(linear.y).unit_or_up();
-        let rotation = Mat3::new(across, forward.cross(across), forward);
         let mut placement = Self {
             columns: [x, y, z],
             position,
-            orientation: rotation.to_quaternion().each(|value| value as f32),
             scale: scale.to_f32(),
             from_matrix: true,
             ..Self::IDENTITY
         };
         placement.measure(linear);
         Ok(placement)
+    }
+
+    /// The unit quaternion. That of a matrix keeps the first axis and the plane of the first two.
+    pub(crate) fn orientation(&self) -> [f32; 4] {
+        if !self.from_matrix {
+            return self.turn;
+        }
+        let linear = self.linear();
+        let length = super::clamp(linear.x.length(), MIN_SCALE.into(), MAX_SCALE.into());
+        let across = (linear.x * length.copysign(self.scale[0].into())).unit_or_up();
+        let forward = across.cross(linear.y).unit_or_up();
+        Mat3::new(across, forward.cross(across), forward).to_quaternion().each(|value| value as f32)
     }
 
     pub(crate) fn matrix(&self) -> [f32; 16] {
@@ -83,9 +92,10 @@ impl Placement {
                 if factor < 0.0 { (-MAX_SCALE, -MIN_SCALE) } else { (MIN_SCALE, MAX_SCALE) };
             limits::within("the scale", factor, least, most)?;
         }
+        let orientation = self.orientation();
         self.scale = scale;
         self.drop_shear();
-        self.set_orientation(self.orientation);
+        self.set_orientation(orientation);
         Ok(())
     }
 
@@ -94,7 +104,7 @@ impl Placement {
         if self.from_matrix {
             self.drop_shear();
         }
-        self.orientation = unit;
+        self.turn = unit;
         let linear = Mat3::from_quaternion(unit.each(f64::from)).scaled(self.scale.into());
         self.columns = [linear.x.to_f32(), linear.y.to_f32(), linear.z.to_f32()];
     }

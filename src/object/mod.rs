@@ -122,7 +122,7 @@ impl Object {
     /// The rotation. After [`Self::set_matrix`], it is the one that lines x up with the matrix's
     /// first column, and keeps y in the plane of the first two.
     pub fn orientation(&self) -> UnitQuaternion<f32> {
-        rotation::wrap(self.instance.placement.orientation)
+        rotation::wrap(self.instance.placement.orientation())
     }
 
     /// Turns the object to a quaternion, which is normalised for you; [`rotation`] makes one from

@@ -29,7 +29,7 @@ impl Writer {
         let placement = if placement.from_matrix {
             v2::Placement::Columns([x, y, z, position])
         } else {
-            let (orientation, scale) = (placement.orientation, placement.scale);
+            let (orientation, scale) = (placement.orientation(), placement.scale);
             v2::Placement::Parts { position, orientation, scale }
         };
         let geometry = self.geometry(&instance.geometry)?;

@@ -311,7 +311,7 @@ fn same_bits(first: &Placement, second: &Placement) -> bool {
     };
     let bits = differences(first.columns.as_flattened(), second.columns.as_flattened())
         | differences(&first.position, &second.position)
-        | differences(&first.orientation, &second.orientation)
+        | differences(&first.turn, &second.turn)
         | differences(&first.scale, &second.scale);
     bits == 0 && first.from_matrix == second.from_matrix
 }
