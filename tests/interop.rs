@@ -136,7 +136,8 @@ macro_rules! glam_goes_in_as_it_is {
 
             let ball = || Sphere::new(1.0).map(Object::builder);
             let parts = ball()?.position(position).orientation(turn).scale(scale).build()?;
-            let mut objects = vec![parts, ball()?.matrix(matrix).build()?, ball()?.matrix(affine).build()?];
+            let mut objects =
+                vec![parts, ball()?.matrix(matrix).build()?, ball()?.matrix(affine).build()?];
             objects.extend([ball()?.build()?, ball()?.build()?]);
             objects[3].set_matrix_f64(matrix.as_dmat4())?;
             objects[4].set_matrix_f64(affine.as_daffine3())?;

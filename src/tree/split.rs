@@ -7,7 +7,7 @@ use wide::{f32x4, u32x4};
 
 use super::node::Box3;
 use crate::math::Each;
-use crate::math::lanes::by_axis;
+use crate::math::lanes::{MinMax, by_axis};
 
 /// Up to this many boxes, every cut is tried, so that leaves come out full. More go into this many
 /// bins.
@@ -213,7 +213,7 @@ fn cut_binned(items: &mut [Item], leaf_size: usize) -> Option<usize> {
     // An odd step falls in with the rows of few grids.
     let sample = items.iter().step_by((items.len() / SAMPLE) | 1);
     let spread = spread_of(sample.clone());
-    let width = (spread.max - spread.min).fast_max(f32x4::splat(1e-30));
+    let width = (spread.max - spread.min).lane_max(f32x4::splat(1e-30));
     let per_unit = f32x4::splat(BINS as f32 - 0.01) / width;
     let mut bins = [Bin::EMPTY; BINS];
     for item in sample {
