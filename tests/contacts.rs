@@ -2,11 +2,17 @@
 
 #[path = "contacts/any_pair.rs"]
 mod any_pair;
+#[path = "contacts/cost.rs"]
+mod cost;
+#[path = "contacts/faces.rs"]
+mod faces;
 #[path = "../examples/support/random.rs"]
 #[allow(dead_code, reason = "shared with the examples")]
 mod random;
 #[path = "contacts/resting.rs"]
 mod resting;
+#[path = "contacts/rules.rs"]
+mod rules;
 #[path = "contacts/surfaces.rs"]
 mod surfaces;
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::contacts::Contacts;
 use super::facet::Facet;
 use super::patches::Patches;
-use super::planes::{DEEPER, PiecePair, Planes, State, outward};
+use super::planes::{ALONG_FACE, ContactPlane, DEEPER, PiecePair, Planes, State, outward};
 use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale};
 use super::surface::ContactSurface;
 use crate::math::tolerance::F32_ROUNDING;
@@ -238,8 +238,32 @@ impl<'a> Collector<'a> {
                     plane.separation.normal,
                     (plane.pair == pair).then_some(&plane.separation),
                 );
+                if plane.pair != pair {
+                    self.drop_hidden_peaks(plane);
+                }
                 self.keep(pair, plane.separation.normal);
             }
+        }
+    }
+
+    /// A sloping piece can reach up to a plane that covers it, where the surface goes on to rise
+    /// through that plane. Such a point would pass for the deepest.
+    fn drop_hidden_peaks(&mut self, plane: &ContactPlane) {
+        let (side, normal) = (1 - self.slider, plane.separation.normal);
+        let (facet, surface) = (&self.facets[side], &self.planes.surfaces[side]);
+        if facet.corners.len() > 2
+            && facet.area.cross(normal).length_squared()
+                > ALONG_FACE * ALONG_FACE * facet.area.length_squared()
+        {
+            let peak = -plane.separation.lower - self.scale.slack;
+            self.found.retain(|found| {
+                found.depth < peak
+                    || !surface.hides(
+                        found.points[side],
+                        outward(side, normal),
+                        plane.heights[side],
+                    )
+            });
         }
     }
 

@@ -20,7 +20,7 @@ use crate::shape::{Convex, Core, Piece};
 use crate::solver::{Request, Separation};
 
 /// A normal within this angle of a face's own is taken for it.
-const ALONG_FACE: f64 = 2e-3;
+pub(super) const ALONG_FACE: f64 = 2e-3;
 /// So is one within this angle that parts the pieces no sooner. Past it the two are different ways
 /// out that happen to tie, and the solver's points would not fit the face's normal.
 const NEAR_FACE: f64 = 0.06;
@@ -56,7 +56,7 @@ pub(super) struct ContactPlane {
     pub(super) separation: Separation,
     pub(super) pair: usize,
     /// How far each side reaches toward the other.
-    heights: [f64; 2],
+    pub(super) heights: [f64; 2],
     is_withdrawn: bool,
 }
 
@@ -353,6 +353,10 @@ impl<'a> Planes<'a> {
     /// A corner that is sunk into a join leaves each piece soonest by the side. For such a hidden
     /// pair, looks for the face that the corner is under.
     fn try_faces(&mut self, pair: usize) {
+        if !matches!(self.pairs[pair].state, State::Hidden(own) if self.hidden[own as usize].lower < 0.0)
+        {
+            return;
+        }
         let pieces = self.convex(pair);
         let mut best = None::<Separation>;
         for side in (0..2).filter(|&side| self.surfaces[side].is_composite) {

@@ -1,10 +1,12 @@
 //! The mid phase: finds the pairs of convex pieces that could improve on the best result so far.
 
 mod frame;
+mod slabs;
 mod voxels;
 
 use frame::carried;
 pub(crate) use frame::{LocalFrame, speed};
+use slabs::Slabs;
 use voxels::Tree;
 
 use crate::math::{Affine, Each, Vec3, bits};
@@ -66,10 +68,15 @@ impl<'v> MidPhase<'v> {
                     let corners = carried(&first.kind.bounds(), &frame.relative(&first.frame));
                     (self.box_probe(&frame, corners, radius, 1.0), radius)
                 };
+                let still = match &form {
+                    Form::Convex(convex) if self.motion.is_none() => Some(convex),
+                    _ => None,
+                };
+                let slabs = Slabs::new(still, &second.frame);
                 compound.walk(
                     second,
                     self.key_limit(radius),
-                    &|boxes, limit| probe.test(boxes, limit),
+                    &|boxes, limit| slabs.tighten(boxes, limit, probe.test(boxes, limit)),
                     &mut |leaf| {
                         self.run(first, leaf);
                         self.key_limit(radius)
@@ -106,9 +113,10 @@ impl<'v> MidPhase<'v> {
         let Some(surface) = body.surface() else { return self.against_cells(piece, body) };
         let (probe, radius) =
             self.convex_probe(&LocalFrame::new(body), body, &piece.convex, body.margin);
+        let slabs = Slabs::new(self.motion.is_none().then_some(&piece.convex), &body.frame);
         surface.walk(
             self.key_limit(radius),
-            |boxes, limit| probe.test(boxes, limit),
+            |boxes, limit| slabs.tighten(boxes, limit, probe.test(boxes, limit)),
             |packet, _| {
                 self.each_lane(&probe, radius, (body, surface), packet, |search, lane| {
                     search.meet(piece, &Piece::lane(body, surface, packet, lane))

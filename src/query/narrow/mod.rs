@@ -1,5 +1,6 @@
 //! The narrow phase: the separation of two convex pieces, by the quickest algorithm that is sure.
 
+mod box_face;
 mod closed_form;
 mod difference;
 mod operands;
@@ -26,7 +27,7 @@ const SIMD_EXTENTS: core::ops::Range<f32> = 1e-2..1e5;
 /// How two pieces stand, or proof that they are further apart than the cutoff.
 pub(crate) type Answer = Result<PairSeparation, SeparatingAxis>;
 
-/// The one dispatcher. It tries a closed form, the box SAT, GJK and EPA in `f32`, and last GJK and
+/// The one dispatcher. It tries a closed form, a box's face, the box SAT, GJK and EPA in `f32`, and last GJK and
 /// EPA in `f64`. `hint` is a guess at the normal, which is not zero.
 ///
 /// `finish` is inlined once for a closed form, whose result so stays in registers.
@@ -46,6 +47,11 @@ pub(crate) fn dispatch<R>(
 
 #[inline(never)]
 fn search(pair: impl Operands, request: &Request, hint: Option<Vec3>, output: Output) -> Answer {
+    if pair.may_rest_on_box(request)
+        && let Some(answer) = pair.with_pieces(|pieces| by_box_face(pieces, request))
+    {
+        return answer;
+    }
     if request.depth
         && let Some(answer) = pair.boxes().and_then(|boxes| by_box_sat(boxes, request))
     {
@@ -77,6 +83,14 @@ fn with_radii(cores: Separation, radii: [f64; 2], request: &Request) -> Answer {
         return Err(SeparatingAxis { axis: cores.normal, lower: value });
     }
     Ok(PairSeparation::whole(Separation { lower: value, upper: value, ..cores }, radii))
+}
+
+fn by_box_face(pieces: [&Convex<'_>; 2], request: &Request) -> Option<Answer> {
+    let radii = [pieces[0].radius, pieces[1].radius];
+    Some(match box_face::of_cores(pieces, request)? {
+        Ok(cores) => with_radii(cores, radii, request),
+        Err(clear) => Err(SeparatingAxis { lower: clear.lower - radii[0] - radii[1], ..clear }),
+    })
 }
 
 #[inline(always)]

@@ -1,10 +1,11 @@
 //! The two forms in which a pair of convex pieces reaches the dispatcher.
 
+use super::box_face::cuboid_of;
 use super::closed_form::{self, from_local, from_point, from_segments};
 use crate::math::lanes::wide;
 use crate::math::{Affine, Each, Vec3};
 use crate::shape::{BuiltIn, Convex, Core, Instance, Primitive, SimdCore, dispatch};
-use crate::solver::Separation;
+use crate::solver::{Request, Separation};
 
 /// Two convex pieces, in the form that each algorithm takes. Each method but the last gives None
 /// for pieces that have no such form.
@@ -19,6 +20,8 @@ pub(crate) trait Operands: Copy {
     ) -> Option<(Separation, [f64; 2])> {
         None
     }
+    /// Whether one is a box, with a fair chance that a face of it settles `request`.
+    fn may_rest_on_box(self, request: &Request) -> bool;
     fn boxes(self) -> Option<BoxPair>;
     fn simd(&self) -> Option<SimdPair<'_>>;
     /// Calls `solve` with the pieces as the `f64` solvers take them.
@@ -103,6 +106,18 @@ impl Operands for Objects<'_> {
     }
 
     #[inline(always)]
+    fn may_rest_on_box(self, request: &Request) -> bool {
+        // A search for a depth costs so much that even a small box is worth a try.
+        let least_ratio = if request.depth { 0.5 } else { 4.0 };
+        let carries = |block: &Instance, other: &Instance| {
+            block.size >= least_ratio * other.size
+                && matches!(block.geometry.0.primitive(), Some(Primitive::Cuboid(_)))
+                && !other.geometry.is_half_space()
+        };
+        carries(self.1, self.0) || carries(self.0, self.1)
+    }
+
+    #[inline(always)]
     fn boxes(self) -> Option<BoxPair> {
         let frame = |instance: &Instance| {
             let Primitive::Cuboid(cuboid) = instance.geometry.0.primitive()? else { return None };
@@ -144,6 +159,11 @@ impl Operands for [&Convex<'_>; 2] {
     fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
         let cores = closed_form::of_cores(self[0], self[1], tolerance)?;
         Some((cores, [self[0].radius, self[1].radius]))
+    }
+
+    #[inline(always)]
+    fn may_rest_on_box(self, request: &Request) -> bool {
+        request.depth && self.iter().any(|piece| cuboid_of(piece).is_some())
     }
 
     #[inline(always)]
