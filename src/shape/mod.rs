@@ -20,7 +20,7 @@ pub use geometry::Geometry;
 pub(crate) use geometry::Kind;
 pub use half_space::HalfSpace;
 pub(crate) use placed::{
-    Convex, Core, Form, Instance, PartFilter, Piece, Placed, SimdCore, Source,
+    Convex, Core, Focus, Form, Instance, PartFilter, Piece, Placed, SimdCore, Source,
 };
 pub(crate) use primitive::{BuiltIn, Outline, Primitive, compass, dispatch};
 pub use primitive::{

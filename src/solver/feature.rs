@@ -16,8 +16,11 @@ impl Corner {
     pub(crate) const SUPPORT: u32 = u32::MAX / 2;
 }
 
+/// The most corners that a shape gives a feature.
+pub(crate) const MAX_CORNERS: usize = 32;
+
 /// A point, a segment, or a convex polygon in either winding.
-pub(crate) type Feature = SmallVec<[Corner; 32]>;
+pub(crate) type Feature = SmallVec<[Corner; MAX_CORNERS]>;
 
 /// Orders `corners` around their convex outline as seen along `normal`, starting at the lowest
 /// id, and drops those that are not on it. This is Andrew's monotone chain.

@@ -14,7 +14,7 @@ pub(crate) mod simd;
 mod simplex;
 mod toi;
 
-pub(crate) use feature::{Corner, Feature, convex_outline};
+pub(crate) use feature::{Corner, Feature, MAX_CORNERS, convex_outline};
 pub(crate) use gjk::{Output, separate, solve};
 pub(crate) use nearest::{between_segments, on_segment, on_triangle, triangle_weights};
 pub(crate) use planes::Planes;

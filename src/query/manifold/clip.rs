@@ -1,10 +1,9 @@
-//! The overlap of two facets as seen along a contact normal, by Sutherland and Hodgman's clipping.
-
-use smallvec::SmallVec;
+//! The overlap of two facets as seen along a contact normal.
 
 use super::facet::Facet;
-use crate::math::{Vec3, clamp, max, min};
-use crate::solver::{Corner, on_segment, triangle_weights};
+use super::outline::{Outcode, View};
+use crate::math::{Each, Vec3, clamp, min};
+use crate::solver::{Corner, MAX_CORNERS, on_segment, triangle_weights};
 
 /// A corner may be this far outside a face, relative to the smaller facet, and count as on it.
 /// Equal boxes in a stack then keep their corners, and so their ids, as they jitter.
@@ -46,132 +45,129 @@ impl Overlap {
     }
 }
 
-/// A corner of what is left of the subject.
-#[derive(Clone, Copy)]
-struct ClipVertex {
-    point: Vec3,
-    names: [Name; 2],
-    onward: Onward,
-    /// It was let in by the slack.
-    is_outside: bool,
-}
-
-/// The edge that leads from a [`ClipVertex`] to the next.
-#[derive(Clone, Copy)]
-enum Onward {
-    Subject(Name),
-    /// The place of the corner that the window's edge starts at.
-    Window(u32),
-}
-
-/// Each of the window's edges adds at most one corner.
-type Outline = SmallVec<[ClipVertex; 64]>;
-
-/// Gives the corners of the overlap, in order around it. Where a corner of each facet coincides,
-/// the first's names it. The slack is at least `tolerance`.
-#[inline]
+/// Gives the corners of the overlap: first those of the facets, then the crossings of their edges.
+/// Where a corner of each facet coincides, the first's names it. The slack is at least `tolerance`.
 pub(super) fn clip(
     [first, second]: [&Facet; 2],
     normal: Vec3,
     tolerance: f64,
-    mut found: impl FnMut(Overlap),
+    found: &mut dyn FnMut(Overlap),
 ) {
-    let span = min(first.span, second.span);
-    let swapped = match (&first.corners[..], &second.corners[..]) {
-        (_, [_, _, _, ..]) => false,
-        ([_, _, _, ..], _) => true,
-        (own, other) => {
-            return clip_segments([own, other], normal, ON_SEGMENT * span + tolerance, &mut found);
-        }
-    };
+    let (span, counts) =
+        (min(first.span, second.span), [first.corners.len(), second.corners.len()]);
+    if counts[0] <= 2 && counts[1] <= 2 {
+        return clip_segments(
+            [&first.corners, &second.corners],
+            normal,
+            ON_SEGMENT * span + tolerance,
+            found,
+        );
+    }
+    let (swapped, slack) = (counts[1] <= 2, ON_FACE * span + tolerance);
     let (subject, window) = if swapped { (second, first) } else { (first, second) };
-    let slack = ON_FACE * span + tolerance;
-    let (mut one, mut other) = (Outline::new(), Outline::new());
-    let lift = window.area / window.area.dot(normal);
-    for vertex in cut([&mut one, &mut other], subject, window, normal, slack) {
-        let under = if vertex.is_outside {
-            let (point, distance) = nearest_on_rim(vertex.point, &window.corners, normal);
-            // Past a sharp corner, the slack of its two edges reaches far.
-            if distance > 4.0 * slack {
-                continue;
-            }
-            point
-        } else if window.is_planar {
-            vertex.point + normal * (window.corners[0].point - vertex.point).dot(lift)
-        } else {
-            on_fan(vertex.point, &window.corners, normal)
-        };
-        let overlap = Overlap { points: [vertex.point, under], names: vertex.names };
-        found(if swapped { overlap.swapped() } else { overlap });
+    let mut clipping = Clipping { subject, window, normal, slack, swapped, found };
+    if counts[0] <= 4 && counts[1] <= 4 {
+        clipping.run::<1>()
+    } else {
+        clipping.run::<{ MAX_CORNERS / 4 }>()
     }
 }
 
-/// What of `subject` lies over the polygon `window`, in one of the two buffers.
-fn cut<'a>(
-    [mut now, mut next]: [&'a mut Outline; 2],
-    subject: &Facet,
-    window: &Facet,
+/// A subject, and the polygon that it is seen through.
+struct Clipping<'a> {
+    subject: &'a Facet,
+    window: &'a Facet,
     normal: Vec3,
     slack: f64,
-) -> &'a [ClipVertex] {
-    let (corners, rim) = (&subject.corners[..], &window.corners[..]);
-    let after = |place: usize, count: usize| if place + 1 == count { 0 } else { place + 1 };
-    now.extend(corners.iter().enumerate().map(|(place, corner)| ClipVertex {
-        point: corner.point,
-        names: [corner_name(corner.id), 0],
-        onward: Onward::Subject(edge_name(corner, &corners[after(place, corners.len())])),
-        is_outside: false,
-    }));
-    let (is_closed, up) = (corners.len() > 2, normal.facing(window.area));
-    for (place, start) in rim.iter().enumerate() {
-        let end = &rim[after(place, rim.len())];
-        let outward = (end.point - start.point).cross(up);
-        let (level, band) = (outward.dot(start.point), slack * outward.abs().largest());
-        let beyond = |vertex: &ClipVertex| outward.dot(vertex.point) - level;
-        // The small share leaves a point that is on the edge, but for rounding, where it is.
-        let past = |distance: f64| distance > 1e-3 * band;
-        if !past(now.iter().map(beyond).fold(f64::MIN, max)) {
-            continue;
-        }
-        next.clear();
-        let (vertices, along) = (&now[..], Onward::Window(place as u32));
-        let mut to = beyond(&vertices[0]);
-        for (index, vertex) in vertices.iter().enumerate() {
-            let following = &vertices[after(index, vertices.len())];
-            let from = core::mem::replace(&mut to, beyond(following));
-            if from <= band {
-                let onward = if from >= -band && to > band { along } else { vertex.onward };
-                next.push(ClipVertex {
-                    onward,
-                    is_outside: vertex.is_outside | past(from),
-                    ..*vertex
-                });
-            }
-            if min(from, to) < -band
-                && max(from, to) > band
-                && (is_closed || index + 1 < vertices.len())
-            {
-                let names = match vertex.onward {
-                    Onward::Subject(name) => [name, edge_name(start, end)],
-                    Onward::Window(other) if after(place, rim.len()) == other as usize => {
-                        [0, corner_name(end.id)]
-                    }
-                    Onward::Window(_) => [0, corner_name(start.id)],
-                };
-                next.push(ClipVertex {
-                    point: vertex.point.lerp(following.point, from / (from - to)),
-                    names,
-                    onward: if from < 0.0 { along } else { vertex.onward },
-                    is_outside: vertex.is_outside | following.is_outside,
-                });
+    swapped: bool,
+    found: &'a mut dyn FnMut(Overlap),
+}
+
+impl Clipping<'_> {
+    /// For facets of at most `4 * N` corners.
+    fn run<const N: usize>(&mut self) {
+        let (subject, window) = (self.subject, self.window);
+        // Seen from the smaller, whatever is near enough to matter keeps its precision in `f32`.
+        let smaller = if subject.span <= window.span { subject } else { window };
+        let view = View::new(self.normal, smaller.corners[0].point, self.slack);
+        let (own, rim) = (view.outline::<N>(subject), view.outline::<N>(window));
+        let (corners, edges) = (&subject.corners[..], rim.edges());
+        let (mut outcodes, mut all) = ([[Outcode::default(); 4]; N], 0);
+        let outcodes = outcodes.as_flattened_mut();
+        for (place, (corner, outcode)) in corners.iter().zip(&mut *outcodes).enumerate() {
+            *outcode = edges.outcode(own.point(place));
+            all |= outcode.outside;
+            if outcode.outside == 0 {
+                self.add(corner.point, [corner_name(corner.id), 0], outcode.past != 0);
             }
         }
-        core::mem::swap(&mut now, &mut next);
-        if now.is_empty() {
-            break;
+        if all == 0
+            || outcodes[..corners.len()].iter().fold(all, |all, code| all & code.outside) != 0
+        {
+            return;
+        }
+        if corners.len() > 2 {
+            let (edges, lift) = (own.edges(), subject.area / subject.area.dot(self.normal));
+            for (place, corner) in window.corners.iter().enumerate() {
+                if edges.outcode(rim.point(place)).past == 0 {
+                    let points = [over(corner.point, subject, self.normal, lift), corner.point];
+                    self.give(Overlap { points, names: [0, corner_name(corner.id)] });
+                }
+            }
+        }
+        let count = if corners.len() > 2 { corners.len() } else { corners.len() - 1 };
+        for start in 0..count {
+            let ends = [start, if start + 1 == corners.len() { 0 } else { start + 1 }];
+            let [from, to] = ends.each(|end| outcodes[end]);
+            if from.outside & to.outside == 0 && from.outside | to.outside != 0 {
+                let is_marginal = (from.past | to.past) & !(from.outside | to.outside) != 0;
+                for (share, edge) in edges
+                    .crossings(ends.each(|end| own.point(end)), [from, to])
+                    .into_iter()
+                    .flatten()
+                {
+                    let ([a, b], rim) = (ends.each(|end| &corners[end]), &window.corners[..]);
+                    let names = [
+                        edge_name(a, b),
+                        edge_name(&rim[edge], rim.get(edge + 1).unwrap_or(&rim[0])),
+                    ];
+                    self.add(a.point.lerp(b.point, share.into()), names, is_marginal);
+                }
+            }
         }
     }
-    now
+
+    /// Adds a point of the subject. One that `is_marginal` may be outside the window by the slack.
+    #[inline]
+    fn add(&mut self, point: Vec3, names: [Name; 2], is_marginal: bool) {
+        let window = self.window;
+        let under = if is_marginal {
+            let (under, distance) = nearest_on_rim(point, &window.corners, self.normal);
+            // Past a sharp corner, the slack of its two edges reaches far.
+            if distance > 4.0 * self.slack {
+                return;
+            }
+            under
+        } else {
+            over(point, window, self.normal, window.area / window.area.dot(self.normal))
+        };
+        self.give(Overlap { points: [point, under], names });
+    }
+
+    #[inline(always)]
+    fn give(&mut self, overlap: Overlap) {
+        (self.found)(if self.swapped { overlap.swapped() } else { overlap });
+    }
+}
+
+/// The point of a polygon over `point`. `lift` is its area over that area's share along `normal`.
+#[inline(always)]
+fn over(point: Vec3, polygon: &Facet, normal: Vec3, lift: Vec3) -> Vec3 {
+    if polygon.is_planar {
+        point + normal * (polygon.corners[0].point - point).dot(lift)
+    } else {
+        on_fan(point, &polygon.corners, normal)
+    }
 }
 
 /// The point over `point` of a polygon's rim that is nearest, or of its inside, and how far aside it is.
@@ -190,7 +186,7 @@ fn nearest_on_rim(point: Vec3, rim: &[Corner], normal: Vec3) -> (Vec3, f64) {
         (start, from) = (end, to);
     }
     let distance = crate::math::sqrt(best.1);
-    // A later cut can bring a point that the slack let in back inside.
+    // A crossing between two corners that the slack let in may itself be inside.
     if turns[0] != turns[1] { (on_fan(point, rim, normal), 0.0) } else { (best.0, distance) }
 }
 
@@ -200,7 +196,9 @@ fn on_fan(point: Vec3, rim: &[Corner], normal: Vec3) -> Vec3 {
     let mut best = (rim[0].point, f64::NEG_INFINITY);
     for pair in rim[1..].windows(2) {
         let [a, b, c] = [rim[0], pair[0], pair[1]];
-        let Some(weights) = triangle_weights([a, b, c].map(flat)).map(Vec3::from) else { continue };
+        let Some(weights) = triangle_weights([a, b, c].each(flat)).map(Vec3::from) else {
+            continue;
+        };
         if weights.smallest() > best.1 {
             let kept = weights.max(Vec3::ZERO);
             let mixed = a.point * kept.x + b.point * kept.y + c.point * kept.z;
@@ -211,13 +209,13 @@ fn on_fan(point: Vec3, rim: &[Corner], normal: Vec3) -> Vec3 {
 }
 
 /// Each of the two is a point or a segment.
-fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut impl FnMut(Overlap)) {
-    let ends = both.map(|corners| [corners[0], corners[corners.len() - 1]]);
+fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut dyn FnMut(Overlap)) {
+    let ends = both.each(|corners| [corners[0], corners[corners.len() - 1]]);
     let (mut count, mut seen) = (0, Vec3::ZERO);
     for side in 0..2 {
         for corner in both[side] {
-            let [start, end] = ends[1 - side].map(|other| other.point);
-            let [from, to] = [start, end].map(|other| (other - corner.point).cross(normal));
+            let [start, end] = ends[1 - side].each(|other| other.point);
+            let [from, to] = [start, end].each(|other| (other - corner.point).cross(normal));
             let share = on_segment(from, to);
             let is_new = count == 0
                 || (corner.point - seen).cross(normal).length_squared() > 16.0 * slack * slack;
@@ -234,7 +232,7 @@ fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut imp
     let [[a, b], [c, d]] = &ends;
     let (own, other, offset) = (b.point - a.point, d.point - c.point, c.point - a.point);
     let area = own.cross(other).dot(normal);
-    let shares = [other, own].map(|edge| offset.cross(edge).dot(normal) / area);
+    let shares = [other, own].each(|edge| offset.cross(edge).dot(normal) / area);
     // Parallel segments give NaN or a share out of range.
     if count < 2 && shares.iter().all(|&share| clamp(share, 0.0, 1.0) == share) {
         let points = [a.point + own * shares[0], c.point + other * shares[1]];

@@ -59,10 +59,9 @@ impl Manifold {
         len: usize,
         point: impl Fn(usize) -> ContactPoint,
     ) -> Self {
-        let mut points = [point(0); 4];
-        for (index, slot) in points.iter_mut().enumerate().take(len).skip(1) {
-            *slot = point(index);
-        }
+        let first = point(0);
+        let later = |index: usize| if index < len { point(index) } else { first };
+        let points = [first, later(1), later(2), later(3)];
         Self { normal, first_child, second_child, points, len }
     }
 

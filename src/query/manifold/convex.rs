@@ -1,22 +1,33 @@
 //! The manifold of two convex objects, and the way in for all others.
 
-use super::clip::corner_name;
 use super::contacts::{Contacts, Manifold};
 use super::facet::Facet;
-use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale};
+use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale, smaller_side};
 use super::reduce::reduce;
 use crate::accuracy::Accuracy;
+use crate::math::{Each, Vec3};
 use crate::query::narrow::{self, Objects, PairSeparation};
 use crate::query::pair::Pair;
-use crate::shape::Instance;
+use crate::shape::{Instance, Placed, Primitive};
 use crate::solver::{Output, Request, Separation};
+
+/// Past this sine between their axes, clipping finds one point of two capsules.
+const CROSSED: f64 = 0.03;
+
+#[inline(always)]
+fn is_ball(placed: &Placed<'_>) -> bool {
+    placed.ball_radius().is_some()
+}
 
 impl Pair<'_> {
     #[inline(always)]
     pub(crate) fn contacts(&self, look_ahead: f64) -> Contacts {
         let ([first, second], cutoff) = (self.instances, look_ahead + self.tolerance);
         if !self.is_convex() {
-            return self.contacts_of_pieces(cutoff, [&[]; 2]);
+            return self.contacts_of_pieces(
+                cutoff,
+                [&self.first, &self.second].each(core::slice::from_ref),
+            );
         }
         // The request is that of `penetration`, so the two give the very same normal.
         let request = Request { depth: true, ..self.request(cutoff) };
@@ -28,11 +39,13 @@ impl Pair<'_> {
             #[inline(always)]
             |answer| match answer {
                 Ok(found) if found.separation.upper <= cutoff => {
-                    match [&self.first, &self.second].map(|placed| placed.ball_radius().is_some()) {
-                        [false, false] => {
-                            clipped([first, second], self.accuracy, cutoff, &found.separation)
-                        }
-                        [is_first, _] => self.on_ball(&found, is_first),
+                    if is_ball(&self.first)
+                        || is_ball(&self.second)
+                        || self.are_crossed_capsules(found.separation.normal)
+                    {
+                        self.one_point(&found)
+                    } else {
+                        clipped([first, second], self.accuracy, cutoff, &found.separation)
                     }
                 }
                 _ => Contacts::default(),
@@ -49,19 +62,32 @@ impl Pair<'_> {
     ) -> Contacts {
         match neighbours {
             [[], []] => self.contacts(look_ahead),
-            _ => self.contacts_of_pieces(look_ahead + self.tolerance, neighbours),
+            _ => self.contacts_with_neighbours(look_ahead + self.tolerance, neighbours),
         }
     }
 
-    /// A ball touches in one point, which the narrow phase has found.
+    /// Capsules lie along each other only while their axes are all but parallel.
     #[inline(always)]
-    fn on_ball(&self, found: &PairSeparation, is_first: bool) -> Contacts {
+    fn are_crossed_capsules(&self, normal: Vec3) -> bool {
+        let axis = |placed: &Placed<'_>| {
+            matches!(placed.kind.primitive(), Some(Primitive::Capsule(_)))
+                .then(|| placed.frame.linear.y)
+                .filter(|_| placed.similarity > 0.0)
+        };
+        axis(&self.first).zip(axis(&self.second)).is_some_and(|(own, other)| {
+            own.cross(other).dot(normal).abs()
+                > CROSSED * self.first.similarity * self.second.similarity
+        })
+    }
+
+    /// For shapes that touch in one point, which the narrow phase has found.
+    #[inline(always)]
+    fn one_point(&self, found: &PairSeparation) -> Contacts {
         let Separation { normal, lower, .. } = found.separation;
-        let id = u64::from(corner_name(0)) << if is_first { 32 } else { 0 };
         let point = Candidate {
             points: found.surface_points(normal),
             depth: -lower,
-            id,
+            id: 0,
             origin: Origin::FirstCorner,
         };
         Contacts::one(Manifold::new(normal.to_vector(), [0; 2], 1, |_| point.rounded(self, [0; 2])))
@@ -80,22 +106,18 @@ fn clipped(
     let (pieces, normal, scale) =
         ([pair.first.piece(0), pair.second.piece(0)], separation.normal, Scale::new(pair, cutoff));
     let (mut own, mut other) = (Facet::new(), Facet::new());
-    own.set(&pieces[0], -normal, scale.focus);
-    other.set(&pieces[1], normal, scale.focus);
+    own.set(&pieces[0], -normal, &scale.focus);
+    other.set(&pieces[1], normal, &scale.focus);
     let facing = FacingPieces {
         pieces: [&pieces[0], &pieces[1]],
         facets: [&own, &other],
         normal,
-        // Objects of about one size keep their order, so that their ids do not flicker.
-        slider: usize::from(second.size < 0.5 * first.size),
+        slider: smaller_side(pair.instances),
         has_corners: [true; 2],
     };
     let mut found = Candidates::new();
     facing.clip_with_deepest(&scale, separation, &mut found);
-    if found.iter().any(|candidate| candidate.origin != found[0].origin) {
-        found.sort_unstable_by_key(|candidate| (candidate.origin, candidate.id));
-    }
-    let chosen = reduce(&found, normal, pair);
+    let chosen = reduce(&found, true, normal, pair);
     let places = chosen.places();
     Contacts::one(Manifold::new(normal.to_vector(), [0; 2], places.len(), |index| {
         found[places[index]].rounded(pair, [0; 2])

@@ -1,7 +1,7 @@
 //! A feature, made ready for clipping along a contact normal.
 
 use crate::math::{Vec3, max};
-use crate::shape::Convex;
+use crate::shape::{Convex, Focus};
 use crate::solver::{Corner, Feature};
 
 /// A face whose normal has less than this cosine with the contact's is seen edge on.
@@ -25,8 +25,8 @@ impl Facet {
         Self { corners: Feature::new(), area: Vec3::ZERO, span: 0.0, is_planar: true }
     }
 
-    /// Becomes the feature of `convex` along the unit `outward`. See [`Convex::feature`] for `focus`.
-    pub(super) fn set(&mut self, convex: &Convex<'_>, outward: Vec3, focus: f64) {
+    /// Becomes the feature of `convex` along the unit `outward`.
+    pub(super) fn set(&mut self, convex: &Convex<'_>, outward: Vec3, focus: &Focus) {
         self.corners.clear();
         self.is_planar = convex.feature(outward, focus, &mut self.corners);
         let Some((base, others)) = self.corners.split_first() else { return };

@@ -1,21 +1,25 @@
 //! Contact manifolds, by a pipeline of five stages.
 //!
-//! 1. Axis: the narrow phase gives two convex pieces their normal.
+//! 1. Axis (`axis`): the narrow phase gives two convex pieces their normal.
 //! 2. Features (`facet`): each turns a face, an edge or a vertex toward the other.
-//! 3. Clipping (`clip`, `points`): the corners of the overlap of the two are the points.
-//! 4. Internal edges (`planes`, `surface`): among many pieces, the normals that the rest of the
+//! 3. Clipping (`outline`, `clip`, `points`): the corners of the overlap of the two are the points.
+//! 4. Internal edges (`planes`, `surface`, `collect`): among many pieces, the normals that the rest of the
 //!    surface contradicts are dropped, and those pieces are clipped along the ones that stand.
 //! 5. Reduction (`patches`, `reduce`): points that share a normal are joined, and four are kept.
 //!
 //! `convex` runs it for two convex objects, which skip stage 4, and `composite` for all others.
 
+mod axis;
 mod clip;
+mod collect;
 mod composite;
 mod contacts;
 mod convex;
 mod facet;
 mod internal_edge;
+mod outline;
 mod patches;
+mod pieces;
 mod planes;
 mod points;
 mod reduce;

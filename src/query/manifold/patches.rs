@@ -39,6 +39,8 @@ pub(super) struct Patches {
     points: SmallVec<[PatchPoint; CROWD]>,
     /// How many points call for the next thinning.
     crowd: usize,
+    /// Each patch so far has the points of one facet, which lie together and are distinct.
+    is_tidy: bool,
 }
 
 fn mix(hash: u64, value: u64) -> u64 {
@@ -64,32 +66,48 @@ impl Patches {
     #[inline(always)]
     pub(super) fn new() -> Self {
         let (headings, points) = (SmallVec::new(), SmallVec::new());
-        Self { headings, unlisted: BTreeMap::new(), points, crowd: CROWD }
+        Self { headings, unlisted: BTreeMap::new(), points, crowd: CROWD, is_tidy: true }
     }
 
     pub(super) fn add(&mut self, normal: Vec3, candidates: &[Candidate], pieces: [&Piece<'_>; 2]) {
         if candidates.is_empty() {
             return;
         }
-        let sources = pieces.each(Piece::source);
-        let (patch, parts) = (
-            self.patch(normal, sources.each(|source| source.child)) as u32,
-            sources.each(|source| source.part as u32),
-        );
-        let hashes = pieces.each(|piece| piece_hashes(piece, normal));
+        let ((patch, hashes), parts) =
+            (self.start(normal, pieces), pieces.each(|piece| piece.source().part as u32));
         for candidate in candidates {
-            if self.points.len() == self.crowd {
-                self.thin();
-            }
-            let [first, second] =
-                [0, 1].each(|side| hashes[side][usize::from(candidate.names()[side] != 0)]);
-            let id = mix(mix(first, candidate.id), second);
-            self.points.push(PatchPoint {
-                candidate: Candidate { id, ..*candidate },
-                parts,
-                patch,
-            });
+            self.push(candidate, patch, &hashes, parts);
         }
+    }
+
+    /// Adds corners of one facet, each with the pieces that it is on. All have the same children.
+    pub(super) fn add_corners<'a>(
+        &mut self,
+        normal: Vec3,
+        corners: impl Iterator<Item = (Candidate, [&'a Piece<'a>; 2])>,
+    ) {
+        let mut shared = None;
+        for (candidate, pieces) in corners {
+            let (patch, hashes) = *shared.get_or_insert_with(|| self.start(normal, pieces));
+            self.push(&candidate, patch, &hashes, pieces.each(|piece| piece.source().part as u32));
+        }
+    }
+
+    #[inline]
+    fn start(&mut self, normal: Vec3, pieces: [&Piece<'_>; 2]) -> (u32, [[u64; 2]; 2]) {
+        let patch = self.patch(normal, pieces.each(|piece| piece.body.child as usize));
+        (patch as u32, pieces.each(|piece| piece_hashes(piece, normal)))
+    }
+
+    #[inline]
+    fn push(&mut self, candidate: &Candidate, patch: u32, hashes: &[[u64; 2]; 2], parts: [u32; 2]) {
+        if self.points.len() == self.crowd {
+            self.thin();
+        }
+        let [first, second] =
+            [0, 1].each(|side| hashes[side][usize::from(candidate.names()[side] != 0)]);
+        let id = mix(mix(first, candidate.id), second);
+        self.points.push(PatchPoint { candidate: Candidate { id, ..*candidate }, parts, patch });
     }
 
     fn patch(&mut self, normal: Vec3, children: [usize; 2]) -> usize {
@@ -107,6 +125,8 @@ impl Patches {
         });
         if patch == new {
             self.headings.push((normal, children));
+        } else {
+            self.is_tidy = false;
         }
         patch
     }
@@ -153,11 +173,13 @@ impl Patches {
     }
 
     pub(super) fn finish(&mut self, pair: &Pair<'_>) -> Contacts {
-        self.sort();
+        if !self.is_tidy {
+            self.sort();
+        }
         let mut contacts = Contacts::default();
         for patch in self.points.chunk_by(|a, b| a.patch == b.patch) {
             let (normal, children) = self.headings[patch[0].patch as usize];
-            let chosen = reduce(patch, normal, pair);
+            let chosen = reduce(patch, self.is_tidy, normal, pair);
             let point = |index: usize| {
                 let point = &patch[chosen.places()[index]];
                 point.candidate.rounded(pair, point.parts.each(|part| part as usize))
@@ -177,22 +199,21 @@ impl Patches {
 /// One corner can be in two patches. Dropping a bit leaves room to count up from any id.
 fn make_ids_distinct(manifolds: &mut [Manifold]) {
     let mut ids = SmallVec::<[(u64, usize); 64]>::new();
-    for (number, manifold) in manifolds.iter().enumerate() {
-        ids.extend(
-            manifold
-                .points()
-                .iter()
-                .zip(4 * number..)
-                .map(|(point, place)| (point.id.0 >> 1, place)),
-        );
+    for (number, manifold) in manifolds.iter_mut().enumerate() {
+        for (point, place) in manifold.points[..manifold.len].iter_mut().zip(4 * number..) {
+            point.id.0 >>= 1;
+            ids.push((point.id.0, place));
+        }
     }
-    // The points of one patch have distinct ids already.
-    if manifolds.len() > 1 {
+    // Most lists are short and have no repeat, which is quicker to see than to sort.
+    let repeats =
+        |(place, (id, _)): (usize, &(u64, usize))| ids[..place].iter().any(|other| other.0 == *id);
+    if ids.len() > 24 || ids.iter().enumerate().any(repeats) {
         ids.sort_unstable();
-    }
-    let mut unused = 0;
-    for (id, place) in ids {
-        let id = if manifolds.len() > 1 { id.max(unused) } else { id };
-        (manifolds[place / 4].points[place % 4].id.0, unused) = (id, id + 1);
+        let mut unused = 0;
+        for &(id, place) in &ids {
+            (manifolds[place / 4].points[place % 4].id.0, unused) =
+                (id.max(unused), id.max(unused) + 1);
+        }
     }
 }

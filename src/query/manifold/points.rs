@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::clip::{Name, Overlap, clip, corner_name, is_corner};
 use super::facet::Facet;
 use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Vec3, max, min};
+use crate::math::{Each, Vec3, max, min};
 use crate::query::pair::Pair;
-use crate::shape::{Convex, Instance};
+use crate::shape::{Convex, Focus, Instance};
 use crate::solver::{Corner, Separation};
 
 /// Clipping has missed the deepest point if it falls short by this share of the smaller object.
@@ -58,20 +58,35 @@ pub(super) struct Scale {
     pub(super) slack: f64,
     /// The least depth that is kept.
     pub(super) shallowest: f64,
-    /// The smaller object is within this of the origin.
-    pub(super) focus: f64,
+    pub(super) focus: Focus,
 }
 
 impl Scale {
     #[inline(always)]
     pub(super) fn new(pair: &Pair<'_>, cutoff: f64) -> Self {
+        let [first, second] = pair.instances;
+        let smaller = if extent(second) < extent(first) { second } else { first };
         Self {
             tolerance: pair.tolerance,
             slack: SHORTFALL * pair.size + pair.tolerance,
             shallowest: -cutoff - 4.0 * F32_ROUNDING * pair.size,
-            focus: Instance::smaller(pair.instances[0], pair.instances[1]).bounding_radius.into(),
+            focus: Focus {
+                center: smaller.position() - pair.origin,
+                radius: smaller.bounding_radius.into(),
+            },
         }
     }
+}
+
+fn extent(instance: &Instance) -> f32 {
+    if instance.geometry.is_half_space() { f32::INFINITY } else { instance.bounding_radius }
+}
+
+/// The side of a pair that is much the smaller. Objects of about one size keep their order, so
+/// that their ids do not flicker.
+#[inline]
+pub(super) fn smaller_side([first, second]: [&Instance; 2]) -> usize {
+    usize::from(extent(second) < 0.5 * extent(first))
 }
 
 /// Two pieces with the facets that they turn toward each other.
@@ -88,12 +103,15 @@ pub(super) struct FacingPieces<'a> {
 
 impl FacingPieces<'_> {
     #[inline(always)]
-    fn candidate(&self, Overlap { points: [first, second], names }: Overlap) -> Candidate {
+    pub(super) fn candidate(
+        &self,
+        Overlap { points: [first, second], names }: Overlap,
+    ) -> Candidate {
         let points = [
             first - self.normal * self.pieces[0].radius,
             second + self.normal * self.pieces[1].radius,
         ];
-        let origin = match [0, 1].map(|side| is_corner(names[side]) & self.has_corners[side]) {
+        let origin = match [0, 1].each(|side| is_corner(names[side]) & self.has_corners[side]) {
             _ if names.contains(&corner_name(Corner::SUPPORT)) => Origin::Support,
             [true, _] => Origin::FirstCorner,
             [_, true] => Origin::SecondCorner,
@@ -123,7 +141,7 @@ impl FacingPieces<'_> {
                 add(Overlap { points: [point, under], names: [corner_name(id), 0] });
             }
         } else if !own.corners.is_empty() {
-            clip([own, other], self.normal, scale.tolerance, add);
+            clip([own, other], self.normal, scale.tolerance, &mut add);
         }
         reached
     }

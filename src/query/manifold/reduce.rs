@@ -35,17 +35,13 @@ pub(super) fn highest(scores: impl Iterator<Item = f64>) -> usize {
     scores.enumerate().fold((0, f64::NEG_INFINITY), better).0
 }
 
-/// The first candidate whose score is above `least` and is not clearly beaten.
+/// The first lasting candidate whose score is above `least` and is not clearly beaten.
 #[inline(always)]
-fn best(
-    outline: &[impl AsRef<Candidate>],
-    least: f64,
-    score: impl Fn(Vec3) -> f64,
-) -> Option<usize> {
+fn best(patch: &[impl AsRef<Candidate>], least: f64, score: impl Fn(Vec3) -> f64) -> Option<usize> {
     let (mut best, mut bar) = (None, least);
-    for (place, candidate) in outline.iter().enumerate() {
+    for (place, candidate) in patch.iter().enumerate() {
         let score = score(candidate.as_ref().point());
-        if score > bar {
+        if score > bar && candidate.as_ref().origin != Origin::Support {
             (best, bar) = (Some(place), score * (1.0 + STICKINESS));
         }
     }
@@ -60,22 +56,29 @@ impl AsRef<Self> for Candidate {
 }
 
 /// One of the points is deepest. Depth is looked at last: on a patch that is all but level, jitter
-/// decides which point that is. Any [`Origin::Support`] comes last in `patch`, which is not empty.
-pub(super) fn reduce(patch: &[impl AsRef<Candidate>], normal: Vec3, pair: &Pair<'_>) -> Chosen {
+/// decides which point that is. `patch` is not empty.
+pub(super) fn reduce(
+    patch: &[impl AsRef<Candidate>],
+    is_one_facet: bool,
+    normal: Vec3,
+    pair: &Pair<'_>,
+) -> Chosen {
     let at = |place: usize| patch[place].as_ref();
     let mut chosen = Chosen { places: [0; 4], count: 1 };
-    if patch.len() == 1 {
-        return chosen;
+    // The corners of one convex facet are apart, and none is between two others.
+    let is_own_corner =
+        |place: usize| at(place).origin == at(0).origin && at(0).origin < Origin::Crossing;
+    if patch.len() == 1 || is_one_facet && patch.len() <= 4 && (0..patch.len()).all(is_own_corner) {
+        return Chosen { places: [0, 1, 2, 3], count: patch.len() };
     }
     let squared_between =
         |a: Vec3, b: Vec3| (a - b).length_squared() - (a - b).dot(normal) * (a - b).dot(normal);
-    let lasting = (0..patch.len()).rfind(|&place| at(place).origin != Origin::Support);
-    let outline = lasting.map_or(patch, |last| &patch[..=last]);
+    let start = (0..patch.len()).find(|&place| at(place).origin != Origin::Support).unwrap_or(0);
     let furthest = |from: usize| {
         let from = at(from).point();
-        best(outline, 0.0, |point| squared_between(point, from)).unwrap_or(0)
+        best(patch, 0.0, |point| squared_between(point, from)).unwrap_or(start)
     };
-    let first = if at(0).origin < Origin::Crossing { 0 } else { furthest(0) };
+    let first = if at(start).origin < Origin::Crossing { start } else { furthest(start) };
     let second = furthest(first);
     let (a, b) = (at(first).point(), at(second).point());
     let width = sqrt(max(squared_between(a, b), 0.0));
@@ -85,7 +88,7 @@ pub(super) fn reduce(patch: &[impl AsRef<Candidate>], normal: Vec3, pair: &Pair<
     if width > apart {
         chosen.push(second);
         let left = normal.cross(b - a);
-        if let Some(third) = best(outline, apart * width, |point| left.dot(point - a).abs()) {
+        if let Some(third) = best(patch, apart * width, |point| left.dot(point - a).abs()) {
             let c = at(third).point();
             let down = -normal * 1f64.copysign(left.dot(c - a));
             let sides = [down.cross(b - a), down.cross(c - b), down.cross(a - c)];
@@ -93,7 +96,7 @@ pub(super) fn reduce(patch: &[impl AsRef<Candidate>], normal: Vec3, pair: &Pair<
                 max(sides[0].dot(point - a), max(sides[1].dot(point - b), sides[2].dot(point - a)))
             };
             chosen.push(third);
-            best(outline, apart * width, added_area)
+            best(patch, apart * width, added_area)
                 .into_iter()
                 .for_each(|fourth| chosen.push(fourth));
         }

@@ -23,6 +23,8 @@ pub(super) struct ContactSurface<'a> {
     pub(super) weld: f64,
     /// Whether there is more than one piece in all.
     pub(super) is_composite: bool,
+    /// Whether any piece in hand is a voxel. What hides one may be out of the other side's reach.
+    pub(super) has_cells: bool,
 }
 
 /// How far `convex` reaches along the unit `direction`.
@@ -60,6 +62,7 @@ impl ContactSurface<'_> {
             self.pieces
                 .iter()
                 .any(|piece| rises(&piece.convex) && is_near(&piece.convex, point, self.weld))
+                || self.has_cells && self.any_near(point, self.weld, &rises)
         } else {
             self.any_near(point, self.weld, &rises)
         }
@@ -79,7 +82,12 @@ impl ContactSurface<'_> {
         })
     }
 
-    fn any_near(&self, point: Vec3, distance: f64, passes: &dyn Fn(&Convex<'_>) -> bool) -> bool {
+    pub(super) fn any_near(
+        &self,
+        point: Vec3,
+        distance: f64,
+        passes: &dyn Fn(&Convex<'_>) -> bool,
+    ) -> bool {
         let kind = Kind::Convex(Primitive::Point(Point::default()));
         let probe = Placed::new(&kind, Affine { translation: point, ..Affine::IDENTITY }, 0.0);
         self.objects.iter().any(|object| {

@@ -7,11 +7,18 @@ use crate::math::{Each, Vec3, min};
 use crate::shape::primitive::{BuiltIn, Facing, add_polygon, compass, dispatch};
 use crate::solver::{Corner, Feature, convex_outline};
 
+/// A ball that holds the smaller object of a contact. A wide face is true to its rim there.
+#[derive(Clone, Copy)]
+pub(crate) struct Focus {
+    pub(crate) center: Vec3,
+    pub(crate) radius: f64,
+}
+
 impl Convex<'_> {
     /// Adds, in order, the corners of the face, edge or vertex of the core that looks most along the
-    /// unit `direction`. The other object is within `focus` of the origin. Returns false if the
+    /// unit `direction`. Returns false if the
     /// corners may not lie in one plane.
-    pub(crate) fn feature(&self, direction: Vec3, focus: f64, feature: &mut Feature) -> bool {
+    pub(crate) fn feature(&self, direction: Vec3, focus: &Focus, feature: &mut Feature) -> bool {
         let numbered = |point: Vec3, id: u32| Corner { point, id };
         let is_planar = match self.core {
             Core::Point(point) => {
@@ -58,7 +65,7 @@ impl Convex<'_> {
     }
 
     /// The unit normal of the flat face that looks most along the unit `direction`, if there is one.
-    pub(crate) fn face_normal(&self, direction: Vec3, focus: f64) -> Option<Vec3> {
+    pub(crate) fn face_normal(&self, direction: Vec3, focus: &Focus) -> Option<Vec3> {
         let Core::Local(primitive) = self.core else {
             return self
                 .half_space_normal()
@@ -66,12 +73,12 @@ impl Convex<'_> {
         };
         let toward = self.facing(direction, focus);
         let normal = dispatch!(primitive, shape => shape.face_normal(&toward))?;
-        (self.frame.linear.inverse_transpose() * normal).unit()
+        (toward.stretch.unwrap_or_else(|| self.frame.linear.inverse_transpose()) * normal).unit()
     }
 
     #[inline(always)]
-    fn facing(&self, direction: Vec3, focus: f64) -> Facing {
-        let (linear, origin) = (&self.frame.linear, -self.frame.translation);
+    fn facing(&self, direction: Vec3, focus: &Focus) -> Facing {
+        let (linear, origin) = (&self.frame.linear, focus.center - self.frame.translation);
         let local = linear.project(direction);
         if self.similarity > 0.0 {
             let shrink = self.similarity.recip();
@@ -81,7 +88,7 @@ impl Convex<'_> {
                 for_normals: local * shrink,
                 stretch: None,
                 focus: focus_at,
-                focus_radius: focus * shrink,
+                focus_radius: focus.radius * shrink,
             };
         }
         let stretch = linear.inverse_transpose();
@@ -93,7 +100,7 @@ impl Convex<'_> {
             for_normals,
             stretch: Some(stretch),
             focus: stretch.project(origin),
-            focus_radius: focus * Vec3::from(across).largest(),
+            focus_radius: focus.radius * Vec3::from(across).largest(),
         }
     }
 

@@ -4,7 +4,7 @@ use super::convex::{Convex, Core};
 use super::filter::PartFilter;
 use crate::bounds::Aabb;
 use crate::math::{Affine, Vec3, bits};
-use crate::shape::composite::{Composite, CompoundData, Packet, Pieces, Surface, VoxelData};
+use crate::shape::composite::{CompoundData, Packet, Pieces, Surface, VoxelData};
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{BuiltIn, Primitive, Skeleton, dispatch};
 use crate::tree::{Boxes, PlaneProbe, Probe};
@@ -123,26 +123,28 @@ impl<'a> Placed<'a> {
         }
     }
 
-    /// Whether [`Self::piece`] gives its pieces, so that they need no [`Self::holder`].
+    /// Whether this is voxels, or a compound whose leaf `child` is.
     #[inline]
-    pub(crate) fn holds_its_pieces(&self) -> bool {
-        !matches!(
-            self.kind.composite().map(Composite::pieces),
-            Some(Pieces::Compound(_) | Pieces::Voxels(_))
-        )
+    pub(crate) fn has_cells(&self, child: u32) -> bool {
+        match self.kind.composite().map(|composite| composite.pieces()) {
+            Some(Pieces::Compound(compound)) => compound.leaf_kind(child).voxels().is_some(),
+            Some(Pieces::Voxels(_)) => true,
+            Some(Pieces::Surface(_)) | None => false,
+        }
     }
 
-    /// The leaf or the cell that the mid phase gave as the body of a piece, unless that was this.
+    /// A lasting copy of the leaf or the cell that the mid phase `lent` as the body of a piece.
+    /// None if that was this geometry itself.
     #[inline]
-    pub(crate) fn holder(&self, child: u32, piece: u32) -> Option<Self> {
-        match self.kind.composite()?.pieces() {
-            Pieces::Surface(_) => None,
-            Pieces::Voxels(grid) => grid.placed(grid.cell_of(piece), self),
-            Pieces::Compound(compound) => {
-                let leaf = compound.leaf(child, self);
-                leaf.holder(child, piece).or(Some(leaf))
-            }
-        }
+    pub(crate) fn holder(&self, lent: &Placed<'_>) -> Option<Self> {
+        let kind = match self.kind.composite()?.pieces() {
+            Pieces::Surface(_) => return None,
+            Pieces::Voxels(_) => self.kind,
+            Pieces::Compound(compound) => compound.leaf_kind(lent.child),
+        };
+        let kind = kind.voxels().map_or(kind, |grid| &grid.cuboid);
+        let Placed { frame, similarity, margin, child, part, .. } = *lent;
+        Some(Self { kind, frame, similarity, margin, child, part, filter: self.filter })
     }
 
     /// One lane of a packet of this geometry's surface.

@@ -9,6 +9,7 @@ mod piece;
 mod simd;
 
 pub(crate) use convex::{Convex, Core};
+pub(crate) use feature::Focus;
 pub(crate) use filter::PartFilter;
 pub(crate) use geometry::{Form, Placed};
 pub(crate) use instance::Instance;

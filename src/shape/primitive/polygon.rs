@@ -4,13 +4,11 @@
 //! closely where the other object is, so that a small body keeps its patch out to the rim.
 
 use super::built_in::Facing;
-use super::round::{compass, radial};
+use super::round::{COMPASS, compass, radial};
 use crate::math::{Vec3, max, sqrt};
-use crate::solver::{Corner, Feature, on_segment};
+use crate::solver::{Corner, Feature, MAX_CORNERS, on_segment};
 
-/// A face with up to this many corners is taken whole.
-const MAX_CORNERS: usize = 32;
-/// Corners that are spread all around a larger one.
+/// Corners that are spread all around a face that has too many.
 const SPREAD: usize = 16;
 /// A face is refined near the other object if it is this many times as wide.
 const WIDE: f64 = 3.0;
@@ -98,7 +96,9 @@ pub(super) fn add_disc(
         point: Vec3::new(radius * cosine, height, radius * sine),
         id,
     };
-    feature.extend(compass().zip(first_id..).map(|(bearing, id)| on_rim(bearing, id)));
+    feature.extend_from_slice(&core::array::from_fn::<_, 16, _>(|step| {
+        on_rim(COMPASS[step], first_id + step as u32)
+    }));
 
     let (lowest, tilt) = radial(toward.local);
     let least_gain = STANDS_OUT * radius * toward.local.length();

@@ -24,7 +24,7 @@ pub(super) fn simd_radial(vector: f32x4) -> f32x4 {
 }
 
 /// The cosine and sine of each sixteenth of a turn.
-pub(crate) fn compass() -> impl Iterator<Item = (f64, f64)> {
+pub(super) const COMPASS: [(f64, f64); 16] = {
     const COSINES: [f64; 5] = [
         1.0,
         0.923_879_532_511_286_7,
@@ -32,8 +32,16 @@ pub(crate) fn compass() -> impl Iterator<Item = (f64, f64)> {
         0.382_683_432_365_089_8,
         0.0,
     ];
-    (0..16).map(|step| {
+    let (mut compass, mut step) = ([(0.0, 0.0); 16], 0);
+    while step < 16 {
         let (cosine, sine) = (COSINES[step % 4], COSINES[4 - step % 4]);
-        [(cosine, sine), (-sine, cosine), (-cosine, -sine), (sine, -cosine)][step / 4]
-    })
+        compass[step] =
+            [(cosine, sine), (-sine, cosine), (-cosine, -sine), (sine, -cosine)][step / 4];
+        step += 1;
+    }
+    compass
+};
+
+pub(crate) fn compass() -> impl Iterator<Item = (f64, f64)> {
+    COMPASS.into_iter()
 }

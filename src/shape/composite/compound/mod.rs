@@ -199,6 +199,11 @@ impl CompoundData {
         }
     }
 
+    #[inline]
+    pub(crate) fn leaf_kind(&self, child: u32) -> &Kind {
+        &self.leaves[child as usize].geometry.0
+    }
+
     /// Every leaf, placed by the compound's own body.
     pub(crate) fn leaves<'a>(&'a self, whole: &Placed<'a>) -> impl Iterator<Item = Placed<'a>> {
         (0..self.leaves.len() as u32).map(|child| self.leaf(child, whole))

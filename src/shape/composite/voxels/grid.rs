@@ -21,7 +21,7 @@ pub(crate) struct VoxelData {
     /// Around the solid cells, or the origin if there is none.
     pub(crate) bounds: Box3,
     /// One cell, about its centre.
-    cuboid: Kind,
+    pub(crate) cuboid: Kind,
     pub(crate) log: EditLog,
 }
 
