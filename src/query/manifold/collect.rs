@@ -167,6 +167,10 @@ impl<'a> Collector<'a> {
             }
         }
         (!self.found.is_empty()).then_some(())?;
+        // In the order of a patch that was clipped, so that the same four are kept.
+        if self.found.len() > 4 {
+            self.found.sort_unstable_by_key(|candidate| candidate.id);
+        }
 
         let carries = |&pair: &usize, point: Vec3| {
             let Core::Triangle(corners) = planes.pieces(pair)[side].convex.core else {

@@ -21,6 +21,8 @@ const LISTED: usize = 16;
 #[derive(Clone, Copy, Debug)]
 struct PatchPoint {
     candidate: Candidate,
+    /// The id before the pieces were mixed in. Its order is the same on any surface.
+    names: u64,
     parts: [u32; 2],
     patch: u32,
 }
@@ -39,7 +41,7 @@ pub(super) struct Patches {
     points: SmallVec<[PatchPoint; CROWD]>,
     /// How many points call for the next thinning.
     crowd: usize,
-    /// Each patch so far has the points of one facet, which lie together and are distinct.
+    /// Each patch so far has at most four points of one facet, which lie together and are distinct.
     is_tidy: bool,
 }
 
@@ -75,6 +77,7 @@ impl Patches {
         }
         let ((patch, hashes), parts) =
             (self.start(normal, pieces), pieces.each(|piece| piece.source().part as u32));
+        self.is_tidy &= candidates.len() <= 4;
         for candidate in candidates {
             self.push(candidate, patch, &hashes, parts);
         }
@@ -107,7 +110,12 @@ impl Patches {
         let [first, second] =
             [0, 1].each(|side| hashes[side][usize::from(candidate.names()[side] != 0)]);
         let id = mix(mix(first, candidate.id), second);
-        self.points.push(PatchPoint { candidate: Candidate { id, ..*candidate }, parts, patch });
+        self.points.push(PatchPoint {
+            candidate: Candidate { id, ..*candidate },
+            names: candidate.id,
+            parts,
+            patch,
+        });
     }
 
     fn patch(&mut self, normal: Vec3, children: [usize; 2]) -> usize {
@@ -133,7 +141,9 @@ impl Patches {
 
     /// An order that does not depend on which piece gave a point, so that ties always go the same way.
     fn sort(&mut self) {
-        let key = |point: &PatchPoint| (point.patch, point.candidate.origin, point.candidate.id);
+        let key = |point: &PatchPoint| {
+            (point.patch, point.candidate.origin, point.names, point.candidate.id)
+        };
         self.points.sort_unstable_by(|a, b| {
             let deeper = || {
                 b.candidate

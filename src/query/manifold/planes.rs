@@ -119,7 +119,8 @@ impl<'a> Planes<'a> {
             }
             // A slanted point goes in through one triangle and ends under another, which it never touches.
             for &pair in likely.iter().filter(|_| is_left) {
-                if self.pairs[pair].state == State::Apart {
+                let is_sunk = |plane: u32| self.planes[plane as usize].separation.lower < 0.0;
+                if !matches!(self.pairs[pair].state, State::Under(plane) if is_sunk(plane)) {
                     self.try_faces(pair);
                 }
             }

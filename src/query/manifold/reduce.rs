@@ -65,10 +65,12 @@ pub(super) fn reduce(
 ) -> Chosen {
     let at = |place: usize| patch[place].as_ref();
     let mut chosen = Chosen { places: [0; 4], count: 1 };
-    // The corners of one convex facet are apart, and none is between two others.
+    // The corners of one convex polygon are apart, and none is between two others.
     let is_own_corner =
         |place: usize| at(place).origin == at(0).origin && at(0).origin < Origin::Crossing;
-    if patch.len() == 1 || is_one_facet && patch.len() <= 4 && (0..patch.len()).all(is_own_corner) {
+    if patch.len() == 1
+        || is_one_facet && (3..=4).contains(&patch.len()) && (0..patch.len()).all(is_own_corner)
+    {
         return Chosen { places: [0, 1, 2, 3], count: patch.len() };
     }
     let squared_between =

@@ -5,8 +5,8 @@
 
 use super::built_in::Facing;
 use super::round::{COMPASS, compass, radial};
-use crate::math::{Vec3, max, sqrt};
-use crate::solver::{Corner, Feature, MAX_CORNERS, on_segment};
+use crate::math::{Vec3, max, min, sqrt};
+use crate::solver::{Corner, Feature, MAX_CORNERS};
 
 /// Corners that are spread all around a face that has too many.
 const SPREAD: usize = 16;
@@ -69,9 +69,15 @@ fn add_thinned(
         places.push(top);
     }
     if size > WIDE * toward.focus_radius {
+        // The edges that lie beyond the other object, as seen from the middle.
+        let offset = toward.focus - center;
+        let (x, y) = (offset.dot(across), offset.dot(along));
+        let (ahead, aside) =
+            ((across * x + along * y).unit_or_up(), (along * x - across * y).unit_or_up());
         let is_near = |&place: &usize| {
-            let [start, end] = [place, place + 1].map(|at| point(at) - toward.focus);
-            start.lerp(end, on_segment(start, end)).length() <= toward.focus_radius
+            let [start, end] = [place, place + 1].map(|at| point(at) - center);
+            let (from, to, reach) = (start.dot(aside), end.dot(aside), 1.5 * toward.focus_radius);
+            (start + end).dot(ahead) > 0.0 && min(from, to) <= reach && max(from, to) >= -reach
         };
         let room = (MAX_CORNERS - places.len()) / 2;
         let stride = (0..count).filter(is_near).count().div_ceil(room).max(1);
