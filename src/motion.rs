@@ -4,7 +4,7 @@ use nalgebra::Vector3;
 
 use crate::error::Error;
 use crate::limits::{self, MAX_SWEEP_ANGLE};
-use crate::math::Vec3;
+use crate::math::{Affine, Mat3, Vec3};
 use crate::rotation;
 
 /// A steady translation and rotation, in world space, as `t` goes from 0 to 1.
@@ -62,5 +62,14 @@ impl Motion {
     /// The whole rotation, as its unit axis times its angle.
     pub fn rotation(&self) -> Vector3<f32> {
         self.turn.to_vector()
+    }
+
+    /// The move by the time `t` of an object whose position is `pivot`.
+    pub(crate) fn map(&self, pivot: Vec3, t: f64) -> Affine {
+        if self.turn == Vec3::ZERO || t == 0.0 {
+            return Affine { linear: Mat3::IDENTITY, translation: self.translation * t };
+        }
+        let linear = Mat3::from_turn(self.turn * t);
+        Affine { linear, translation: pivot + self.translation * t - linear * pivot }
     }
 }

@@ -1,6 +1,11 @@
 //! Rays, and the linear and rotating times of impact (TOI) behind sweeps.
+//!
+//! `sweep` picks the way. `linear` and `rotating` find the pairs of pieces that come near, and say
+//! how each pair touches. `joined` picks among those, so that the pieces act as one surface.
 
 mod inside;
+mod joined;
+mod linear;
 mod ray;
 mod ray_hit;
 mod ray_surface;
@@ -9,7 +14,9 @@ mod rotating;
 mod sweep;
 mod sweep_hit;
 mod toi;
+mod touch;
 mod wanted;
+mod way_out;
 
 pub(crate) use inside::encloses;
 pub(crate) use ray::cast_ray;

@@ -2,9 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::wanted::Wanted;
-use crate::math::{Vec3, min};
-use crate::query::midphase::DONE;
+use crate::math::Vec3;
 use crate::shape::Source;
 
 /// Where a moving object first touches another, in world space.
@@ -52,21 +50,4 @@ pub(crate) struct ExactSweepHit {
     /// How deep the two overlap, if they touch at the start.
     pub(crate) depth: Option<f64>,
     pub(crate) sources: [Source; 2],
-}
-
-impl ExactSweepHit {
-    /// Keeps the earliest, and of those at the start the deepest. Returns the search's new limit.
-    pub(crate) fn offer(
-        best: &mut Option<Self>,
-        new: Option<Self>,
-        limit: f64,
-        wanted: Wanted,
-    ) -> f64 {
-        if new.is_some_and(|new| {
-            best.is_none_or(|old| (new.t, old.depth, new.sources) < (old.t, new.depth, old.sources))
-        }) {
-            *best = new;
-        }
-        best.map_or(limit, |best| if wanted == Wanted::Any { DONE } else { min(best.t, limit) })
-    }
 }

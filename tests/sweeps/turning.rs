@@ -1,23 +1,15 @@
 //! Sweeps with rotation, against geometry and against fine steps in time.
 
-#[path = "../examples/support/random.rs"]
-#[allow(dead_code)]
-mod random;
-
 use std::f32::consts::{PI, TAU};
 
-use graze3d::nalgebra::{Matrix4, Point3, Rotation3, Vector3};
+use graze3d::nalgebra::{Matrix4, Point3, Vector3};
 use graze3d::shape::{
-    Capsule, Compound, Cone, Cuboid, Cylinder, HalfSpace, HeightField, Mesh, Sphere,
+    Capsule, Compound, Cone, Cuboid, Cylinder, HalfSpace, HeightField, Mesh, Sphere, Voxels,
 };
 use graze3d::{Error, Geometry, Motion, Object, Scene, Start};
-use random::Random;
 
-const UP: [f32; 3] = [0.0, 1.0, 0.0];
-
-fn at(geometry: impl Into<Geometry>, position: [f32; 3]) -> Result<Object, Error> {
-    Object::builder(geometry).position(position).build()
-}
+use crate::random::Random;
+use crate::{UP, at, cases, moved};
 
 #[test]
 fn a_spinning_blade_hits_a_thin_post() -> Result<(), Error> {
@@ -79,7 +71,7 @@ fn a_fast_wheel_just_off_the_ground_misses_it() -> Result<(), Error> {
     Ok(())
 }
 
-const KINDS: usize = 9;
+const KINDS: usize = 10;
 
 fn geometry(kind: usize, random: &mut Random) -> Result<Geometry, Error> {
     let [a, b, c] = [(); 3].map(|()| random.between(0.05, 1.0));
@@ -98,6 +90,7 @@ fn geometry(kind: usize, random: &mut Random) -> Result<Geometry, Error> {
             let mut child = |kind| placed(geometry(kind, random)?, 1.0, random);
             Compound::new([child(1)?, child(2)?, child(5)?])?.into()
         }
+        8 => Voxels::new([3; 3], [a, b, 0.4], |[x, y, z]| (x + 2 * y + z) % 4 == 0)?.into(),
         _ => HalfSpace::new(UP)?.into(),
     })
 }
@@ -114,19 +107,11 @@ fn placed(geometry: Geometry, spread: f32, random: &mut Random) -> Result<Object
     Object::builder(geometry).matrix(matrix).margin([0.0, 0.0, 0.1][random.below(3)]).build()
 }
 
-fn moved(object: &Object, motion: &Motion, t: f32) -> Result<Object, Error> {
-    let mut moved = object.clone();
-    let turn = Rotation3::new(motion.rotation() * t).to_homogeneous();
-    moved.set_matrix(turn * Matrix4::from_column_slice(&object.matrix()))?;
-    moved.set_position(object.position() + motion.translation() * t)?;
-    Ok(moved)
-}
-
 #[test]
 fn rotating_sweeps_agree_with_fine_steps() -> Result<(), Error> {
     const TICKS: u16 = 300;
     let (mut random, mut later_hits, mut misses) = (Random(11), 0, 0);
-    for case in 0..24 * KINDS * KINDS {
+    for case in 0..cases(20) * KINDS * KINDS {
         let kinds = [case % KINDS, case / KINDS % KINDS];
         let first = placed(geometry(kinds[0], &mut random)?, 2.5, &mut random)?;
         let second = placed(geometry(kinds[1], &mut random)?, 2.5, &mut random)?;
@@ -167,7 +152,7 @@ fn rotating_sweeps_agree_with_fine_steps() -> Result<(), Error> {
             // Backing off along the normal opens a gap. On a surface it may be a face's normal.
             let mut backed = first.clone();
             backed.set_position(first.position() + hit.normal * 0.01)?;
-            let convex = kinds.iter().all(|kind| !(5..=7).contains(kind));
+            let convex = kinds.iter().all(|kind| !(5..=8).contains(kind));
             assert!(!convex || backed.distance(&second) > 0.009, "a wrong normal in {case}");
         }
     }

@@ -1,25 +1,11 @@
 //! Sweeps in a line, against values from geometry.
 
-#[path = "../examples/support/random.rs"]
-#[allow(dead_code)]
-mod random;
-
-use graze3d::nalgebra::{Point3, Vector3};
+use graze3d::nalgebra::Point3;
 use graze3d::shape::{Capsule, Compound, Cuboid, Cylinder, HalfSpace, HeightField, Mesh, Sphere};
 use graze3d::{Error, Geometry, Motion, Mover, Object, Scene, Start, SweepHit};
-use random::Random;
 
-type Vector = Vector3<f32>;
-
-const UP: [f32; 3] = [0.0, 1.0, 0.0];
-
-fn at(geometry: impl Into<Geometry>, position: [f32; 3]) -> Result<Object, Error> {
-    Object::builder(geometry).position(position).build()
-}
-
-fn blocking(translation: impl Into<Vector>) -> Result<Motion, Error> {
-    Ok(Motion::linear(translation)?.blocking_only())
-}
+use crate::random::Random;
+use crate::{UP, Vector, at, blocking};
 
 /// Each reaches 0.5 from its middle along every axis.
 fn feet() -> Result<[Geometry; 4], Error> {

@@ -1,0 +1,169 @@
+//! The short move that frees an object from many pieces at once, and the planes that hold it there.
+//!
+//! One piece's own way out may lead into the next, across an internal edge. But whatever an object
+//! meets first, coming from a free place, is a real face or edge. So this finds any free place
+//! nearby, and sweeps back from it, sliding on what it meets.
+
+use super::joined::Obstacles;
+use super::linear::{Linear, is_endless, shifted};
+use super::touch::{Ask, snap_to_face};
+use crate::math::{Vec3, max};
+use crate::motion::Motion;
+use crate::query::midphase::MidPhase;
+use crate::query::narrow::separate;
+use crate::query::pair::Pair;
+use crate::shape::{Piece, Placed};
+use crate::solver::{Planes, Request};
+
+const MAX_PUSHES: u32 = 12;
+const MAX_SWEEPS: usize = 6;
+/// The longest way out, relative to the deepest overlap. A cone's tip that is sunk at a seam gets
+/// out of each side sooner than out of both.
+const MAX_DETOUR: f64 = 8.0;
+/// The gap that is kept on the way back, in tolerances, so that each sweep starts apart.
+const HAIR: f64 = 8.0;
+
+/// The objects as they stand at one time of a sweep.
+pub(super) struct Standing<'a> {
+    pub(super) obstacles: Obstacles<'a>,
+    pub(super) motions: [&'a Motion; 2],
+    pub(super) t: f64,
+    /// An offset of the first object, and more margin for it.
+    pub(super) offset: Vec3,
+    pub(super) margin: f64,
+}
+
+pub(super) enum WayOut {
+    /// No overlap is more than a rounding.
+    Free,
+    Found {
+        lift: Vec3,
+        planes: Planes,
+    },
+    /// There is no room nearby.
+    Wedged {
+        depth: f64,
+    },
+}
+
+#[derive(Clone, Copy)]
+struct Overlap {
+    normal: Vec3,
+    depth: f64,
+    tolerance: f64,
+}
+
+impl Standing<'_> {
+    /// A way out that is no longer than `short` is never too long.
+    pub(super) fn way_out(&self, short: f64) -> WayOut {
+        let Some(deepest) = self.deepest(Vec3::ZERO) else { return WayOut::Free };
+        let longest = max(MAX_DETOUR * deepest.depth, short);
+        let (mut at, mut overlap) = (Vec3::ZERO, deepest);
+        for push in 0..MAX_PUSHES {
+            // Pushing further than needed ends the back and forth between the sides of a seam.
+            at += overlap.normal * (overlap.depth * (1.0 + f64::from(push) / 2.0));
+            if at.length() > 4.0 * longest {
+                break;
+            }
+            if let Some(next) = self.deepest(at) {
+                overlap = next;
+                continue;
+            }
+            let mut planes = Planes::default();
+            if push > 0 {
+                at = self.slide_back(at, HAIR * deepest.tolerance, &mut planes);
+            }
+            if planes.normals().next().is_none() {
+                planes.add(deepest.normal, deepest.depth);
+            }
+            if at.length() <= longest {
+                return WayOut::Found { lift: at, planes };
+            }
+            break;
+        }
+        WayOut::Wedged { depth: deepest.depth }
+    }
+
+    /// Moves from the free place `at` as near to no offset as the `planes` on the way allow.
+    fn slide_back(&self, mut at: Vec3, hair: f64, planes: &mut Planes) -> Vec3 {
+        // Aiming askew keeps a corner from landing exactly on the edge that it was sunk in.
+        let mut target = at.cross(Vec3::SLANT) / 64.0;
+        for _ in 0..MAX_SWEEPS {
+            let Some((share, normal)) = self.first_block(at, target - at) else {
+                if planes.normals().next().is_some() {
+                    return target;
+                }
+                (at, target) = (target, Vec3::ZERO);
+                continue;
+            };
+            at = at.lerp(target, share);
+            planes.add(normal, normal.dot(at));
+            match planes.nearest(Vec3::ZERO, hair).or_else(|| planes.nearest(Vec3::ZERO, 0.0)) {
+                Some(nearest) => target = nearest,
+                None => break,
+            }
+        }
+        at
+    }
+
+    /// Gives the pairs with the first object moved by `offset`, if it can move `further` as well.
+    fn each_pair(&self, offset: Vec3, further: f64, visit: &mut dyn FnMut(&Pair<'_>)) {
+        let offset = self.offset + offset;
+        (self.obstacles)(self.t, offset.length() + further + self.margin, &mut |_, pair| {
+            let [first, second] = [(pair.first, 0), (pair.second, 1)].map(|(body, index)| {
+                let map = self.motions[index].map(body.frame.translation, self.t);
+                Placed { frame: map.after(&body.frame), ..body }
+            });
+            let first = Placed { margin: first.margin + self.margin, ..shifted(&first, offset) };
+            visit(&Pair { first, second, ..*pair });
+            self.t
+        });
+    }
+
+    /// The deepest overlap that is more than a rounding.
+    fn deepest(&self, offset: Vec3) -> Option<Overlap> {
+        let mut deepest = None::<Overlap>;
+        self.each_pair(offset, 0.0, &mut |pair| {
+            let max_error = pair.sweep_error(true);
+            let mut request = Request { max_error, depth: true, ..pair.request(-pair.tolerance) };
+            let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
+                if let Ok(found) = separate(&first.convex, &second.convex, &request)
+                    && -found.lower > pair.rounding_along(found.normal)
+                    && deepest.is_none_or(|old| -found.lower > old.depth)
+                {
+                    let (mut normal, depth) = (found.normal, -found.lower);
+                    if !is_endless([first, second]) {
+                        snap_to_face(pair, [first, second], Vec3::ZERO, found.lower, &mut normal);
+                    }
+                    deepest = Some(Overlap { normal, depth, tolerance: pair.tolerance });
+                    request.cutoff = found.lower;
+                }
+                request.cutoff
+            };
+            MidPhase::near(-pair.tolerance, pair.tolerance, &mut visit)
+                .run(&pair.first, &pair.second);
+        });
+        deepest
+    }
+
+    /// The share of `motion` that is free from `offset`, and the normal of what ends it.
+    fn first_block(&self, offset: Vec3, motion: Vec3) -> Option<(f64, Vec3)> {
+        let motions = [
+            &Motion { translation: motion, ..Motion::default() }.blocking_only(),
+            &Motion::default(),
+        ];
+        let mut first = None::<(f64, Vec3)>;
+        self.each_pair(offset, motion.length(), &mut |pair| {
+            let mut ask = Ask { slides_on: Some(&[]), ..Ask::whole(Some(0.0), 1.0) };
+            Linear::new(pair, motions).each_candidate(1.0, &mut |meet| {
+                if let Some(hit) = meet(&ask).and_then(|touch| touch.blocking())
+                    && first.is_none_or(|(t, _)| hit.t < t)
+                {
+                    (first, ask.limit) = (Some((hit.t, hit.normal)), hit.t);
+                }
+                ask.limit
+            });
+        });
+        first
+    }
+}
