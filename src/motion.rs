@@ -49,6 +49,10 @@ impl Motion {
 
     /// Ignores the contacts that the motion leaves or slides along, and reports only those that
     /// block it. A character, which always touches something, wants this.
+    ///
+    /// The parts of a mesh, a height field, a compound or voxels are one surface, whose internal
+    /// edges block nothing. An object that starts sunk in it slides on, and sinks no deeper than
+    /// the shortest move that would have freed it.
     #[must_use]
     pub fn blocking_only(self) -> Self {
         Self { blocking_only: true, ..self }

@@ -12,7 +12,7 @@ use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max};
 use crate::motion::Motion;
 use crate::object::Object;
-use crate::query::{Pair, RayHit, Wanted};
+use crate::query::{RayHit, Wanted};
 use crate::ray::Ray;
 use crate::scene::{ObjectId, View};
 use crate::shape::Instance;
@@ -215,8 +215,9 @@ impl<'a> Probe<'a> {
         self.shell.placement.position = (self.origin + at).to_f32();
         let sees = |id, slot| self.sees(id, slot);
         let overlap = |id: ObjectId| {
-            let pair = Pair::new(&self.shell, &self.object(id)?.instance, self.view.accuracy());
-            let found = pair.penetration(&pair.deepest().ok()?);
+            let found = self.view.with_pair(&self.shell, id, self.object(id)?, |pair| {
+                Some(pair.penetration(&pair.deepest().ok()?))
+            })?;
             let (point, part, child) = (found.second, found.second_part, found.second_child);
             Some(Overlap {
                 normal: Vec3::from(found.normal).unit_or_up(),

@@ -11,7 +11,7 @@ use crate::query::{
     self, ClosestPoints, Contacts, NearestPoint, Pair, Penetration, RayHit, SweepHit, Wanted,
 };
 use crate::ray::Ray;
-use crate::shape::Instance;
+use crate::shape::{Instance, PartFilter};
 use crate::solver::Output;
 
 /// An object's queries at a chosen [`Accuracy`], from [`Object::with_accuracy`].
@@ -77,6 +77,17 @@ impl Object {
     /// Where `ray` first meets the object. No ray slips between triangles that share an edge.
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
         self.usual().cast_ray(ray)
+    }
+
+    /// Every place where `ray` enters or leaves the object, nearest first.
+    ///
+    /// A hit's `side` is [`Front`](crate::Side::Front) on the way into a solid and
+    /// [`Back`](crate::Side::Back) on the way out, so a ray from inside begins with a `Back`. A
+    /// triangle or a polygon is crossed once, by the side that is met, and so is an edge or a
+    /// vertex that several share. Each leaf of a compound has its own crossings, while voxels that
+    /// touch, or the margins of a mesh's parts, are one solid. Normals face the ray's origin.
+    pub fn crossings(&self, ray: &Ray) -> impl ExactSizeIterator<Item = RayHit> + use<> {
+        self.usual().crossings(ray)
     }
 
     /// When this object, making `motion`, first touches `other`. However fast or thin they are,
@@ -204,6 +215,12 @@ impl<'a> WithAccuracy<'a> {
     /// See [`Object::cast_ray`].
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
         query::cast_ray(&self.object.instance, &ray.line(), self.accuracy, Wanted::First)
+    }
+
+    /// See [`Object::crossings`].
+    pub fn crossings(&self, ray: &Ray) -> impl ExactSizeIterator<Item = RayHit> + use<> {
+        query::crossings(&self.object.instance, PartFilter::ALL, &ray.line(), self.accuracy)
+            .into_iter()
     }
 
     /// See [`Object::sweep`].

@@ -11,8 +11,8 @@ mod narrow;
 mod pair;
 mod penetration;
 
+pub(crate) use cast::{Joined, Wanted, cast_ray, cast_ray_at_parts, crossings, encloses};
 pub use cast::{RayHit, Side, Start, SweepHit, TriangleHit};
-pub(crate) use cast::{Wanted, cast_ray, encloses};
 pub use closest::{ClosestPoints, NearestPoint};
 pub use manifold::{ContactId, ContactPoint, Contacts, Manifold};
 pub(crate) use midphase::speed;

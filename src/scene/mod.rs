@@ -28,6 +28,7 @@ mod scene_core;
 mod space_table;
 mod spaces;
 mod store;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -41,7 +42,7 @@ pub use impact_search::Impact;
 pub use lists::{Found, List};
 pub use objects::Scene;
 pub(crate) use plan::{Detail, Party, Plan, Responder, ResponseKind, Steps};
-pub use query::{Filter, Query};
+pub use query::{Filter, FilterParts, Query};
 pub(crate) use view::View;
 #[cfg(feature = "serde")]
 pub(crate) use {

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::limits;
 use crate::math::max;
 use crate::object::Object;
-use crate::query::{ClosestPoints, NearestPoint, Pair};
+use crate::query::{ClosestPoints, NearestPoint};
 use crate::shape::Instance;
 use crate::tree::Probe;
 
@@ -67,12 +67,13 @@ impl View<'_> {
             key_limit(within),
             |boxes, limit| probe.test(boxes, limit),
             |id, object| {
-                let pair = Pair::new(instance, &object.instance, self.accuracy());
                 // The search may stop at a bound that is a little above the distance it reports.
-                let closest = pair.closest_points(
-                    f64::from(within) * (1.0 + 2.0 * f64::from(self.accuracy().max_error()))
-                        + 2.0 * pair.tolerance,
-                );
+                let closest = self.with_pair(instance, id, object, |pair| {
+                    pair.closest_points(
+                        f64::from(within) * (1.0 + 2.0 * f64::from(self.accuracy().max_error()))
+                            + 2.0 * pair.tolerance,
+                    )
+                });
                 found.extend(
                     closest
                         .filter(|closest| closest.distance <= within)

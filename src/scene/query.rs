@@ -46,18 +46,24 @@ pub struct Query<'a, T, F = ()> {
 
 pub(crate) trait Keeps<T> {
     const KEEPS_ALL: bool;
+    const KEEPS_ALL_PARTS: bool;
     fn keeps(&self, id: ObjectId, data: &T) -> bool;
+    fn keeps_part(&self, id: ObjectId, child: usize, part: usize) -> bool;
 }
 
-/// The closures that a [`Query`] is filtered by: `()` for none, and a pair for one more. It is
-/// sealed, and only needed as the bound of a function that takes any query.
+/// The closures that a [`Query`] is filtered by: `()` for none, and a pair or a [`FilterParts`] for
+/// one more. It is sealed, and only needed as the bound of a function that takes any query.
 #[expect(private_bounds, reason = "the private supertrait seals the trait")]
 pub trait Filter<T>: Keeps<T> {}
 
 impl<T> Filter<T> for () {}
 impl<T> Keeps<T> for () {
     const KEEPS_ALL: bool = true;
+    const KEEPS_ALL_PARTS: bool = true;
     fn keeps(&self, _: ObjectId, _: &T) -> bool {
+        true
+    }
+    fn keeps_part(&self, _: ObjectId, _: usize, _: usize) -> bool {
         true
     }
 }
@@ -65,8 +71,28 @@ impl<T> Keeps<T> for () {
 impl<T, F: Filter<T>, G: Fn(ObjectId, &T) -> bool> Filter<T> for (F, G) {}
 impl<T, F: Filter<T>, G: Fn(ObjectId, &T) -> bool> Keeps<T> for (F, G) {
     const KEEPS_ALL: bool = false;
+    const KEEPS_ALL_PARTS: bool = F::KEEPS_ALL_PARTS;
     fn keeps(&self, id: ObjectId, data: &T) -> bool {
         self.0.keeps(id, data) && self.1(id, data)
+    }
+    fn keeps_part(&self, id: ObjectId, child: usize, part: usize) -> bool {
+        self.0.keeps_part(id, child, part)
+    }
+}
+
+/// The [`Filter`] of a query after [`Query::filter_parts`].
+#[derive(Clone, Debug)]
+pub struct FilterParts<F, G>(F, G);
+
+impl<T, F: Filter<T>, G: Fn(ObjectId, usize, usize) -> bool> Filter<T> for FilterParts<F, G> {}
+impl<T, F: Filter<T>, G: Fn(ObjectId, usize, usize) -> bool> Keeps<T> for FilterParts<F, G> {
+    const KEEPS_ALL: bool = F::KEEPS_ALL;
+    const KEEPS_ALL_PARTS: bool = false;
+    fn keeps(&self, id: ObjectId, data: &T) -> bool {
+        self.0.keeps(id, data)
+    }
+    fn keeps_part(&self, id: ObjectId, child: usize, part: usize) -> bool {
+        self.0.keeps_part(id, child, part) && self.1(id, child, part)
     }
 }
 
@@ -118,13 +144,39 @@ impl<'a, T, F: Filter<T>> Query<'a, T, F> {
         Query { scene, layers, ignored, filter: (filter, keep) }
     }
 
+    /// Sees only the parts for which `keep(id, child, part)`, and every earlier filter, returns
+    /// true. The others are as if absent, so a neighbour's edge or side is then a real one.
+    ///
+    /// `child` and `part` are those of a hit: both are 0 for a convex object. `keep` is asked about
+    /// the parts that a search comes near, in any order and perhaps more than once.
+    pub fn filter_parts<G: Fn(ObjectId, usize, usize) -> bool>(
+        self,
+        keep: G,
+    ) -> Query<'a, T, FilterParts<F, G>> {
+        let Self { scene, layers, ignored, filter } = self;
+        Query { scene, layers, ignored, filter: FilterParts(filter, keep) }
+    }
+
     pub(crate) fn view<R>(&self, ask: impl FnOnce(&View<'_>) -> R) -> R {
         let passes = |id: ObjectId, slot: usize| {
             self.scene.data[slot].as_ref().is_some_and(|data| self.filter.keeps(id, data))
         };
         let filter =
             if F::KEEPS_ALL { None } else { Some(&passes as &dyn Fn(ObjectId, usize) -> bool) };
-        ask(&View { core: &self.scene.core, layers: self.layers, ignored: &self.ignored, filter })
+        let keeps =
+            |id: ObjectId, child: usize, part: usize| self.filter.keeps_part(id, child, part);
+        let parts = if F::KEEPS_ALL_PARTS {
+            None
+        } else {
+            Some(&keeps as &dyn Fn(ObjectId, usize, usize) -> bool)
+        };
+        ask(&View {
+            core: &self.scene.core,
+            layers: self.layers,
+            ignored: &self.ignored,
+            filter,
+            parts,
+        })
     }
 
     /// The first hit along `ray`.
@@ -142,6 +194,11 @@ impl<'a, T, F: Filter<T>> Query<'a, T, F> {
         self.view(|view| view.all_ray_hits(ray))
     }
 
+    /// Every entry and exit along `ray`, nearest first. See [`Object::crossings`].
+    pub fn crossings(&self, ray: &Ray) -> Found<(ObjectId, RayHit)> {
+        self.view(|view| view.crossings(ray))
+    }
+
     /// [`Self::cast_ray`] for each of `rays`, on rayon's threads.
     #[cfg(feature = "parallel")]
     pub fn par_cast_rays(&self, rays: &[Ray]) -> alloc::vec::Vec<Option<(ObjectId, RayHit)>>
@@ -154,6 +211,9 @@ impl<'a, T, F: Filter<T>> Query<'a, T, F> {
     }
 
     /// The first object that `mover` touches as it makes `motion`.
+    ///
+    /// To a [blocking](Motion::blocking_only) motion, the objects in the scene's seamless layers are
+    /// one surface.
     pub fn sweep(&self, mover: &Object, motion: &Motion) -> Option<(ObjectId, SweepHit)> {
         self.view(|view| view.sweep_hit(mover, motion, Wanted::First))
     }

@@ -12,11 +12,14 @@ use crate::bounds::{Aabb, BoundingVolume, Frustum};
 use crate::error::Error;
 use crate::limits;
 use crate::math::{Vec3, max};
-use crate::motion::Motion;
 use crate::object::Object;
-use crate::query::{ClosestPoints, NearestPoint, Pair, RayHit, SweepHit, Wanted, cast_ray, speed};
+use crate::query::{
+    ClosestPoints, NearestPoint, Pair, RayHit, Side, Wanted, cast_ray, cast_ray_at_parts,
+    crossings, speed,
+};
 use crate::ray::{Line, Ray};
-use crate::shape::Instance;
+use crate::shape::{Instance, PartFilter, Placed, Source};
+use crate::solver::Output;
 use crate::tag::Layers;
 use crate::tree::{Box3, Boxes, PathProbe, PlaneProbe, Probe, STOP, SeparationProbe};
 
@@ -28,36 +31,38 @@ pub(crate) struct View<'a> {
     pub(super) ignored: &'a [ObjectId],
     /// The user's filter, by id and slot.
     pub(crate) filter: Option<&'a dyn Fn(ObjectId, usize) -> bool>,
+    /// The user's filter, by id, child and part.
+    pub(super) parts: Option<&'a dyn Fn(ObjectId, usize, usize) -> bool>,
 }
 
 /// Which hits a cast keeps.
 #[derive(Clone, Copy, PartialEq)]
-enum Keep {
+pub(super) enum Keep {
     One(Wanted),
     All,
 }
 
 /// The hits of a cast so far, each with its time.
-struct Hits<H> {
-    keep: Keep,
-    limit: f64,
+pub(super) struct Hits<H> {
+    pub(super) keep: Keep,
+    pub(super) limit: f64,
     best: Option<(f32, ObjectId, H)>,
     all: Gathered<(f32, ObjectId, H)>,
 }
 
 impl<H> Hits<H> {
     #[inline(always)]
-    fn new(keep: Keep, limit: f64) -> Self {
+    pub(super) fn new(keep: Keep, limit: f64) -> Self {
         Self { keep, limit, best: None, all: Gathered::new() }
     }
 
-    fn wanted(&self) -> Wanted {
+    pub(super) fn wanted(&self) -> Wanted {
         if let Keep::One(wanted) = self.keep { wanted } else { Wanted::First }
     }
 
     /// Ties go to the lesser id, so that the shape of the tree never shows.
     #[inline(always)]
-    fn offer(&mut self, t: f32, id: ObjectId, hit: H) {
+    pub(super) fn offer(&mut self, t: f32, id: ObjectId, hit: H) {
         if self.keep == Keep::All {
             self.all.push((t, id, hit));
         } else if self.best.as_ref().is_none_or(|best| (t, id) < (best.0, best.1)) {
@@ -68,7 +73,7 @@ impl<H> Hits<H> {
     }
 
     #[inline(always)]
-    fn key_limit(&self, speed: f64) -> f32 {
+    pub(super) fn key_limit(&self, speed: f64) -> f32 {
         if self.keep == Keep::One(Wanted::Any) && self.best.is_some() {
             STOP
         } else {
@@ -77,11 +82,11 @@ impl<H> Hits<H> {
     }
 
     #[inline(always)]
-    fn into_best(self) -> Option<(ObjectId, H)> {
+    pub(super) fn into_best(self) -> Option<(ObjectId, H)> {
         self.best.map(|(_, id, hit)| (id, hit))
     }
 
-    fn into_all(mut self) -> Found<(ObjectId, H)> {
+    pub(super) fn into_all(mut self) -> Found<(ObjectId, H)> {
         self.all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         Found::new(self.all.into_iter().map(|(_, id, hit)| (id, hit)).collect())
     }
@@ -96,6 +101,28 @@ impl View<'_> {
     /// The same view with another filter.
     pub(crate) fn filtered<'a>(&'a self, filter: &'a dyn Fn(ObjectId, usize) -> bool) -> View<'a> {
         View { filter: Some(filter), ..*self }
+    }
+
+    /// Calls `ask` with the filter on the parts of one object.
+    #[inline(always)]
+    pub(super) fn with_parts<R>(&self, id: ObjectId, ask: impl FnOnce(PartFilter<'_>) -> R) -> R {
+        let keeps =
+            |source: Source| self.parts.is_none_or(|keeps| keeps(id, source.child, source.part));
+        ask(PartFilter(self.parts.map(|_| &keeps as &dyn Fn(Source) -> bool)))
+    }
+
+    /// Calls `ask` with `instance` and those parts of an object that the view sees.
+    #[inline(always)]
+    pub(crate) fn with_pair<R>(
+        &self,
+        instance: &Instance,
+        id: ObjectId,
+        object: &Object,
+        ask: impl FnOnce(&Pair<'_>) -> R,
+    ) -> R {
+        self.with_parts(id, |parts| {
+            ask(&Pair::new(instance, &object.instance, self.accuracy()).filtered(parts))
+        })
     }
 
     /// Gives the half-spaces, then the objects whose boxes pass `test`. `visit` gives the new limit.
@@ -113,7 +140,9 @@ impl View<'_> {
                 let (id, object) = (store.id(slot as usize), store.object(slot as usize));
                 let seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
                     && !self.ignored.contains(&id)
-                    && self.filter.is_none_or(|filter| filter(id, slot as usize));
+                    && self.filter.is_none_or(|filter| filter(id, slot as usize))
+                    // The parts of an object that has any are asked about one by one.
+                    && self.parts.is_none_or(|keeps| object.geometry().0.is_composite() || keeps(id, 0, 0));
                 if seen { visit(id, object) } else { limit }
             },
         );
@@ -141,12 +170,15 @@ impl View<'_> {
             |boxes, limit| probe.test(boxes, limit),
             #[inline(always)]
             |id, object| {
-                if let Some(hit) = cast_ray(
-                    &object.instance,
-                    &Line { limit: hits.limit, ..line },
-                    self.accuracy(),
-                    wanted,
-                ) {
+                let (instance, line) = (&object.instance, &Line { limit: hits.limit, ..line });
+                let hit = if self.parts.is_none() {
+                    cast_ray(instance, line, self.accuracy(), wanted)
+                } else {
+                    self.with_parts(id, |parts| {
+                        cast_ray_at_parts(instance, parts, line, self.accuracy(), wanted)
+                    })
+                };
+                if let Some(hit) = hit {
                     hits.offer(hit.t, id, hit);
                 }
                 hits.key_limit(speed)
@@ -166,59 +198,30 @@ impl View<'_> {
         hits.into_all()
     }
 
-    fn sweeps(&self, mover: &Object, motion: &Motion, hits: &mut Hits<SweepHit>) {
-        let (mover, accuracy, wanted) = (&mover.instance, self.accuracy(), hits.wanted());
-        let mut bounds = mover.loose_bounds(accuracy.tolerance());
-        if motion.turn != Vec3::ZERO {
-            let reach = Vec3::splat(
-                f64::from(mover.bounding_radius) * (1.001 + 2.0 * f64::from(accuracy.tolerance())),
-            );
-            bounds =
-                bounds.merged(&Box3::around(mover.position() - reach, mover.position() + reach));
-        }
-        let speed = speed(motion.translation);
-        let probe = PathProbe::new(&bounds, motion.translation, speed);
-        let test = |boxes: &Boxes, limit: f32| {
-            if mover.geometry.is_half_space() {
-                Probe::everything().test(boxes, limit)
-            } else {
-                probe.test(boxes, limit)
-            }
-        };
-        self.walk(hits.key_limit(speed), test, |id, object| {
-            let pair = Pair::new(mover, &object.instance, accuracy);
-            let sweep = |limit: f64| pair.sweep([motion, &Motion::default()], limit, wanted);
-            let mut found = sweep(hits.limit);
-            // A turning sweep's steps depend on the limit, which depends on the shape of the tree.
-            if found.is_some() && hits.limit < 1.0 && motion.turn != Vec3::ZERO {
-                found = sweep(1.0);
-            }
-            if let Some(hit) = found {
-                hits.offer(hit.t, id, hit);
-            }
-            hits.key_limit(speed)
-        });
-    }
-
-    pub(crate) fn sweep_hit(
-        &self,
-        mover: &Object,
-        motion: &Motion,
-        wanted: Wanted,
-    ) -> Option<(ObjectId, SweepHit)> {
-        let mut hits = Hits::new(Keep::One(wanted), 1.0);
-        self.sweeps(mover, motion, &mut hits);
-        hits.into_best()
-    }
-
-    pub(crate) fn all_sweep_hits(
-        &self,
-        mover: &Object,
-        motion: &Motion,
-    ) -> Found<(ObjectId, SweepHit)> {
-        let mut hits = Hits::new(Keep::All, 1.0);
-        self.sweeps(mover, motion, &mut hits);
-        hits.into_all()
+    /// Ties go to an exit, and then to the lesser id.
+    pub(super) fn crossings(&self, ray: &Ray) -> Found<(ObjectId, RayHit)> {
+        let (line, mut found) = (ray.line(), Gathered::new());
+        let speed = speed(line.direction);
+        let probe = PathProbe::new(&Box3::around(line.origin, line.origin), line.direction, speed);
+        let limit = Probe::limit(line.limit * speed);
+        self.walk(
+            limit,
+            |boxes, limit| probe.test(boxes, limit),
+            |id, object| {
+                let hits = self.with_parts(id, |parts| {
+                    crossings(&object.instance, parts, &line, self.accuracy())
+                });
+                // An exit stays behind its own entry, however thin the solid.
+                let mut entered = None;
+                for (index, hit) in hits.into_iter().enumerate() {
+                    entered = if hit.side == Some(Side::Front) { Some(hit.t) } else { entered };
+                    found.push(((hit.t.abs().to_bits(), entered == Some(hit.t), id, index), hit));
+                }
+                limit
+            },
+        );
+        found.sort_unstable_by_key(|(order, _)| *order);
+        Found::new(found.into_iter().map(|((_, _, id, _), hit)| (id, hit)).collect())
     }
 
     /// Keys are distances from `instance`.
@@ -238,11 +241,11 @@ impl View<'_> {
     fn gather(
         &self,
         test: &dyn Fn(&Boxes, f32) -> (f32x4, u32),
-        accepts: &dyn Fn(&Object) -> bool,
+        accepts: &dyn Fn(ObjectId, &Object) -> bool,
     ) -> Found<ObjectId> {
         let mut ids = Gathered::new();
         self.walk(0.0, test, |id, object| {
-            ids.extend(accepts(object).then_some(id));
+            ids.extend(accepts(id, object).then_some(id));
             0.0
         });
         ids.sort_unstable();
@@ -251,7 +254,12 @@ impl View<'_> {
 
     pub(crate) fn overlapping(&self, instance: &Instance) -> Found<ObjectId> {
         let probe = self.probe_around(instance);
-        self.gather(&|boxes, limit| probe.test(boxes, limit), &|object| {
+        self.gather(&|boxes, limit| probe.test(boxes, limit), &|id, object| {
+            if self.parts.is_some() && object.geometry().0.is_composite() {
+                return self.with_pair(instance, id, object, |pair| {
+                    pair.touch(None, Output::Bounds).is_ok()
+                });
+            }
             object.with_accuracy(self.accuracy()).touches(instance)
         })
     }
@@ -262,7 +270,7 @@ impl View<'_> {
 
     pub(super) fn overlapping_aabb(&self, aabb: &Aabb) -> Found<ObjectId> {
         let (bounds, accuracy) = (Box3::from(*aabb), self.accuracy());
-        let touches = |object: &Object| {
+        let touches = |id: ObjectId, object: &Object| {
             let [mut low, mut high] = bounds.corners();
             if !object.geometry().is_half_space() {
                 // Only what the object can reach matters, and a far larger box would cost precision.
@@ -270,15 +278,15 @@ impl View<'_> {
                 (low, high) = (low.max(least), high.min(most));
             }
             (high - low).smallest() >= 0.0
-                && Pair::touches_box(
-                    &object.instance,
-                    crate::shape::PartFilter::ALL,
-                    [low, high],
-                    accuracy,
-                )
+                && self.with_parts(id, |parts| {
+                    Pair::touches_box(&object.instance, parts, [low, high], accuracy)
+                })
         };
         let test = |boxes: &Boxes, _| (f32x4::ZERO, boxes.overlapping(&bounds) & boxes.occupied());
-        self.gather(&test, &|object| !aabb.is_bounded() || touches(object))
+        self.gather(&test, &|id, object| {
+            let may_be_absent = self.parts.is_some() && object.geometry().0.is_composite();
+            !aabb.is_bounded() && !may_be_absent || touches(id, object)
+        })
     }
 
     pub(super) fn in_frustum(&self, frustum: &Frustum) -> Found<ObjectId> {
@@ -289,13 +297,17 @@ impl View<'_> {
             };
             (f32x4::ZERO, planes.iter().fold(boxes.occupied(), inside))
         };
-        self.gather(&test, &|Object { instance, .. }| {
+        self.gather(&test, &|id, Object { instance, .. }| {
+            let reach = f64::from(instance.bounding_radius);
             let reaches_in = |&(normal, offset): &(Vec3, f64)| {
-                let (height, reach) =
-                    (normal.dot(instance.position()) + offset, f64::from(instance.bounding_radius));
-                height >= reach
-                    || height + instance.placed(instance.position()).support(normal).dot(normal)
-                        >= -1e-6 * reach
+                let height = normal.dot(instance.position()) + offset;
+                let top = |filter: PartFilter<'_>| {
+                    Placed { filter, ..instance.placed(instance.position()) }.outermost(normal)
+                };
+                height >= reach && self.parts.is_none()
+                    || self
+                        .with_parts(id, top)
+                        .is_some_and(|top| height + top.dot(normal) >= -1e-6 * reach)
             };
             instance.geometry.is_half_space() || planes.iter().all(reaches_in)
         })
@@ -308,8 +320,8 @@ impl View<'_> {
             f32::MAX,
             |boxes, limit| probe.test(boxes, limit),
             |id, object| {
-                if let Some(closest) = Pair::new(instance, &object.instance, self.accuracy())
-                    .closest_points(hits.limit)
+                if let Some(closest) =
+                    self.with_pair(instance, id, object, |pair| pair.closest_points(hits.limit))
                 {
                     hits.offer(closest.distance, id, closest);
                 }

@@ -30,7 +30,7 @@ const SLIDES: usize = 3;
 
 /// Gives the pairs that could come within a distance (the second argument) by a time (the first).
 /// Each has a key, which breaks ties. The visitor gives the new limit on the time.
-pub(crate) type Obstacles<'a> = &'a dyn Fn(f64, f64, &mut dyn FnMut(u64, &Pair<'_>) -> f64);
+pub(crate) type Obstacles<'a> = &'a dyn Fn(f64, f64, &mut dyn FnMut(usize, &Pair<'_>) -> f64);
 
 pub(crate) struct Joined<'a> {
     motions: [&'a Motion; 2],
@@ -48,7 +48,7 @@ pub(crate) struct Stance {
 
 /// The best hit so far, with the measures of its pair.
 struct Best {
-    key: u64,
+    key: usize,
     exact: ExactSweepHit,
     rounded: SweepHit,
     blocks_at: f64,
@@ -81,7 +81,7 @@ impl<'a> Joined<'a> {
     }
 
     /// The first hit by the time `limit`, with its pair's key.
-    pub(crate) fn first_hit(&self, limit: f64, wanted: Wanted) -> Option<(u64, SweepHit)> {
+    pub(crate) fn first_hit(&self, limit: f64, wanted: Wanted) -> Option<(usize, SweepHit)> {
         // Whether a touch blocks depends on the other pieces, so all of them are needed.
         let wanted = if self.blocking_only { Wanted::First } else { wanted };
         let mut findings = self.search(self.obstacles, None, limit, wanted);
@@ -206,7 +206,7 @@ impl<'a> Joined<'a> {
     fn offer(
         &self,
         findings: &mut Findings,
-        key: u64,
+        key: usize,
         pair: &Pair<'_>,
         touch: &Touch,
         blocks_at: f64,
@@ -245,7 +245,7 @@ impl<'a> Joined<'a> {
         });
     }
 
-    fn settle(&self, findings: Findings, limit: f64) -> Option<(u64, SweepHit)> {
+    fn settle(&self, findings: Findings, limit: f64) -> Option<(usize, SweepHit)> {
         let best = findings.best.filter(|best| best.exact.t <= limit)?;
         // The pieces that a turning object slides on are not all noted.
         let is_disputed =

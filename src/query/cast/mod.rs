@@ -3,6 +3,7 @@
 //! `sweep` picks the way. `linear` and `rotating` find the pairs of pieces that come near, and say
 //! how each pair touches. `joined` picks among those, so that the pieces act as one surface.
 
+mod crossings;
 mod inside;
 mod joined;
 mod linear;
@@ -18,8 +19,10 @@ mod touch;
 mod wanted;
 mod way_out;
 
+pub(crate) use crossings::crossings;
 pub(crate) use inside::encloses;
-pub(crate) use ray::cast_ray;
+pub(crate) use joined::Joined;
+pub(crate) use ray::{cast_ray, cast_ray_at_parts};
 pub use ray_hit::{RayHit, Side, TriangleHit};
 pub use sweep_hit::{Start, SweepHit};
 pub(crate) use wanted::Wanted;

@@ -19,7 +19,8 @@ pub struct RayHit {
     pub part: usize,
     /// The leaf of a compound that was hit; otherwise 0.
     pub child: usize,
-    /// Which side was hit, for a triangle or a polygon of a mesh or a height field.
+    /// Which side was hit, for a triangle or a polygon of a mesh or a height field. Among
+    /// crossings a solid has one too: the front to enter, and the back to leave.
     pub side: Option<Side>,
     /// Where the hit lies in its triangle, for one of a mesh or a height field.
     pub triangle: Option<TriangleHit>,

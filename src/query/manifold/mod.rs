@@ -16,7 +16,6 @@ mod composite;
 mod contacts;
 mod convex;
 mod facet;
-mod internal_edge;
 mod outline;
 mod patches;
 mod pieces;
@@ -26,4 +25,3 @@ mod reduce;
 mod surface;
 
 pub use contacts::{ContactId, ContactPoint, Contacts, Manifold};
-pub(super) use internal_edge::{InternalEdge, internal_edge};

@@ -231,9 +231,14 @@ impl<'a> Placed<'a> {
 
     /// The support point of a bounded geometry along the unit `direction`, margins included.
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
+        self.outermost(direction).unwrap_or(self.frame.translation)
+    }
+
+    /// [`Self::support`], unless there is no piece that the filter keeps.
+    pub(crate) fn outermost(&self, direction: Vec3) -> Option<Vec3> {
         let outermost = |convex: &Convex<'_>| convex.support(direction) + direction * convex.radius;
         if let Some(convex) = self.convex() {
-            return outermost(&convex);
+            return Some(outermost(&convex));
         }
         // Keys are heights from the geometry's own origin, negated so that the highest comes first.
         let height = |point: Vec3| (point - self.frame.translation).dot(direction);
@@ -247,7 +252,7 @@ impl<'a> Placed<'a> {
             best = if height(point) > best.1 { (point, height(point)) } else { best };
             Probe::limit(-best.1)
         });
-        best.0
+        (best.1 > f64::NEG_INFINITY).then_some(best.0)
     }
 
     /// The least and greatest corners of a bounded geometry's box.
