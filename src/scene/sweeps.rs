@@ -49,7 +49,11 @@ impl View<'_> {
     }
 
     fn sweeps(&self, mover: &Instance, motion: &Motion, hits: &mut Hits<SweepHit>) {
-        let seamless = if motion.blocking_only { Layers::NONE } else { Layers::NONE };
+        let seamless = if motion.blocking_only {
+            self.core.store.settings().contacts.seamless()
+        } else {
+            Layers::NONE
+        };
         if seamless != Layers::NONE {
             self.sweep_seamless(mover, motion, seamless, hits);
         }

@@ -4,7 +4,7 @@ use graze3d::nalgebra::UnitQuaternion;
 use graze3d::shape::{
     Capsule, Compound, Cone, Cuboid, Cylinder, HeightField, Mesh, Polytope, Sphere, Voxels,
 };
-use graze3d::{Error, Geometry, Layers, Object, Scene};
+use graze3d::{ContactOptions, Error, Geometry, Layers, Object, Scene};
 
 use crate::random::Random;
 use crate::{Vector, at};
@@ -81,7 +81,8 @@ pub fn made_of(blocks: &[Block]) -> Result<Vec<(&'static str, Vec<Object>)>, Err
         ("closed tiles", vec![Object::new(closed(blocks)?)]),
         ("compound", vec![Object::new(Compound::new(each(&cuboid)?)?)]),
         ("compound of hulls", vec![Object::new(Compound::new(&hulls)?)]),
-        //SEPARATE
+        ("separate boxes", each(&cuboid)?),
+        ("separate meshes", each(&|block| Ok(Object::new(closed(&[block])?)))?),
     ])
 }
 
@@ -101,7 +102,7 @@ pub fn flat() -> Result<Vec<(&'static str, Vec<Object>)>, Error> {
 /// The objects, turned as one about the origin, and seamless.
 pub fn scene_of(objects: &[Object], tilt: UnitQuaternion<f32>) -> Result<Scene<()>, Error> {
     let mut scene = Scene::new();
-    //SEAMLESS
+    scene.set_contact_options(ContactOptions::default().with_seamless(FLOOR));
     for object in objects {
         let mut object = tilted(object, tilt)?;
         object.set_layers(FLOOR);

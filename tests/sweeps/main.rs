@@ -4,10 +4,13 @@
 #[allow(dead_code)]
 mod random;
 
+mod crossings;
 mod floors;
+mod parts;
 mod seams;
 mod straight;
 mod turning;
+mod work;
 
 use graze3d::nalgebra::{Matrix4, Rotation3, Vector3};
 use graze3d::{Error, Geometry, Motion, Object};

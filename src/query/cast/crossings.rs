@@ -210,7 +210,8 @@ impl Crosser {
         }
         hits.sort_unstable_by(order);
         // Where surfaces coincide, rounding must not make the ray enter twice before it leaves.
-        let (mut last, mut unlike) = (Some(if starts_inside { Side::Front } else { Side::Back }), 0);
+        let (mut last, mut unlike) =
+            (Some(if starts_inside { Side::Front } else { Side::Back }), 0);
         for index in 0..hits.len() {
             unlike = max(unlike, index);
             while unlike < hits.len() && hits[unlike].side == last {

@@ -7,9 +7,8 @@
 
 use smallvec::SmallVec;
 
-use super::linear::closes;
 use super::sweep_hit::{ExactSweepHit, SweepHit};
-use super::touch::{Ask, Touch};
+use super::touch::{Ask, Touch, closes};
 use super::wanted::Wanted;
 use super::way_out::{Standing, WayOut};
 use crate::math::{Vec3, max, min};
@@ -23,6 +22,8 @@ const DISAGREEMENT: f64 = 1e-3;
 const ROUGH_DISAGREEMENT: f64 = 0.05;
 /// How much deeper a disputed hit is pushed, relative to the smaller object.
 const NUDGE: f64 = 1e-3;
+/// It is at least this many tolerances, which is all the size that a point has.
+const RESOLVED: f64 = 256.0;
 /// A plain sweep that starts deeper than this, relative to it too, keeps its piece's own way out.
 const DEEP: f64 = 0.25;
 /// The planes that are remembered: a floor and two walls.
@@ -100,10 +101,15 @@ impl<'a> Joined<'a> {
     }
 
     pub(crate) fn stance(&self) -> Stance {
-        match self.standing(0.0, Vec3::ZERO, 0.0).way_out(0.0) {
-            WayOut::Free => Stance::default(),
+        let standing = self.standing(0.0, Vec3::ZERO, 0.0);
+        let sinking = match standing.way_out(0.0) {
+            WayOut::Found { lift, .. } => return Stance { lift, sinking: 0.0 },
+            WayOut::Free => 0.0,
+            WayOut::Wedged { depth } => depth,
+        };
+        match standing.way_out_of_seams() {
             WayOut::Found { lift, .. } => Stance { lift, sinking: 0.0 },
-            WayOut::Wedged { depth } => Stance { lift: Vec3::ZERO, sinking: depth },
+            WayOut::Free | WayOut::Wedged { .. } => Stance { lift: Vec3::ZERO, sinking },
         }
     }
 
@@ -145,9 +151,11 @@ impl<'a> Joined<'a> {
                 let touch = self.ask(meet, stance.unwrap_or_default(), limit, &mut findings);
                 let Some(touch) = touch else { return limit };
                 let ExactSweepHit { depth, normal, .. } = touch.hit;
+                let may_be_in_seam = touch.blocks_at.is_some() && pair.has_two_composites();
                 findings.is_sunk = self.blocking_only
                     && stance.is_none()
-                    && depth.is_some_and(|depth| depth > pair.rounding_along(normal));
+                    && depth
+                        .is_some_and(|depth| depth > pair.rounding_along(normal) || may_be_in_seam);
                 if let Some(blocks_at) = touch.blocks_at {
                     self.offer(&mut findings, key, pair, &touch, blocks_at);
                 }
@@ -240,16 +248,19 @@ impl<'a> Joined<'a> {
             turns,
             size: pair.size,
             speed,
-            nudge: NUDGE * pair.size + 4.0 * pair.rounding_along(new.normal),
+            nudge: NUDGE * pair.size
+                + 4.0 * pair.rounding_along(new.normal)
+                + RESOLVED * pair.tolerance,
             window: self.window(pair, speed),
         });
     }
 
     fn settle(&self, findings: Findings, limit: f64) -> Option<(usize, SweepHit)> {
         let best = findings.best.filter(|best| best.exact.t <= limit)?;
-        // The pieces that a turning object slides on are not all noted.
-        let is_disputed =
-            findings.dissent <= best.blocks_at + best.window || self.blocking_only && best.turns;
+        // The pieces that a turning object slides on are not all noted, and a sharp corner that
+        // lands on a seam may miss the piece on its other side.
+        let is_disputed = findings.dissent <= best.blocks_at + best.window
+            || self.blocking_only && (best.turns || best.on_edge);
         let normal = is_disputed.then(|| self.real_normal(&best, findings.lift)).flatten();
         let normal = normal.map_or(best.rounded.normal, Vec3::to_vector);
         Some((best.key, SweepHit { normal, ..best.rounded }))
@@ -276,6 +287,15 @@ impl<'a> Joined<'a> {
         // On a gentle slope the first nudge may sink by no more than a rounding.
         let found = match way_out(best.nudge) {
             WayOut::Free => way_out(8.0 * best.nudge),
+            found => found,
+        };
+        // What has no thickness overlaps nothing in a seam, so it is given some, a little short.
+        let found = match found {
+            WayOut::Free if at_start.is_none() && !best.turns => {
+                let back = self.translation().unit_or_up() * -best.nudge;
+                self.standing(best.blocks_at, lift + back, 2.0 * best.nudge)
+                    .way_out(4.0 * best.nudge)
+            }
             found => found,
         };
         let WayOut::Found { planes, .. } = found else { return None };

@@ -2,7 +2,7 @@
 
 use super::sweep_hit::ExactSweepHit;
 use super::toi::toi;
-use super::touch::{Ask, Candidates, Touch, snap_to_face};
+use super::touch::{Ask, Candidates, SLIDING, Touch, closes, snap_to_face};
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Affine, Each, Vec3, max, min};
 use crate::motion::Motion;
@@ -12,9 +12,6 @@ use crate::query::pair::Pair;
 use crate::shape::{Convex, Piece, Placed};
 use crate::solver::{self, Difference, Request, Toi, Travel, Vertex};
 
-/// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
-/// vector onto an `f32` plane leaves about this much.
-const SLIDING: f64 = 2e-6;
 /// A hit's normal is off by about the square root of its error, so sweeps ask for less of it.
 const SWEEP_SHARE: f64 = 0.4;
 /// A plane that the motion meets at more than this slope is no plane to graze.
@@ -39,10 +36,6 @@ impl Difference for Swept<'_> {
             vertex
         }
     }
-}
-
-pub(super) fn closes(motion: Vec3, normal: Vec3) -> bool {
-    -motion.dot(normal) > SLIDING * motion.length()
 }
 
 pub(super) fn shifted<'a>(body: &Placed<'a>, offset: Vec3) -> Placed<'a> {
@@ -114,9 +107,16 @@ impl<'a> Linear<'a> {
         }
         let mut hit = self.first_touch(pieces, ask.limit)?;
         let (shift, level) = (self.travel.motion * hit.t, -hit.depth.unwrap_or(0.0));
-        let on_edge =
+        let mut on_edge =
             !is_endless(pieces) && snap_to_face(self.pair, pieces, shift, level, &mut hit.normal);
         let plane = ask.sinking.and_then(|_| self.sliding_plane(pieces, &hit, ask));
+        if ask.sinking.is_some() && plane.is_none() {
+            // What is round has one normal at each point, which leaves no doubt.
+            let is_sharp = first.convex.radius + second.convex.radius == 0.0;
+            let is_face = |face: Vec3| face.cross(hit.normal).length() <= SLIDING;
+            on_edge = is_sharp
+                && !second.convex.face_normal(hit.normal, self.pair.size).is_some_and(is_face);
+        }
         hit.normal = plane.unwrap_or(hit.normal);
         Some(Touch { hit, blocks_at: plane.is_none().then_some(hit.t), on_edge })
     }
@@ -162,7 +162,8 @@ impl<'a> Linear<'a> {
         // Going on past the end keeps a head-on touch at the very end from passing as a graze.
         let (direction, radius) = (motion.unit_or_up(), first.convex.radius + second.convex.radius);
         let path = motion + direction * pair.size;
-        let allowed = ask.sinking.unwrap_or(0.0) + SLIDING * path.length();
+        let sinking = ask.sinking.unwrap_or(0.0);
+        let allowed = sinking * (1.0 + 2.0 * pair.max_error) + SLIDING * path.length();
         // Pieces that were placed to be flush differ by the rounding of their own coordinates.
         let has_seams = ask.slides_on.is_some() && hit.depth.is_none();
         let seam = |normal: Vec3| if has_seams { self.seam(pieces, normal) } else { 0.0 };
@@ -175,7 +176,8 @@ impl<'a> Linear<'a> {
             return None;
         }
         let swept = Swept(Cores(&first.convex, &second.convex), path);
-        let request = Request { max_error: 0.5, depth: true, ..pair.request(f64::INFINITY) };
+        let max_error = if sinking > 0.0 { pair.max_error } else { 0.5 };
+        let request = Request { max_error, depth: true, ..pair.request(f64::INFINITY) };
         let solver::Separation { normal, lower, .. } =
             solver::separate(&swept, radius, swept.0.start(), &request).ok()?;
         let rounding = pair.rounding_along(normal);

@@ -89,6 +89,15 @@ fn cast_at_composite(
     cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, wanted)
 }
 
+#[inline(always)]
+pub(super) fn travel(instance: &Instance, line: &Line, accuracy: Accuracy) -> Travel {
+    let size = f64::from(instance.bounding_radius);
+    let tolerance = RESOLUTION * (size + (line.origin - instance.position()).abs().largest());
+    // On a curved surface the normal is off by the square root of the error in the point.
+    let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
+    Travel { motion: line.direction, limit: line.limit, tolerance, max_error, size }
+}
+
 /// The general way, which sees only the parts that `filter` keeps.
 #[inline(never)]
 pub(crate) fn cast_ray_at_parts(
@@ -98,25 +107,14 @@ pub(crate) fn cast_ray_at_parts(
     accuracy: Accuracy,
     wanted: Wanted,
 ) -> Option<RayHit> {
-    let (origin, bounding_radius) =
-        (line.origin - instance.position(), f64::from(instance.bounding_radius));
-    let tolerance = RESOLUTION * (bounding_radius + origin.abs().largest());
-    // On a curved surface the normal is off by the square root of the error in the point.
-    let max_error = f64::from(accuracy.max_error()) * f64::from(accuracy.max_error());
-    let travel = Travel {
-        motion: line.direction,
-        limit: line.limit,
-        tolerance,
-        max_error,
-        size: bounding_radius,
-    };
+    let (origin, travel) = (line.origin - instance.position(), travel(instance, line, accuracy));
     let body = Placed { filter, ..instance.placed(instance.position()) };
     Some(Cast { origin, travel, wanted, front_only: line.front_only }.at(&body)?.rounded(line))
 }
 
 impl Cast {
     #[inline(always)]
-    fn at(&self, body: &Placed<'_>) -> Option<ExactRayHit> {
+    pub(super) fn at(&self, body: &Placed<'_>) -> Option<ExactRayHit> {
         match body.form() {
             Form::Convex(convex) => self.at_convex(body, &convex),
             Form::Surface(surface) => self.at_surface(body, surface),

@@ -94,6 +94,10 @@ impl Pair<'_> {
         Rotating::new(self, motions).sweep_convex(blocking_only, limit)
     }
 
+    pub(super) fn has_two_composites(&self) -> bool {
+        self.first.kind.is_composite() && self.second.kind.is_composite()
+    }
+
     /// Whether a turn changes the space that either object takes up.
     #[inline(always)]
     pub(super) fn turns(&self, motions: [&Motion; 2]) -> bool {

@@ -7,6 +7,9 @@ use crate::query::narrow::along;
 use crate::query::pair::Pair;
 use crate::shape::{Core, Piece};
 
+/// A motion that closes on a surface by less than this slope slides along it. Projecting an `f32`
+/// vector onto an `f32` plane leaves about this much.
+pub(super) const SLIDING: f64 = 2e-6;
 /// A normal within this angle of a face's, that parts the pieces no better, is taken for it.
 const NEAR_FACE: f64 = 0.06;
 
@@ -36,7 +39,8 @@ pub(super) struct Touch {
     pub(super) hit: ExactSweepHit,
     /// When the touch proves to count, which is no sooner than it begins. None for a slide.
     pub(super) blocks_at: Option<f64>,
-    /// A piece belongs to a surface, and the normal is not that of its face.
+    /// The normal is not that of a face, so it may be that of an internal edge. A plain sweep asks
+    /// this only of a surface's pieces.
     pub(super) on_edge: bool,
 }
 
@@ -47,8 +51,13 @@ impl Touch {
     }
 }
 
-/// Against a curved shape the solvers stop short of a face's exact normal. This puts it in if the
-/// gap along it is `level` too, with the first piece moved by `shift`. Gives [`Touch::on_edge`].
+pub(super) fn closes(motion: Vec3, normal: Vec3) -> bool {
+    -motion.dot(normal) > SLIDING * motion.length()
+}
+
+/// The solvers stop short of a face's exact normal against a curved shape, and may give any of a
+/// cone of normals at its rim. This puts it in if the gap along it is `level` too, once the first
+/// piece has moved by `shift`. Gives [`Touch::on_edge`].
 #[inline]
 pub(super) fn snap_to_face(
     pair: &Pair<'_>,
@@ -63,7 +72,7 @@ pub(super) fn snap_to_face(
             continue;
         };
         let face = face.facing(*normal);
-        if face.cross(*normal).length_squared() <= NEAR_FACE * NEAR_FACE
+        if (face.cross(*normal).length_squared() <= NEAR_FACE * NEAR_FACE || closes(shift, face))
             && along(&first.convex, &second.convex, face) + shift.dot(face)
                 >= level - pair.tolerance - 4.0 * F32_ROUNDING * pair.size
         {

@@ -20,6 +20,8 @@ const MAX_SWEEPS: usize = 6;
 /// The longest way out, relative to the deepest overlap. A cone's tip that is sunk at a seam gets
 /// out of each side sooner than out of both.
 const MAX_DETOUR: f64 = 8.0;
+/// The margin, relative to the smaller object, that shows whether a mesh is sunk in seams.
+const THICKENING: f64 = 0.02;
 /// The gap that is kept on the way back, in tolerances, so that each sweep starts apart.
 const HAIR: f64 = 8.0;
 
@@ -56,7 +58,17 @@ struct Overlap {
 impl Standing<'_> {
     /// A way out that is no longer than `short` is never too long.
     pub(super) fn way_out(&self, short: f64) -> WayOut {
-        let Some(deepest) = self.deepest(Vec3::ZERO) else { return WayOut::Free };
+        self.search(short, 0.0)
+    }
+
+    /// [`Self::way_out`] for a mesh whose sides stand in the very seams of another, where no two
+    /// pieces overlap by anything. They are thickened until a free place is found.
+    pub(super) fn way_out_of_seams(&self) -> WayOut {
+        self.search(0.0, THICKENING)
+    }
+
+    fn search(&self, short: f64, thickening: f64) -> WayOut {
+        let Some(deepest) = self.deepest(Vec3::ZERO, thickening) else { return WayOut::Free };
         let longest = max(MAX_DETOUR * deepest.depth, short);
         let (mut at, mut overlap) = (Vec3::ZERO, deepest);
         for push in 0..MAX_PUSHES {
@@ -65,15 +77,14 @@ impl Standing<'_> {
             if at.length() > 4.0 * longest {
                 break;
             }
-            if let Some(next) = self.deepest(at) {
+            if let Some(next) = self.deepest(at, thickening) {
                 overlap = next;
                 continue;
             }
             let mut planes = Planes::default();
-            if push > 0 {
+            if push > 0 || thickening > 0.0 {
                 at = self.slide_back(at, HAIR * deepest.tolerance, &mut planes);
-            }
-            if planes.normals().next().is_none() {
+            } else {
                 planes.add(deepest.normal, deepest.depth);
             }
             if at.length() <= longest {
@@ -90,7 +101,7 @@ impl Standing<'_> {
         let mut target = at.cross(Vec3::SLANT) / 64.0;
         for _ in 0..MAX_SWEEPS {
             let Some((share, normal)) = self.first_block(at, target - at) else {
-                if planes.normals().next().is_some() {
+                if planes.normals().next().is_some() || target == Vec3::ZERO {
                     return target;
                 }
                 (at, target) = (target, Vec3::ZERO);
@@ -121,9 +132,11 @@ impl Standing<'_> {
     }
 
     /// The deepest overlap that is more than a rounding.
-    fn deepest(&self, offset: Vec3) -> Option<Overlap> {
+    fn deepest(&self, offset: Vec3, thickening: f64) -> Option<Overlap> {
         let mut deepest = None::<Overlap>;
         self.each_pair(offset, 0.0, &mut |pair| {
+            let margin = if pair.has_two_composites() { thickening * pair.size } else { 0.0 };
+            let first = Placed { margin: pair.first.margin + margin, ..pair.first };
             let max_error = pair.sweep_error(true);
             let mut request = Request { max_error, depth: true, ..pair.request(-pair.tolerance) };
             let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
@@ -140,8 +153,7 @@ impl Standing<'_> {
                 }
                 request.cutoff
             };
-            MidPhase::near(-pair.tolerance, pair.tolerance, &mut visit)
-                .run(&pair.first, &pair.second);
+            MidPhase::near(-pair.tolerance, pair.tolerance, &mut visit).run(&first, &pair.second);
         });
         deepest
     }
