@@ -193,7 +193,7 @@ impl<'a> Joined<'a> {
             };
             let depth = real.hit.depth.map(|depth| max(depth, lift.dot(normal)));
             let hit = ExactSweepHit { normal, depth, ..real.hit };
-            touch = Touch { hit, blocks_at: Some(max(lifted_at, real_at)), ..real };
+            touch = Touch { hit, blocks_at: Some(max(lifted_at, real_at)), ..touch };
         }
         if touch.blocks_at.is_none() {
             findings.dissent = min(findings.dissent, touch.hit.t);

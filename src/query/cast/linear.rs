@@ -9,7 +9,7 @@ use crate::motion::Motion;
 use crate::query::midphase::MidPhase;
 use crate::query::narrow::{Cores, along, separate};
 use crate::query::pair::Pair;
-use crate::shape::{Convex, Piece, Placed};
+use crate::shape::{Convex, Focus, Piece, Placed};
 use crate::solver::{self, Difference, Request, Toi, Travel, Vertex};
 
 /// A hit's normal is off by about the square root of its error, so sweeps ask for less of it.
@@ -113,9 +113,10 @@ impl<'a> Linear<'a> {
         if ask.sinking.is_some() && plane.is_none() {
             // What is round has one normal at each point, which leaves no doubt.
             let is_sharp = first.convex.radius + second.convex.radius == 0.0;
+            let focus = Focus { center: hit.point, radius: self.pair.size };
             let is_face = |face: Vec3| face.cross(hit.normal).length() <= SLIDING;
-            on_edge = is_sharp
-                && !second.convex.face_normal(hit.normal, self.pair.size).is_some_and(is_face);
+            on_edge =
+                is_sharp && !second.convex.face_normal(hit.normal, &focus).is_some_and(is_face);
         }
         hit.normal = plane.unwrap_or(hit.normal);
         Some(Touch { hit, blocks_at: plane.is_none().then_some(hit.t), on_edge })
