@@ -15,6 +15,8 @@ mod resting;
 mod rules;
 #[path = "contacts/surfaces.rs"]
 mod surfaces;
+#[path = "contacts/voxels.rs"]
+mod voxels;
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 

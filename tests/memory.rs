@@ -6,7 +6,7 @@ use std::hint::black_box;
 
 use allocation_counter::measure;
 use graze3d::nalgebra::{UnitQuaternion, Vector3};
-use graze3d::shape::{Compound, HalfSpace, Mesh};
+use graze3d::shape::{Compound, HalfSpace, Mesh, Voxels};
 use graze3d::{Error, Geometry, Motion, Object, Ray, ResponseTable, Scene, rotation};
 use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 
@@ -286,6 +286,54 @@ fn deforming_an_unshared_mesh_does_not_allocate() -> Outcome {
         });
         // The first frames size the scene's own buffers.
         assert!(in_scene == 0 || frame < 2, "frame {frame}");
+    }
+    Ok(())
+}
+
+#[test]
+fn voxels_take_about_a_bit_a_cell_and_are_used_without_allocating() -> Outcome {
+    for (side, bits) in [(32, 1.25), (96, 1.04)] {
+        let terrain = |[x, y, z]: [usize; 3]| y < side / 2 + (x / 2 + z / 3) % 2;
+        let (voxels, bytes) = weigh(|| Voxels::new([side; 3], [0.5; 3], terrain))?;
+        assert_at_most("eight voxels", bytes, side.pow(3) / 8, bits);
+
+        let mut scene = Scene::new();
+        let land = scene.insert(Object::new(voxels), ());
+        let body = Object::builder(graze3d::shape::Cuboid::new([1.0; 3])?)
+            .position([0.2, 0.99, 0.1])
+            .build()?;
+        let (ray, fall) =
+            (Ray::new([0.3, 5.0, 0.2], [0.4, -1.0, 0.3])?, Motion::linear([0.0, -1.0, 0.0])?);
+        let frame = |scene: &mut Scene, x: usize| {
+            scene.edit_voxels(land, |voxels| voxels.clear([x, 3, 3])).unwrap();
+            let land = scene.get(land).unwrap();
+            assert!(land.cast_ray(&ray).is_some() && !body.contacts(land).is_empty());
+            (body.sweep(&fall, land), body.penetration(land), scene.collisions().len())
+        };
+        frame(&mut scene, 0);
+        assert_eq!(allocations(|| frame(&mut scene, 1)), 0);
+    }
+    Ok(())
+}
+
+#[test]
+fn posing_a_compound_does_not_allocate() -> Outcome {
+    let random = &mut Random(9);
+    let shapes = convex_shapes(random)?;
+    for count in [1, 16, 100] {
+        let mut bone = |index: usize| {
+            Object::builder(&shapes[index % 6]).position(random.in_cube(9.0)).build().unwrap()
+        };
+        let mut scene = Scene::new();
+        let id = scene.insert(Object::new(Compound::new((0..count).map(&mut bone))?), ());
+        let mut pose = || {
+            let set =
+                |bones: &mut Compound| (0..count).try_for_each(|at| bones.set_child(at, bone(at)));
+            scene.edit_compound(id, set).unwrap();
+            scene.collisions().len()
+        };
+        pose();
+        assert_eq!(allocations(|| (0..12).map(|_| pose()).sum::<usize>()), 0);
     }
     Ok(())
 }

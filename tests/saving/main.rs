@@ -7,6 +7,7 @@ mod formats;
 #[expect(dead_code, reason = "the examples use the rest")]
 mod random;
 mod refusals;
+mod voxels;
 mod world;
 
 use std::collections::BTreeMap;

@@ -4,6 +4,7 @@ mod brute_force;
 mod contact_reuse;
 mod contacts;
 mod deformation;
+mod edits;
 mod event_pairing;
 mod events;
 mod extremes;

@@ -25,7 +25,7 @@ const WOBBLE: f32 = 0.002;
 
 /// What a body is set down on.
 #[derive(Clone, Copy)]
-enum Under<'a> {
+pub enum Under<'a> {
     Body(&'a Body),
     /// Something fixed and wide, met from above.
     Ground(&'a Twin),
@@ -113,7 +113,7 @@ fn measure(body: &Body, under: Under<'_>, flat: bool, random: &mut Random) -> (T
 }
 
 /// Prints one row, and returns the results of its pairs if all of them ran.
-fn row(report: &mut Report, row: &str, pairs: &[(&Body, Under<'_>)]) -> Vec<(Timing, f64)> {
+pub fn row(report: &mut Report, row: &str, pairs: &[(&Body, Under<'_>)]) -> Vec<(Timing, f64)> {
     let whole =
         report.wants(row) || report.wants("contacts/worst") || report.wants("contacts/mean");
     let mut results = Vec::new();
@@ -138,7 +138,7 @@ fn row(report: &mut Report, row: &str, pairs: &[(&Body, Under<'_>)]) -> Vec<(Tim
     results
 }
 
-fn each_on<'a>(bodies: &[&'a Body], under: &[Under<'a>]) -> Vec<(&'a Body, Under<'a>)> {
+pub fn each_on<'a>(bodies: &[&'a Body], under: &[Under<'a>]) -> Vec<(&'a Body, Under<'a>)> {
     under.iter().flat_map(|&under| bodies.iter().map(move |&body| (body, under))).collect()
 }
 

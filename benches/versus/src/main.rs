@@ -24,6 +24,7 @@ mod report;
 mod scene_queries;
 mod shapes;
 mod singles;
+mod voxels;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -44,6 +45,7 @@ const FAMILIES: &[fn(&mut Report)] = &[
     meetings::run,
     scene_queries::run,
     builds::run,
+    voxels::run,
     cliffs::run, // Only when named.
 ];
 

@@ -4,7 +4,7 @@
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::{Pose, Vector};
 use parry3d::query::{ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher};
-use parry3d::shape::{Shape, TypedShape};
+use parry3d::shape::{Cuboid, Shape, TypedShape};
 
 pub type Manifold = ContactManifold<(), ()>;
 
@@ -25,6 +25,12 @@ fn pieces(
                 let (pose, child) = &compound.shapes()[index as usize];
                 visit(Some(pose), &**child);
             }
+        }
+        TypedShape::Voxels(voxels) => {
+            let cuboid = Cuboid::new(voxels.voxel_size() / 2.0);
+            (voxels.voxels_intersecting_local_aabb(&bounds()))
+                .filter(|cell| !cell.state.is_empty() && !cell.state.free_faces().is_empty())
+                .for_each(|cell| visit(Some(&Pose::from_translation(cell.center)), &cuboid));
         }
         _ => visit(None, shape),
     }

@@ -1,6 +1,7 @@
 //! Clips each pair of pieces along the normal that it was given.
 
 use super::axis::{ALONG_FACE, outward};
+use super::buried::toward_the_open;
 use super::clip::{Overlap, corner_name};
 use super::contacts::Contacts;
 use super::facet::Facet;
@@ -245,6 +246,7 @@ impl<'a> Collector<'a> {
                 || own.lower < 0.0 && self.reached < -own.lower / 2.0)
             && !planes.pairs[pair].is_foreign
         {
+            let own = &toward_the_open(planes.surfaces, planes.pieces(pair)).unwrap_or(*own);
             let radii = planes.pieces(pair).each(|piece| piece.convex.radius);
             let points = [own.first - own.normal * radii[0], own.second + own.normal * radii[1]];
             self.found.clear();
@@ -269,6 +271,8 @@ impl<'a> Collector<'a> {
             );
             (face.dot(normal) > SMOOTH).then_some(face)
         };
-        self.planes.standing_normals().chain([own.normal]).find_map(face)
+        // The hidden face of a voxel is inside the solid.
+        let own = (!self.planes.surfaces[side].has_cells).then_some(own.normal);
+        self.planes.standing_normals().chain(own).find_map(face)
     }
 }

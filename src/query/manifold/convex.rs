@@ -24,10 +24,12 @@ impl Pair<'_> {
     pub(crate) fn contacts(&self, look_ahead: f64) -> Contacts {
         let ([first, second], cutoff) = (self.instances, look_ahead + self.tolerance);
         if !self.is_convex() {
-            return self.contacts_of_pieces(
-                cutoff,
-                [&self.first, &self.second].each(core::slice::from_ref),
-            );
+            return self.contacts_with_voxels(cutoff).unwrap_or_else(|| {
+                self.contacts_of_pieces(
+                    cutoff,
+                    [&self.first, &self.second].each(core::slice::from_ref),
+                )
+            });
         }
         // The request is that of `penetration`, so the two give the very same normal.
         let request = Request { depth: true, ..self.request(cutoff) };

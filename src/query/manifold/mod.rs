@@ -8,8 +8,10 @@
 //! 5. Reduction (`patches`, `reduce`): points that share a normal are joined, and four are kept.
 //!
 //! `convex` runs it for two convex objects, which skip stage 4, and `composite` for all others.
+//! `voxels` is a quicker way for one convex object and voxels, and `buried` the way out of them.
 
 mod axis;
+mod buried;
 mod clip;
 mod collect;
 mod composite;
@@ -23,5 +25,6 @@ mod planes;
 mod points;
 mod reduce;
 mod surface;
+mod voxels;
 
 pub use contacts::{ContactId, ContactPoint, Contacts, Manifold};

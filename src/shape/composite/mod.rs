@@ -26,7 +26,7 @@ pub use mesh::{Mesh, MeshBuilder, Part};
 pub(crate) use packet::{CLOUD, Packet};
 pub(crate) use surface::Surface;
 pub use voxels::Voxels;
-pub(crate) use voxels::{Cell, VoxelData};
+pub(crate) use voxels::{Cell, CellRange, VoxelData, WIDEST_COVER};
 
 use crate::tree::Box3;
 

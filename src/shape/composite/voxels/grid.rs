@@ -92,12 +92,17 @@ impl VoxelData {
 
     /// A range that holds the solid cells that touch a local box, which may be endless.
     #[inline]
-    pub(crate) fn range_of(&self, [least, most]: [Vec3; 2]) -> CellRange {
+    pub(crate) fn range_of(&self, corners: [Vec3; 2]) -> CellRange {
+        self.range_in_cells(corners.each(|corner| corner.times(self.density) + self.middle))
+    }
+
+    /// The same for a box that is measured in cells from the least corner.
+    #[inline]
+    pub(crate) fn range_in_cells(&self, corners: [Vec3; 2]) -> CellRange {
         /// Covers the rounding, in cells.
         const SLACK: f64 = 1e-9;
         let [low, high] = self.occupancy.solid;
-        let start = (least.times(self.density) + self.middle).to_array();
-        let end = (most.times(self.density) + self.middle).to_array();
+        let [start, end] = corners.each(Vec3::to_array);
         let [x, y, z] = [0, 1, 2].each(|axis| {
             if self.size.to_array()[axis] == 0.0 {
                 return [low[axis], high[axis]];

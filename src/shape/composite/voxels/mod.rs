@@ -1,5 +1,6 @@
 //! A dense grid of solid and empty boxes.
 
+mod cover;
 mod grid;
 mod occupancy;
 mod search;
@@ -7,9 +8,10 @@ mod search;
 use alloc::sync::Arc;
 use core::fmt;
 
+pub(crate) use cover::WIDEST_COVER;
 pub(crate) use grid::VoxelData;
 use nalgebra::Vector3;
-pub(crate) use occupancy::Cell;
+pub(crate) use occupancy::{Cell, CellRange};
 
 use crate::error::Error;
 use crate::limits;
