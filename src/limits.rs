@@ -71,10 +71,11 @@ pub(crate) fn length(name: &'static str, value: f32) -> Result<f32, Error> {
 
 #[inline]
 pub(crate) fn coordinates(name: &'static str, values: [f32; 3]) -> Result<[f32; 3], Error> {
-    for value in values {
-        within(name, value, -MAX_COORDINATE, MAX_COORDINATE)?;
+    if crate::math::lanes::wide(values).abs().simd_le(wide::f32x4::splat(MAX_COORDINATE)).all() {
+        return Ok(values);
     }
-    Ok(values)
+    let value = values.into_iter().find(|value| !(0.0..=MAX_COORDINATE).contains(&value.abs()));
+    Err(out_of_range(name, value.unwrap_or_default(), -MAX_COORDINATE, MAX_COORDINATE))
 }
 
 /// Checks the numbers of element `index` of a list.

@@ -8,7 +8,8 @@ use super::span::Span;
 use super::{BoundingVolume, Containment, Extent, Frustum, Volume};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
-use crate::math::{Vec3, max, min, round_down, round_up};
+use crate::math::lanes::rounded_up;
+use crate::math::{Vec3, max, min};
 use crate::ray::Ray;
 
 /// A box whose sides are parallel to the world's axes.
@@ -41,8 +42,11 @@ impl Aabb {
     }
 
     /// The least box that holds the corners.
+    #[inline]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
-        Self { min: min.to_array().map(round_down), max: max.to_array().map(round_up) }
+        let ([a, b, c, _], [x, y, z, _]) =
+            ((-rounded_up(-min)).to_array(), rounded_up(max).to_array());
+        Self { min: [a, b, c], max: [x, y, z] }
     }
 
     /// The corner with the least coordinates, which are minus infinity if the box is unbounded.
@@ -64,11 +68,7 @@ impl Aabb {
 impl BoundingVolume for Aabb {
     #[expect(private_interfaces, reason = "the private argument seals the trait")]
     fn fit(object: &dyn Extent) -> Self {
-        if !object.is_bounded() {
-            return Self::UNBOUNDED;
-        }
-        let side = |sign: f64| Vec3::AXES.map(|axis| object.support(axis * sign).dot(axis)).into();
-        Self::around(side(-1.0), side(1.0))
+        object.aabb()
     }
 
     #[inline]

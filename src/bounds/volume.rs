@@ -21,6 +21,15 @@ pub(crate) trait Extent {
     /// a bounded object.
     fn radius_about(&self, center: Vec3) -> f64;
 
+    /// The least world box that holds the object, margin included.
+    fn aabb(&self) -> super::Aabb {
+        if !self.is_bounded() {
+            return super::Aabb::UNBOUNDED;
+        }
+        let side = |sign: f64| Vec3::AXES.map(|axis| self.support(axis * sign).dot(axis)).into();
+        super::Aabb::around(side(-1.0), side(1.0))
+    }
+
     /// False for a half-space.
     fn is_bounded(&self) -> bool;
 

@@ -2,8 +2,8 @@
 
 use core::ops::{Add, Mul};
 
-use super::tolerance::{FLAT_MATRIX, SIMILARITY};
-use super::{Vec3, sqrt};
+use super::tolerance::{FLAT_MATRIX, ORTHOGONAL, SIMILARITY};
+use super::{Each, Vec3, sqrt};
 
 /// A 3x3 matrix, by columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,10 +119,21 @@ impl Mat3 {
     /// the product of matrices that places a compound's leaf can be so flat.
     #[inline(always)]
     pub(crate) fn checked_inverse_transpose(&self) -> Option<Self> {
-        let (inverse_transpose, lengths) = (self.inverse_transpose(), self.column_lengths());
-        let volume = self.determinant().abs() / (lengths.x * lengths.y * lengths.z);
-        (volume > FLAT_MATRIX / 100.0 && volume * lengths.smallest() > 1e-18)
-            .then_some(inverse_transpose)
+        let squares = self.columns().each(Vec3::length_squared);
+        let volume =
+            self.determinant() * self.determinant() / (squares[0] * squares[1] * squares[2]);
+        let is_thick = volume > (FLAT_MATRIX / 100.0) * (FLAT_MATRIX / 100.0);
+        (is_thick && volume * Vec3::from(squares).smallest() > 1e-36)
+            .then_some(self.inverse_transpose())
+    }
+
+    /// Whether the columns meet squarely, as under a rotation and any scale.
+    #[inline]
+    pub(crate) fn is_orthogonal(&self) -> bool {
+        let is_square = |a: Vec3, b: Vec3| {
+            a.dot(b) * a.dot(b) < ORTHOGONAL * ORTHOGONAL * a.length_squared() * b.length_squared()
+        };
+        is_square(self.x, self.y) & is_square(self.y, self.z) & is_square(self.z, self.x)
     }
 
     /// At least the most that any length grows; exactly that when the columns are orthogonal.

@@ -36,6 +36,23 @@ pub(crate) fn sum(lanes: f32x4) -> f32 {
     x + y + z
 }
 
+/// The greatest of all four lanes.
+#[inline(always)]
+pub(crate) fn greatest(lanes: f32x4) -> f32 {
+    let [a, b, c, d] = lanes.to_array();
+    super::max(super::max(a, b), super::max(c, d))
+}
+
+/// The least `f32`s that are not below `vector`.
+#[inline(always)]
+pub(crate) fn rounded_up(vector: Vec3) -> f32x4 {
+    let rounded = wide(vector.to_f32());
+    // The factor keeps the least shortfall from rounding to zero.
+    let is_short = wide(((vector - widened(rounded)) * 1e200).to_f32()).simd_gt(f32x4::ZERO);
+    let step = rounded.simd_lt(f32x4::ZERO).to_bits() | wide::u32x4::splat(1);
+    f32x4::from_bits(rounded.to_bits() + (step & is_short.to_bits()))
+}
+
 #[inline(always)]
 pub(crate) fn cross(first: f32x4, second: f32x4) -> f32x4 {
     turned(first * turned(second) - turned(first) * second)

@@ -1,5 +1,7 @@
 //! Where an object is: its matrix, and the position, orientation and scale that stand for it.
 
+use wide::f32x4;
+
 use super::lanes::wide;
 use super::tolerance::{CULLING, FLAT_MATRIX};
 use super::{Affine, Each, Mat3, Vec3, above};
@@ -20,6 +22,8 @@ pub(crate) struct Placement {
     pub(crate) stretch: f32,
     /// The columns were given, and `orientation` and `scale` were read from them.
     pub(crate) from_matrix: bool,
+    /// There is no shear, so the columns are a rotation's times `scale`.
+    pub(crate) is_orthogonal: bool,
 }
 
 impl Placement {
@@ -31,6 +35,7 @@ impl Placement {
         similarity: 1.0,
         stretch: 1.0 + CULLING,
         from_matrix: false,
+        is_orthogonal: true,
     };
 
     pub(crate) fn from_matrix(elements: [f64; 16]) -> Result<Self, Error> {
@@ -116,15 +121,22 @@ impl Placement {
 
     fn measure(&mut self, linear: Mat3) {
         self.similarity = linear.similarity() as f32;
+        self.is_orthogonal = self.similarity > 0.0 || linear.is_orthogonal();
         self.stretch = above(linear.stretch()) * (1.0 + CULLING);
     }
 
     /// Whether the placement is a translation alone.
     #[inline(always)]
     pub(crate) fn is_upright(&self) -> bool {
-        let [x, y, z] = [0, 1, 2]
-            .each(|axis| wide(self.columns[axis]).simd_eq(wide(Self::IDENTITY.columns[axis])));
-        (x & y & z).all()
+        let [[a, b, c], [d, e, f], [g, h, i]] = self.columns;
+        let is_unit = |four: [f32; 4]| f32x4::from_array(four).simd_eq(wide([1.0, 0.0, 0.0]));
+        (is_unit([a, b, c, d]) & is_unit([e, f, g, h])).all() && i == 1.0
+    }
+
+    /// See [`Mat3::inverse_transpose`]. None stands for the identity.
+    #[inline(always)]
+    pub(crate) fn inverse_transpose(&self) -> Option<Mat3> {
+        if self.is_upright() { None } else { Some(self.linear().inverse_transpose()) }
     }
 
     #[inline(always)]

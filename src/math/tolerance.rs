@@ -11,6 +11,10 @@ pub(crate) const RESOLUTION: f64 = 1.0 / (1u64 << 38) as f64;
 /// uniform scale. Rotations built in `f32` stay within it, and so keep a sphere's closed forms.
 pub(crate) const SIMILARITY: f64 = 1e-6;
 
+/// The greatest cosine between columns that count as orthogonal. With two of these, and two scales
+/// that differ by as little, a matrix is still within [`SIMILARITY`] of an exact one.
+pub(crate) const ORTHOGONAL: f64 = 2.5e-7;
+
 /// The relative error in a length from taking such a matrix as exact: half of [`SIMILARITY`],
 /// and the rounding of the scale. Error bounds include it.
 pub(crate) const SKEW: f64 = 7e-7;

@@ -324,7 +324,7 @@ impl Object {
 
     /// The least world box that holds the object, margin included.
     pub fn aabb(&self) -> Aabb {
-        self.bounds()
+        crate::bounds::Extent::aabb(&self.instance)
     }
 
     /// A world bounding volume of any kind from [`bounds`](crate::bounds), margin included.

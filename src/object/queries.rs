@@ -76,7 +76,7 @@ impl Object {
 
     /// Where `ray` first meets the object. No ray slips between triangles that share an edge.
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        self.usual().cast_ray(ray)
+        query::cast_ray(&self.instance, &ray.line(), Accuracy::DEFAULT, Wanted::First)
     }
 
     /// Every place where `ray` enters or leaves the object, nearest first.
@@ -162,11 +162,12 @@ impl<'a> WithAccuracy<'a> {
         Pair::bounding_spheres_apart(&self.object.instance, other, self.accuracy).is_none()
     }
 
+    #[inline(never)]
     pub(crate) fn touches(&self, other: &Instance) -> bool {
         // For two balls, a branch on the answer would cost more than all the arithmetic.
         match self.pair(other).between_balls() {
             Some(separation) => separation <= self.pair(other).tolerance,
-            None => self.may_touch(other) && self.pair(other).touch(None, Output::Bounds).is_ok(),
+            None => self.may_touch(other) && self.pair(other).intersects(),
         }
     }
 
@@ -176,6 +177,7 @@ impl<'a> WithAccuracy<'a> {
     }
 
     /// See [`Object::distance`].
+    #[inline(never)]
     pub fn distance(&self, other: &Object) -> f32 {
         self.pair(&other.instance).distance()
     }
@@ -192,6 +194,7 @@ impl<'a> WithAccuracy<'a> {
     }
 
     /// See [`Object::penetration`].
+    #[inline(never)]
     pub fn penetration(&self, other: &Object) -> Option<Penetration> {
         if !self.may_touch(&other.instance) {
             return None;
@@ -247,7 +250,8 @@ impl<'a> WithAccuracy<'a> {
     }
 
     fn contains(&self, point: Point3<f32>) -> Result<bool, Error> {
-        Ok(self.touches(&Instance::point(limits::point(point)?)))
+        let point = limits::point(point)?;
+        Ok(query::point::contains(&self.object.instance, PartFilter::ALL, point, self.accuracy))
     }
 
     /// See [`Object::nearest_point`].
@@ -259,9 +263,9 @@ impl<'a> WithAccuracy<'a> {
     }
 
     fn nearest(&self, point: Point3<f32>) -> Result<NearestPoint, Error> {
-        let from = Instance::point(limits::point(point)?);
-        let closest =
-            Pair::new(&from, &self.object.instance, self.accuracy).closest_points(f64::INFINITY);
-        Ok(closest.unwrap_or(ClosestPoints::NOWHERE).nearest_to(point))
+        let (instance, from) = (&self.object.instance, limits::point(point)?);
+        let found =
+            query::point::nearest(instance, PartFilter::ALL, from, f64::INFINITY, self.accuracy);
+        Ok(found.unwrap_or(ClosestPoints::NOWHERE.nearest_to(point)))
     }
 }

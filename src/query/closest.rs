@@ -70,22 +70,22 @@ impl ClosestPoints {
     }
 }
 
-impl Pair<'_> {
-    #[inline(always)]
-    fn distance_of(&self, separation: f64) -> f32 {
-        // Objects that are apart never round to 0.
-        if separation <= self.tolerance { 0.0 } else { max(separation as f32, f32::from_bits(1)) }
-    }
+#[inline(always)]
+pub(super) fn distance_of(separation: f64, tolerance: f64) -> f32 {
+    // Objects that are apart never round to 0.
+    let distance = max(separation as f32, f32::from_bits(1));
+    f32::from_bits(distance.to_bits() * u32::from(separation > tolerance))
+}
 
+impl Pair<'_> {
     #[inline(always)]
     pub(crate) fn distance(&self) -> f32 {
         if let Some(separation) = self.between_balls() {
-            return self.distance_of(separation);
+            return distance_of(separation, self.tolerance);
         }
-        match self.separation(&self.request(f64::INFINITY), None, Output::Bounds) {
-            Ok(found) => self.distance_of(found.separation.upper),
-            Err(_) => f32::MAX,
-        }
+        self.with_separation(&self.request(f64::INFINITY), None, Output::Bounds, |answer| {
+            answer.map_or(f32::MAX, |found| distance_of(found.separation.upper, self.tolerance))
+        })
     }
 
     /// None if the distance is more than `cutoff`.
@@ -93,7 +93,8 @@ impl Pair<'_> {
         let found = self
             .separation(&self.request(max(cutoff, self.tolerance)), None, Output::Points)
             .ok()?;
-        let (separation, distance) = (&found.separation, self.distance_of(found.separation.upper));
+        let (separation, distance) =
+            (&found.separation, distance_of(found.separation.upper, self.tolerance));
         let ([first, second], error) = if distance == 0.0 {
             ([found.common(); 2], 0.0)
         } else {

@@ -10,6 +10,7 @@ mod midphase;
 mod narrow;
 mod pair;
 mod penetration;
+pub(crate) mod point;
 
 pub(crate) use cast::{Joined, Wanted, cast_ray, cast_ray_at_parts, crossings, encloses};
 pub use cast::{RayHit, Side, Start, SweepHit, TriangleHit};

@@ -3,7 +3,7 @@
 use nalgebra::Point3;
 
 use super::midphase::{DONE, MidPhase};
-use super::narrow::{self, Answer, Objects, PairSeparation, separate};
+use super::narrow::{self, Answer, Leaves, Objects, PairSeparation};
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
 use crate::math::{Affine, Mat3, Vec3, above, max, min};
@@ -88,7 +88,7 @@ impl<'a> Pair<'a> {
         }
         pair.second = Placed { kind: &kind, frame, similarity: 0.0, margin: 0.0, ..pair.second };
         pair.first.filter = filter;
-        pair.separation_of_pieces(&pair.request(pair.tolerance))
+        pair.separation_of_pieces(&pair.request(pair.tolerance), Output::Bounds)
             .is_some_and(|found| found.separation.upper <= pair.tolerance)
     }
 
@@ -143,13 +143,27 @@ impl<'a> Pair<'a> {
         hint: Option<Vec3>,
         output: Output,
     ) -> Answer {
-        self.with_separation(
-            request,
-            hint,
-            output,
-            #[inline(always)]
-            |answer| answer,
-        )
+        let [first, second] = self.instances;
+        if !self.is_convex() {
+            let filter = self.second.filter;
+            return Self::separation_of_composites(
+                first,
+                second,
+                filter,
+                self.accuracy,
+                request,
+                output,
+            );
+        }
+        narrow::separate_objects(Objects(first, second), request, hint, output)
+    }
+
+    /// Whether they touch. It has a copy of the closed forms, so it is for one hot caller.
+    #[inline(always)]
+    pub(crate) fn intersects(&self) -> bool {
+        let touches =
+            |answer: Answer| answer.is_ok_and(|found| found.separation.upper <= self.tolerance);
+        self.with_separation(&self.request(self.tolerance), None, Output::Bounds, touches)
     }
 
     /// [`Self::separation`], handed to `finish` as [`narrow::dispatch`] does.
@@ -171,6 +185,7 @@ impl<'a> Pair<'a> {
             self.second.filter,
             self.accuracy,
             request,
+            output,
         ))
     }
 
@@ -182,18 +197,22 @@ impl<'a> Pair<'a> {
         filter: PartFilter<'_>,
         accuracy: Accuracy,
         request: &Request,
+        output: Output,
     ) -> Answer {
-        let found =
-            Pair::new(first, second, accuracy).filtered(filter).separation_of_pieces(request);
+        let found = Pair::new(first, second, accuracy)
+            .filtered(filter)
+            .separation_of_pieces(request, output);
         found.ok_or(SeparatingAxis { axis: Vec3::ZERO, lower: 0.0 })
     }
 
     #[inline(never)]
-    fn separation_of_pieces(&self, request: &Request) -> Option<PairSeparation> {
+    fn separation_of_pieces(&self, request: &Request, output: Output) -> Option<PairSeparation> {
         let (mut best, mut request) = (None::<PairSeparation>, *request);
         let (limit, mut floor) = (request.cutoff, f64::INFINITY);
         let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
-            let Ok(separation) = separate(&first.convex, &second.convex, &request) else {
+            let leaves = Leaves([&first.convex, &second.convex]);
+            let answer = narrow::dispatch(leaves, &request, None, output, |answer| answer);
+            let Ok(PairSeparation { separation, .. }) = answer else {
                 return request.cutoff;
             };
             let touching = separation.upper <= request.tolerance;

@@ -11,11 +11,12 @@ use crate::accuracy::Accuracy;
 use crate::bounds::{Aabb, BoundingVolume, Frustum};
 use crate::error::Error;
 use crate::limits;
+use crate::math::lanes::{MinMax, wide};
 use crate::math::{Vec3, max};
 use crate::object::Object;
 use crate::query::{
     ClosestPoints, NearestPoint, Pair, RayHit, Side, Wanted, cast_ray, cast_ray_at_parts,
-    crossings, speed,
+    crossings, point, speed,
 };
 use crate::ray::{Line, Ray};
 use crate::shape::{Instance, PartFilter, Placed, Source};
@@ -125,6 +126,19 @@ impl View<'_> {
         })
     }
 
+    /// The object in `slot`, if the query sees it.
+    #[inline(always)]
+    fn seen(&self, slot: u32) -> Option<(ObjectId, &Object)> {
+        let (id, object) =
+            (self.core.store.id(slot as usize), self.core.store.object(slot as usize));
+        let is_seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
+            && !self.ignored.contains(&id)
+            && self.filter.is_none_or(|filter| filter(id, slot as usize))
+            // The parts of an object that has any are asked about one by one.
+            && self.parts.is_none_or(|keeps| object.geometry().0.is_composite() || keeps(id, 0, 0));
+        is_seen.then_some((id, object))
+    }
+
     /// Gives the half-spaces, then the objects whose boxes pass `test`. `visit` gives the new limit.
     #[inline(always)]
     pub(super) fn walk(
@@ -133,17 +147,12 @@ impl View<'_> {
         test: impl Fn(&Boxes, f32) -> (f32x4, u32),
         mut visit: impl FnMut(ObjectId, &Object) -> f32,
     ) {
-        let SceneCore { store, broad_phase, .. } = self.core;
+        let broad_phase = &self.core.broad_phase;
         let mut offer = core::convert::identity(
             #[inline(always)]
-            |slot: u32, limit: f32| {
-                let (id, object) = (store.id(slot as usize), store.object(slot as usize));
-                let seen = self.layers.is_none_or(|layers| layers.intersects(object.layers()))
-                    && !self.ignored.contains(&id)
-                    && self.filter.is_none_or(|filter| filter(id, slot as usize))
-                    // The parts of an object that has any are asked about one by one.
-                    && self.parts.is_none_or(|keeps| object.geometry().0.is_composite() || keeps(id, 0, 0));
-                if seen { visit(id, object) } else { limit }
+            |slot: u32, limit: f32| match self.seen(slot) {
+                Some((id, object)) => visit(id, object),
+                None => limit,
             },
         );
         if !broad_phase.half_spaces().is_empty() {
@@ -171,7 +180,7 @@ impl View<'_> {
             #[inline(always)]
             |id, object| {
                 let (instance, line) = (&object.instance, &Line { limit: hits.limit, ..line });
-                let hit = if self.parts.is_none() {
+                let hit = if self.parts.is_none() || !instance.geometry.0.is_composite() {
                     cast_ray(instance, line, self.accuracy(), wanted)
                 } else {
                     self.with_parts(id, |parts| {
@@ -237,40 +246,66 @@ impl View<'_> {
         half_space_probe(instance, tolerance, 0.0).map_or_else(boxed, Probe::Plane)
     }
 
-    /// The objects that pass both tests, by id.
+    /// The objects that pass both tests, by id. No empty lane may pass the first.
     fn gather(
         &self,
-        test: &dyn Fn(&Boxes, f32) -> (f32x4, u32),
+        test: &dyn Fn(&Boxes) -> u32,
         accepts: &dyn Fn(ObjectId, &Object) -> bool,
     ) -> Found<ObjectId> {
-        let mut ids = Gathered::new();
-        self.walk(0.0, test, |id, object| {
-            ids.extend(accepts(id, object).then_some(id));
-            0.0
-        });
+        let (SceneCore { store, broad_phase, .. }, mut ids) = (self.core, Gathered::new());
+        let mut offer = |slots: &[u32]| {
+            core::hint::black_box(
+                slots.iter().fold(0, |sum, &slot| sum ^ store.entry(slot).prefetch()),
+            );
+            for &slot in slots {
+                if let Some((id, object)) = self.seen(slot)
+                    && accepts(id, object)
+                {
+                    ids.push(id);
+                }
+            }
+        };
+        offer(broad_phase.half_spaces());
+        broad_phase.bvh().gather(self.layers.map(Layers::bits), test, &mut offer);
         ids.sort_unstable();
         Found::new(ids)
     }
 
     pub(crate) fn overlapping(&self, instance: &Instance) -> Found<ObjectId> {
-        let probe = self.probe_around(instance);
-        self.gather(&|boxes, limit| probe.test(boxes, limit), &|id, object| {
+        let touches = |id: ObjectId, object: &Object| {
             if self.parts.is_some() && object.geometry().0.is_composite() {
                 return self.with_pair(instance, id, object, |pair| {
                     pair.touch(None, Output::Bounds).is_ok()
                 });
             }
             object.with_accuracy(self.accuracy()).touches(instance)
-        })
+        };
+        let tolerance = self.accuracy().tolerance();
+        if let Some(probe) = half_space_probe(instance, tolerance, 0.0) {
+            return self.gather(&|boxes| probe.test(boxes, 0.0).1, &touches);
+        }
+        let (bounds, ball) = (instance.loose_bounds(tolerance), instance.loose_ball(tolerance));
+        self.gather(&|boxes| boxes.overlapping(&bounds) & boxes.reaching(ball), &touches)
     }
 
     pub(super) fn containing(&self, point: Point3<f32>) -> Result<Found<ObjectId>, Error> {
-        Ok(self.overlapping(&Instance::point(limits::point(point)?)))
+        let point = limits::point(point)?;
+        let bounds = Box3::new(point, point).grown(1e-30);
+        Ok(self.gather(&|boxes| boxes.overlapping(&bounds), &|id, object| {
+            self.with_parts(id, |parts| {
+                point::contains(&object.instance, parts, point, self.accuracy())
+            })
+        }))
     }
 
     pub(super) fn overlapping_aabb(&self, aabb: &Aabb) -> Found<ObjectId> {
         let (bounds, accuracy) = (Box3::from(*aabb), self.accuracy());
         let touches = |id: ObjectId, object: &Object| {
+            let position = wide(object.instance.placement.position);
+            let [x, y, z, _] = position.lane_max(bounds.min).lane_min(bounds.max).to_array();
+            if point::clearly_contains(&object.instance, [x, y, z]) == Some(true) {
+                return true;
+            }
             let [mut low, mut high] = bounds.corners();
             if !object.geometry().is_half_space() {
                 // Only what the object can reach matters, and a far larger box would cost precision.
@@ -282,7 +317,7 @@ impl View<'_> {
                     Pair::touches_box(&object.instance, parts, [low, high], accuracy)
                 })
         };
-        let test = |boxes: &Boxes, _| (f32x4::ZERO, boxes.overlapping(&bounds) & boxes.occupied());
+        let test = |boxes: &Boxes| boxes.overlapping(&bounds) & boxes.occupied();
         self.gather(&test, &|id, object| {
             let may_be_absent = self.parts.is_some() && object.geometry().0.is_composite();
             !aabb.is_bounded() && !may_be_absent || touches(id, object)
@@ -291,11 +326,11 @@ impl View<'_> {
 
     pub(super) fn in_frustum(&self, frustum: &Frustum) -> Found<ObjectId> {
         let planes = frustum.planes();
-        let test = |boxes: &Boxes, limit: f32| {
+        let test = |boxes: &Boxes| {
             let inside = |passed: u32, &(normal, offset): &(Vec3, f64)| {
-                passed & PlaneProbe::new(-normal, offset).test(boxes, limit).1
+                passed & PlaneProbe::new(-normal, offset).test(boxes, 0.0).1
             };
-            (f32x4::ZERO, planes.iter().fold(boxes.occupied(), inside))
+            planes.iter().fold(boxes.occupied(), inside)
         };
         self.gather(&test, &|id, Object { instance, .. }| {
             let reach = f64::from(instance.bounding_radius);
@@ -335,8 +370,23 @@ impl View<'_> {
         &self,
         point: Point3<f32>,
     ) -> Result<Option<(ObjectId, NearestPoint)>, Error> {
-        Ok(self
-            .nearest(&Instance::point(limits::point(point)?))
-            .map(|(id, closest)| (id, closest.nearest_to(point))))
+        let (point, mut hits) =
+            (limits::point(point)?, Hits::new(Keep::One(Wanted::First), f64::INFINITY));
+        let probe =
+            SeparationProbe::new(&Box3::new(point, point).grown(1e-30), Vec3::splat(1.0), 1.0);
+        self.walk(
+            f32::MAX,
+            |boxes, limit| probe.test(boxes, limit),
+            |id, Object { instance, .. }| {
+                let nearest = |parts: PartFilter<'_>| {
+                    point::nearest(instance, parts, point, hits.limit, self.accuracy())
+                };
+                if let Some(found) = self.with_parts(id, nearest) {
+                    hits.offer(found.distance, id, found);
+                }
+                max(hits.key_limit(1.0), 0.0)
+            },
+        );
+        Ok(hits.into_best())
     }
 }

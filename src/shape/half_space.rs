@@ -1,9 +1,11 @@
 //! Half-spaces.
 
 use nalgebra::Vector3;
+use wide::f32x4;
 
 use crate::error::Error;
-use crate::math::{Affine, Vec3};
+use crate::math::lanes::{sum, wide};
+use crate::math::{Affine, Each, Vec3};
 use crate::rotation;
 
 /// Everything on one side of a plane through the local origin: an endless, solid floor.
@@ -32,8 +34,20 @@ impl HalfSpace {
         Vec3::from(self.outward).unit_or_up().to_vector()
     }
 
+    /// The height of a local `point` above the plane, times a factor from a half to 1.
+    #[inline]
+    pub(crate) fn level_set(&self, point: f32x4) -> f32 {
+        let outward = wide(self.outward);
+        sum(point * (outward / f32x4::splat(sum(outward.abs()))))
+    }
+
     /// The unit normal under `frame`.
+    #[inline]
     pub(crate) fn placed_normal(&self, frame: &Affine) -> Vec3 {
-        (frame.linear.inverse_transpose() * Vec3::from(self.outward)).unit_or_up()
+        // The cofactors are the inverse transpose but for a factor, of which only the sign matters.
+        let ([x, y, z], [a, b, c]) = (frame.linear.columns(), self.outward.each(f64::from));
+        let across = y.cross(z);
+        let normal = across * a + x.cross(y * c - z * b);
+        (normal * 1f64.copysign(x.dot(across))).unit_or_up()
     }
 }

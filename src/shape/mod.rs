@@ -23,7 +23,7 @@ pub use half_space::HalfSpace;
 pub(crate) use placed::{
     Convex, Core, Focus, Form, Instance, PartFilter, Piece, Placed, SimdCore, Source,
 };
-pub(crate) use primitive::{BuiltIn, Outline, Primitive, compass, dispatch};
+pub(crate) use primitive::{BuiltIn, Outline, Primitive, RayEntry, compass, dispatch};
 pub use primitive::{
     Capsule, Cone, Cuboid, Cylinder, Hull, Minkowski, Point, Polytope, Segment, Sphere, Triangle,
 };

@@ -16,7 +16,9 @@ mod toi;
 
 pub(crate) use feature::{Corner, Feature, MAX_CORNERS, convex_outline};
 pub(crate) use gjk::{Output, separate, solve};
-pub(crate) use nearest::{between_segments, on_segment, on_triangle, triangle_weights};
+pub(crate) use nearest::{
+    between_segments, on_segment, on_triangle, toward_triangle, triangle_weights,
+};
 pub(crate) use planes::Planes;
 pub(crate) use toi::{Toi, Travel, cast};
 

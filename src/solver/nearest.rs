@@ -107,6 +107,27 @@ pub(crate) fn on_triangle([a, b, c]: [Vec3; 3], marks: [u32; 3]) -> Nearest {
     })
 }
 
+/// The point of [`on_triangle`], with fewer branches.
+#[inline(never)]
+pub(crate) fn toward_triangle(corners: [Vec3; 3]) -> Vec3 {
+    let Some((normal, weights)) = project(corners) else {
+        return on_triangle(corners, [0; 3]).point;
+    };
+    if Vec3::from(weights).smallest() >= 0.0 {
+        return normal * (normal.dot(corners[0]) / normal.length_squared());
+    }
+    // The origin is beyond the edge that is opposite a negative weight. Beyond two, it goes by
+    // where it stands at the corner that they share.
+    let [a, b, c] = corners;
+    let [x, y, z] = weights.each(|weight| weight < 0.0);
+    let leans = |shared: Vec3, end: Vec3| shared.dot(end - shared) < 0.0;
+    let (toward_b, toward_c, toward_a) = (leans(c, b), leans(a, c), leans(b, a));
+    let second = y & !(x & toward_b) & (!z | toward_c);
+    let third = z & !(y & toward_c) & (!x | toward_a);
+    on_edge([[b, c], [c, a], [a, b]][(usize::from(second) + 2 * usize::from(third)) % 3], [0; 2])
+        .point
+}
+
 /// The barycentric weights of the origin times a positive number, unless the tetrahedron is flat.
 #[inline(always)]
 pub(super) fn tetrahedron_weights([a, b, c, d]: [Vec3; 4]) -> Option<[f64; 4]> {

@@ -226,3 +226,50 @@ impl EpaPolytope {
         Simplex::of_triangle(corners(best.0), target).witness(target)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    impl EpaPolytope {
+        /// Checks that the faces close up, that their keys are current, and that it is convex.
+        fn validate(&self) {
+            for (index, face) in self.faces[..2 * self.vertices.len() - 4].iter().enumerate() {
+                assert_eq!(
+                    self.keys[index].to_bits(),
+                    face.distance.to_bits() & !INDEX | index as u64
+                );
+                for (corner, &twin) in face.twins[..3].iter().enumerate() {
+                    let (other, start) = (&self.faces[split(twin).0], split(twin).1);
+                    assert_eq!(split(other.twins[start]), (index, corner));
+                    assert_eq!(other.corners[start], face.corners[NEXT[corner]]);
+                }
+                let height = |vertex: &Vertex| face.normal.dot(vertex.point) - face.distance;
+                assert!(self.vertices.iter().all(|vertex| height(vertex) < 1e-9));
+            }
+        }
+    }
+
+    #[test]
+    fn growing_keeps_it_closed_and_convex() {
+        for seed in 0..20 {
+            let (mut random, mut polytope) = (Random(seed), EpaPolytope::new());
+            let on_sphere =
+                |direction: Vec3| Vertex { point: direction.unit_or_up(), first: Vec3::ZERO };
+            for corner in
+                [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0f64]]
+            {
+                // Without the noise, very many vertices are coplanar.
+                let noise = Vec3::from(random.in_cube(0.3 * (seed % 2) as f32));
+                polytope.vertices.push(on_sphere(Vec3::from(corner) + noise));
+            }
+            polytope.close_tetrahedron();
+            for _ in 0..80 {
+                let (index, face) = polytope.nearest_face().unwrap();
+                assert!(polytope.add(on_sphere(face.normal), index));
+                polytope.validate();
+            }
+        }
+    }
+}

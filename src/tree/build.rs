@@ -100,3 +100,56 @@ impl Builder {
         slices.collect::<Vec<_>>().into_par_iter().map(subtree).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::bits;
+    use crate::random::Random;
+    use crate::tree::{Box3, EMPTY, is_leaf};
+
+    /// Checks that each box below node `index` is the least around what it holds, and that the
+    /// leaves hold the items from `next` on, in order. Returns the depth.
+    fn validate(nodes: &[Node], index: usize, items: &[Item], next: &mut usize) -> usize {
+        let (Node { boxes, children }, mut depth) = (nodes[index], 0);
+        assert!((0..4).filter(|&lane| children[lane] != EMPTY).eq(bits(boxes.occupied())));
+        for lane in bits(boxes.occupied()) {
+            let (first, child) = (*next, children[lane]);
+            if is_leaf(child) {
+                assert_eq!(leaf_items(child).start, first);
+                *next = leaf_items(child).end;
+            } else {
+                assert!(child as usize > index);
+                depth = depth.max(validate(nodes, child as usize, items, next));
+            }
+            let held = items[first..*next].iter().map(Item::bounds);
+            assert_eq!(boxes.get(lane), held.fold(Box3::EMPTY, |all, one| all.merged(&one)));
+        }
+        depth + 1
+    }
+
+    #[test]
+    fn every_item_is_held_once_in_a_shallow_tree() {
+        type Place = fn(u32, &mut Random) -> [f32; 3];
+        let layouts: [Place; 4] = [
+            |_, random| random.in_cube(50.0).into(),
+            |_, _| [0.0; 3],
+            |index, _| [(index % 7) as f32, -0.0, (index / 7) as f32],
+            |index, _| [libm::powf(1.02, (index % 1000) as f32), 0.0, 0.0],
+        ];
+        for (place, size) in layouts.into_iter().flat_map(|place| [(place, 0.0), (place, 1.0)]) {
+            for (count, leaf_size) in (1..40).chain([700, 3000]).flat_map(|n| [(n, 1), (n, 4)]) {
+                let mut random = Random(count.into());
+                let item = |id: u32| {
+                    let corner = place(id, &mut random);
+                    Item::new(Box3::new(corner, corner.map(|value| value + size)), id)
+                };
+                let mut items: Vec<_> = (0..count).map(item).collect();
+                let (nodes, mut held) = (build(&mut items, leaf_size, Threads::One), 0);
+                assert!(validate(&nodes, 0, &items, &mut held) <= 16);
+                items.sort_unstable_by_key(|item| item.id);
+                assert!(items[..held].iter().map(|item| item.id).eq(0..count));
+            }
+        }
+    }
+}

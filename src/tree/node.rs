@@ -166,6 +166,16 @@ impl Boxes {
         (meets(0) & meets(1) & meets(2)).to_bitmask()
     }
 
+    /// A bit for each box that reaches the ball with this centre and radius.
+    #[inline]
+    pub(crate) fn reaching(&self, ball: [f32; 4]) -> u32 {
+        let [x, y, z, radius] = ball.each(f32x4::splat);
+        let gap =
+            |axis: usize, at: f32x4| at - at.lane_max(self.0[0][axis]).lane_min(self.0[1][axis]);
+        let (x, y, z) = (gap(0, x), gap(1, y), gap(2, z));
+        (x * x + y * y + z * z).simd_le(radius * radius + f32x4::splat(1e-36)).to_bitmask()
+    }
+
     /// A bit for each box that is not empty.
     #[inline(always)]
     pub(crate) fn occupied(&self) -> u32 {

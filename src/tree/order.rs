@@ -61,6 +61,12 @@ impl Order {
     }
 }
 
+/// Of the lanes in `mask`, which is not zero, one with the least key.
+#[inline(always)]
+pub(crate) fn nearest_lane(keys: f32x4, mask: u32) -> usize {
+    Order::of(keys, mask).nearest()
+}
+
 /// Whether lane `low` has a lesser key than lane `high`, which comes after it.
 const fn is_nearer(comparisons: usize, low: usize, high: usize) -> bool {
     match high - low {

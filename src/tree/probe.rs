@@ -4,7 +4,7 @@
 use wide::f32x4;
 
 use super::node::{Box3, Boxes};
-use crate::math::lanes::{MinMax, spread, wide};
+use crate::math::lanes::{MinMax, greatest, spread, wide};
 use crate::math::tolerance::{CULLING, F32_ROUNDING};
 use crate::math::{Each, Vec3, above, below, max, min};
 
@@ -47,6 +47,12 @@ impl SeparationProbe {
         let keys = widest.lane_max(diagonal + widest.lane_min(f32x4::ZERO));
         (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask())
     }
+}
+
+/// The vector that has been [`spread`].
+#[inline(always)]
+fn gathered(axes: &[f32x4; 3]) -> f32x4 {
+    wide(axes.each_ref().each(|axis| axis.as_array()[0]))
 }
 
 #[cold]
@@ -100,6 +106,21 @@ impl PathProbe {
         let keys = enter(0).lane_max(enter(1)).lane_max(enter(2).lane_max(f32x4::ZERO));
         let left = leave(0).lane_min(leave(1)).lane_min(leave(2).lane_min(f32x4::splat(limit)));
         (keys, keys.simd_le(left).to_bitmask())
+    }
+
+    /// A box around the part of the path that is within `bounds` and `limit`.
+    #[inline]
+    pub(crate) fn region(&self, bounds: &Box3, limit: f32) -> Box3 {
+        let (leading, trailing) = (gathered(&self.leading), gathered(&self.trailing));
+        let [x, y, z] = self.pace.each(|pace| pace.as_array()[0]);
+        let pace = f32x4::from_array([x, y, z, 1.0]);
+        let backward = pace.simd_lt(f32x4::ZERO);
+        let enter = greatest((backward.select(bounds.max, bounds.min) - leading) * pace);
+        let [x, y, z, _] = ((backward.select(bounds.min, bounds.max) - trailing) * pace).to_array();
+        let leave = min(min(x, y), min(z, limit));
+        let start = trailing + f32x4::splat(min(enter, leave) * (1.0 - 2.0 * CULLING)) / pace;
+        let end = leading + f32x4::splat(min(leave * (1.0 + 2.0 * CULLING), f32::MAX)) / pace;
+        Box3 { min: start.lane_min(end), max: start.lane_max(end) }.grown(0.0)
     }
 }
 
@@ -166,6 +187,21 @@ impl Probe {
         };
         // One compound's leaf, seen from another's, can overflow and so pass an empty lane.
         (keys, passed & boxes.occupied())
+    }
+
+    /// A box that meets all that can pass within `bounds`, unless there is no end to that.
+    #[inline]
+    pub(crate) fn region(&self, bounds: &Box3, limit: f32) -> Option<Box3> {
+        match self {
+            Self::Separation(probe) => {
+                let reach = f32x4::splat(max(limit, 0.0) * (1.0 + CULLING));
+                let reach = gathered(&probe.spacing.each(|spacing| reach / spacing));
+                let (min, max) = (gathered(&probe.min) - reach, gathered(&probe.max) + reach);
+                (limit < f32::MAX).then(|| Box3 { min, max }.grown(0.0))
+            }
+            Self::Path(probe) => Some(probe.region(bounds, limit)),
+            Self::Plane(_) => None,
+        }
     }
 
     /// `bound` as a limit on keys. It is finite, which shuts out empty lanes, unless it is

@@ -33,6 +33,17 @@ impl<T: Copy, const N: usize> Stack<T, N> {
         self.len += 1;
     }
 
+    /// Has no branch on `is_wanted`.
+    #[inline(always)]
+    pub(crate) fn push_if(&mut self, is_wanted: bool, entry: T) {
+        match self.inline.get_mut(self.len) {
+            Some(slot) => *slot = entry,
+            None if is_wanted => self.spill(entry),
+            None => {}
+        }
+        self.len += usize::from(is_wanted);
+    }
+
     /// Pushes the first `count` of `entries`, with no branch on how many that is.
     #[inline(always)]
     fn push_first(&mut self, count: usize, entries: [T; 3]) {
@@ -65,7 +76,7 @@ pub(crate) fn walk(
     mut open: impl FnMut(u32, f32) -> (f32x4, u32, [u32; 4]),
     mut visit: impl FnMut(u32) -> f32,
 ) {
-    let mut stack = Stack::<(f32, u32), 28>::new((0.0, 0));
+    let mut stack = Stack::<u64, 24>::new(0);
     let mut next = root;
     loop {
         while !is_leaf(next) {
@@ -73,10 +84,13 @@ pub(crate) fn walk(
             if mask == 0 {
                 break;
             }
-            let (order, keys) = (Order::of(keys, mask), keys.to_array());
+            // A child and its key are one word, so that each takes one move.
+            let (order, keys) = (Order::of(keys, mask), keys.to_bits().to_array());
+            let entries =
+                [0, 1, 2, 3].each(|lane| u64::from(keys[lane]) << 32 | u64::from(children[lane]));
             let (others, count) = order.others();
-            next = children[order.nearest()];
-            stack.push_first(count, others.each(|lane| (keys[lane], children[lane])));
+            next = entries[order.nearest()] as u32;
+            stack.push_first(count, others.each(|lane| entries[lane]));
         }
         if is_leaf(next) {
             limit = visit(next);
@@ -85,9 +99,9 @@ pub(crate) fn walk(
             }
         }
         next = loop {
-            let Some((key, child)) = stack.pop() else { return };
-            if key <= limit {
-                break child;
+            let Some(entry) = stack.pop() else { return };
+            if f32::from_bits((entry >> 32) as u32) <= limit {
+                break entry as u32;
             }
         };
     }

@@ -9,6 +9,7 @@ mod compounds;
 mod consistency;
 mod enclosure;
 mod extremes;
+mod fast_paths;
 mod flattened;
 mod hard_cases;
 mod judge;

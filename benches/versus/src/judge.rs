@@ -6,6 +6,7 @@ use parry3d::math::{Pose, Vector};
 use parry3d::shape::{Shape, TypedShape};
 
 use crate::exact::{Point, point_on_simplex};
+use crate::random::Random;
 
 fn wide(vector: Vector) -> Point {
     vector.to_array().map(f64::from).into()
@@ -76,4 +77,34 @@ pub fn is_first_contact(gap: impl Fn(f32) -> f32, t: Option<f32>, slack: f32) ->
     let clear_until = t.unwrap_or(1.0) - 1e-3;
     (0..=16).all(|step| clear_until < 0.0 || gap(clear_until * step as f32 / 16.0) > 0.0)
         && t.is_none_or(|t| gap(t) < slack)
+}
+
+/// The convex piece of `shape` that we name by `part` and `child`, and its pose.
+pub fn piece(shape: &dyn Shape, pose: &Pose, part: usize, child: usize) -> (Box<dyn Shape>, Pose) {
+    match shape.as_typed_shape() {
+        TypedShape::TriMesh(mesh) => (Box::new(mesh.triangle(part as u32)), *pose),
+        TypedShape::HeightField(field) => {
+            let halves = field.triangles_at(part / 2 / field.ncols(), part / 2 % field.ncols());
+            (Box::new([halves.0, halves.1][part % 2].expect("no holes")), *pose)
+        }
+        TypedShape::Compound(compound) => {
+            let (at, child) = &compound.shapes()[child];
+            (child.clone_dyn(), pose * at)
+        }
+        _ => (shape.clone_dyn(), *pose),
+    }
+}
+
+/// The least overlap of two convex shapes along the directions of a random search, which starts
+/// from `normal` with long strides.
+pub fn depth([first, second]: [(&dyn Shape, &Pose); 2], normal: Point) -> f32 {
+    let overlap = |along: Point| {
+        (support(second.0, second.1, along) - support(first.0, first.1, -along)).dot(&along)
+    };
+    let (mut random, mut best) = (Random(0), (overlap(normal), normal));
+    for step in 0..2000 {
+        let along = (best.1 + random.in_cube(0.5f32.powi(step % 12 - 1)).cast()).normalize();
+        best = if overlap(along) < best.0 { (overlap(along), along) } else { best };
+    }
+    best.0 as f32
 }

@@ -185,8 +185,12 @@ fn penetration(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f6
     let cases = meeting.touching(random);
     let ours = |case: &Case<'_>| case.mover.penetration(&case.prop.0);
     let depth = |found: &Option<graze3d::Penetration>| found.map(|found| found.depth);
-    // The mover was put a hundredth of a unit past its nearest point.
-    let is_right = |_: &Case<'_>, found: &_| close(depth(found), Some(0.01 * unit), unit);
+    let is_right = |case: &Case<'_>, found: &Option<graze3d::Penetration>| {
+        let Some(found) = found else { return meeting.gap(case, &case.pose, unit) > 0.0 };
+        let (piece, at) = judge::piece(prop, &case.prop.1, found.second_part, found.second_child);
+        let depth = judge::depth([(mover, &case.pose), (&*piece, &at)], found.normal.cast());
+        close(Some(found.depth), Some(depth), unit)
+    };
     let contact = |case: &Case<'_>| {
         Ok(query::contact(&case.pose, mover, &case.prop.1, prop, 0.0)?.map(|found| -found.dist))
     };

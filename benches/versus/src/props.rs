@@ -111,8 +111,9 @@ pub fn own_terrain(heights: &[f32]) -> HeightField {
     HeightField::new([SAMPLES; 2], [1e3; 2], heights.iter().copied()).expect("valid heights")
 }
 
-pub fn peer_terrain(heights: &[f32]) -> SharedShape {
-    let heights = Array2::from_fn(SAMPLES, SAMPLES, |row, column| heights[row * SAMPLES + column]);
+/// parry takes its heights column by column.
+pub fn peer_terrain(transposed: &[f32]) -> SharedShape {
+    let heights = Array2::new(SAMPLES, SAMPLES, transposed.to_vec());
     SharedShape::heightfield(heights, Vector::new(1e3, 1.0, 1e3))
 }
 
@@ -159,6 +160,8 @@ pub fn special(report: &Report) -> Vec<Prop> {
         UnitQuaternion::identity(),
     );
     let (heights, level_unit) = (heights(), 0.02 * level.size());
+    let transposed: Vec<_> =
+        (0..heights.len()).map(|at| heights[at % SAMPLES * SAMPLES + at / SAMPLES]).collect();
     props.extend([
         Prop::fixed("floor", floor, SharedShape::cuboid(500.0, 0.5, 500.0), 1.0),
         Prop {
@@ -166,7 +169,7 @@ pub fn special(report: &Report) -> Vec<Prop> {
             extents: Vector3::new(100.0, 1.0, 100.0),
             ..Prop::fixed("half-space", plane.0, SharedShape::halfspace(Vector::Y), 1.0)
         },
-        Prop::fixed("terrain", Object::new(own_terrain(&heights)), peer_terrain(&heights), 1.0),
+        Prop::fixed("terrain", Object::new(own_terrain(&heights)), peer_terrain(&transposed), 1.0),
         Prop::fixed("level", level.ours, SharedShape::new(level.theirs), level_unit),
     ]);
     props

@@ -7,7 +7,7 @@ use parry3d::bounding_volume::{self};
 use parry3d::math::{Pose, Vector};
 use parry3d::partitioning::{Bvh, BvhNode};
 use parry3d::query::{self, RayCast, ShapeCastOptions};
-use parry3d::shape::SharedShape;
+use parry3d::shape::{Cuboid, SharedShape};
 
 use crate::peer_mesh::cast_ray_at_leaves;
 use crate::random::Random;
@@ -151,7 +151,18 @@ impl Both {
                 &draw(random, around),
                 ROUNDS,
                 |(aabb, _)| self.scene.query().overlapping_aabb(aabb).into_iter().count(),
-                |(_, aabb)| self.tree.intersect_aabb(aabb).count(),
+                |(_, aabb)| {
+                    let (cuboid, at) =
+                        (Cuboid::new(aabb.half_extents()), Pose::from_translation(aabb.center()));
+                    let touches = |index: &u32| {
+                        let (other, pose) = &self.objects[*index as usize];
+                        // Each shape holds its own origin.
+                        aabb.contains_local_point(pose.translation)
+                            || query::intersection_test(&at, &cuboid, pose, &**other)
+                                .is_ok_and(|found| found.intersecting)
+                    };
+                    self.tree.intersect_aabb(aabb).filter(touches).count()
+                },
                 usize::eq,
             )
         });

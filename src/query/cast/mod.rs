@@ -8,6 +8,7 @@ mod inside;
 mod joined;
 mod linear;
 mod ray;
+mod ray_convex;
 mod ray_hit;
 mod ray_surface;
 mod ray_voxels;

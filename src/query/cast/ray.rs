@@ -1,18 +1,19 @@
 //! Where a ray first meets an object.
 
+use super::ray_convex::cast_at_primitive;
 use super::ray_hit::{ExactRayHit, RayHit, Side, TriangleHit};
-use super::ray_surface::cast_bare;
+use super::ray_surface::{Unsure, cast_bare};
 use super::ray_voxels::cast_at_cells;
 use super::toi::toi;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Each, Vec3, clamp};
+use crate::math::{Each, Vec3, clamp, min};
 use crate::query::midphase::{DONE, LocalFrame, MidPhase, speed};
 use crate::ray::Line;
 use crate::shape::{
-    BuiltIn, CompoundData, Convex, Core, Form, Instance, PartFilter, Piece, Placed, Surface,
-    VoxelData, dispatch,
+    Composite, CompoundData, Convex, Core, Form, HalfSpace, Instance, Kind, Mesh, PartFilter,
+    Piece, Placed, Primitive, Surface, VoxelData,
 };
 use crate::solver::{Toi, Travel, triangle_weights};
 use crate::tree::{Probe, STOP};
@@ -33,24 +34,96 @@ pub(crate) fn cast_ray(
     accuracy: Accuracy,
     wanted: Wanted,
 ) -> Option<RayHit> {
-    let origin = line.origin - instance.position();
-    if instance.geometry.0.is_composite() {
-        return cast_at_composite(instance, line, accuracy, wanted);
+    match &instance.geometry.0 {
+        Kind::Convex(_) if passes_by(instance, line) => None,
+        Kind::Convex(primitive) => cast_at_convex(instance, primitive, line, accuracy),
+        Kind::Composite(Composite::Mesh(mesh)) => {
+            cast_at_mesh(instance, mesh, line, accuracy, wanted)
+        }
+        Kind::Composite(_) => cast_at_composite(instance, line, accuracy, wanted),
+        Kind::HalfSpace(half) => cast_at_half_space(instance, half, line),
     }
-    // Standing still gives NaN, which the clamp turns into 0.
-    let closest =
-        clamp(-origin.dot(line.direction) / line.direction.length_squared(), 0.0, line.limit);
+}
+
+#[inline]
+fn cast_at_half_space(instance: &Instance, half: &HalfSpace, line: &Line) -> Option<RayHit> {
+    let (origin, mut normal) = (line.origin - instance.position(), Vec3::from(half.outward));
+    if !instance.placement.is_upright() {
+        normal = instance.placement.linear().inverse_transpose() * normal;
+    }
+    let (normal, margin) = (normal.unit_or_up(), f64::from(instance.margin));
+    let (height, approach) = (origin.dot(normal) - margin, -normal.dot(line.direction));
+    let tolerance = RESOLUTION * (margin + origin.abs().largest());
+    let (t, normal) = match height {
+        _ if height <= tolerance => (0.0, None),
+        _ if height - approach * line.limit > tolerance => return None,
+        _ => (min(height / approach, line.limit), Some(normal)),
+    };
+    Some(ExactRayHit::on_solid(t, normal, 0).rounded(line))
+}
+
+/// Whether the line misses the bounding sphere. All is scaled by its squared speed, which spares
+/// a division.
+#[inline(always)]
+fn passes_by(instance: &Instance, line: &Line) -> bool {
+    let (origin, scale) = (line.origin - instance.position(), line.direction.length_squared());
+    let closest = clamp(-origin.dot(line.direction), 0.0, line.limit * scale);
     let near = f64::from(instance.bounding_radius) * (1.0 + SKEW)
         + 4.0 * RESOLUTION * origin.abs().largest();
-    if (origin + line.direction * closest).length_squared() > near * near
-        && !instance.geometry.is_half_space()
+    (origin * scale + line.direction * closest).length_squared() > (near * scale) * (near * scale)
+}
+
+#[inline(never)]
+fn cast_at_convex(
+    instance: &Instance,
+    primitive: &Primitive,
+    line: &Line,
+    accuracy: Accuracy,
+) -> Option<RayHit> {
+    match cast_at_primitive(
+        (&instance.placed(instance.position()), primitive),
+        line.origin - instance.position(),
+        &travel(instance, line, accuracy),
+        #[inline(always)]
+        || Ok(instance.placement.inverse_transpose()),
+    ) {
+        Ok(hit) => Some(hit?.rounded(line)),
+        Err(Unsure) => cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, Wanted::First),
+    }
+}
+
+/// Most rays in a level are short, so a bare surface gets a way in that sets up nothing else.
+#[inline(always)]
+fn cast_at_surface(
+    instance: &Instance,
+    surface: Surface<'_>,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    let about = Line { origin: line.origin - instance.position(), ..*line };
+    if instance.margin == 0.0
+        && line.direction != Vec3::ZERO
+        && let Ok(hit) =
+            cast_bare(surface, instance.placement.inverse_transpose(), &about, wanted, None)
     {
-        return None;
+        return Some(hit?.rounded(line));
     }
     cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, wanted)
 }
 
-/// Most rays in a level are short, so a bare surface gets a way in that sets up nothing else.
+/// A copy for meshes alone, whose loop so has no test for the kind of surface.
+#[inline(never)]
+fn cast_at_mesh(
+    instance: &Instance,
+    mesh: &Mesh,
+    line: &Line,
+    accuracy: Accuracy,
+    wanted: Wanted,
+) -> Option<RayHit> {
+    cast_at_surface(instance, Surface::Mesh(&mesh.0), line, accuracy, wanted)
+}
+
 #[inline(never)]
 fn cast_at_composite(
     instance: &Instance,
@@ -62,29 +135,14 @@ fn cast_at_composite(
     if let Some(grid) = instance.geometry.0.voxels()
         && instance.margin == 0.0
     {
-        let matrix = (!placement.is_upright()).then(|| placement.linear().inverse_transpose());
+        let matrix = placement.inverse_transpose();
         let about = Line { origin: line.origin - instance.position(), ..*line };
         if let Ok(hit) = cast_at_cells(grid, matrix.as_ref(), &about, None) {
             return Some(hit?.rounded(line));
         }
     }
-    if let Some(surface) = instance.geometry.0.surface()
-        && instance.margin == 0.0
-        && line.direction != Vec3::ZERO
-    {
-        let inverse_transpose = (!placement.is_upright()).then(
-            #[inline(always)]
-            || placement.linear().inverse_transpose(),
-        );
-        if let Ok(hit) = cast_bare(
-            surface,
-            inverse_transpose,
-            &Line { origin: line.origin - instance.position(), ..*line },
-            wanted,
-            |_| true,
-        ) {
-            return Some(hit?.rounded(line));
-        }
+    if let Some(field @ Surface::Field(_)) = instance.geometry.0.surface() {
+        return cast_at_surface(instance, field, line, accuracy, wanted);
     }
     cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, wanted)
 }
@@ -144,7 +202,7 @@ impl Cast {
                 Some(inverse_transpose),
                 &self.line_about(body),
                 self.wanted,
-                |piece| body.keeps(surface, piece),
+                Some(&|piece| body.keeps(surface, piece)),
             )
         {
             return Some(ExactRayHit { child: body.child, ..hit? });
@@ -167,18 +225,15 @@ impl Cast {
 
     #[inline(never)]
     fn at_convex(&self, body: &Placed<'_>, convex: &Convex<'_>) -> Option<ExactRayHit> {
-        let (t, normal) = if let Core::Local(primitive) = convex.core
-            && convex.radius == 0.0
-            && dispatch!(primitive, shape => shape.has_ray_interval())
-            && let Some(inverse_transpose) = body.frame.linear.checked_inverse_transpose()
+        let origin = self.origin - body.frame.translation;
+        let matrix = || body.frame.linear.checked_inverse_transpose().map(Some).ok_or(Unsure);
+        if let Some(primitive) = body.kind.primitive()
+            && let Ok(hit) = cast_at_primitive((body, primitive), origin, &self.travel, matrix)
         {
-            let line = self.line_about(body).seen_through(&inverse_transpose);
-            let interval = dispatch!(primitive, shape => shape.ray_interval(&line))?;
-            (interval.t, (inverse_transpose * interval.normal).unit())
-        } else {
-            self.toi(convex, self.travel.limit).map(|toi| (toi.t, toi.normal))?
-        };
-        Some(ExactRayHit { t, normal, part: 0, child: body.child, side: None, triangle: None })
+            return hit;
+        }
+        let Toi { t, normal, .. } = self.toi(convex, self.travel.limit)?;
+        Some(ExactRayHit::on_solid(t, normal, body.child))
     }
 
     #[inline(never)]

@@ -61,6 +61,11 @@ pub(crate) struct ExactRayHit {
 
 impl ExactRayHit {
     #[inline(always)]
+    pub(super) fn on_solid(t: f64, normal: Option<Vec3>, child: u32) -> Self {
+        Self { t, normal, part: 0, child, side: None, triangle: None }
+    }
+
+    #[inline(always)]
     pub(super) fn rounded(self, line: &Line) -> RayHit {
         // A long ray can meet a half-space beyond what an `f32` holds.
         let point =

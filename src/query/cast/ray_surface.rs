@@ -9,7 +9,7 @@ use wide::f32x4;
 
 use super::ray_hit::{ExactRayHit, Side, TriangleHit};
 use super::wanted::Wanted;
-use crate::math::lanes::MinMax;
+use crate::math::lanes::{MinMax, wide};
 use crate::math::tolerance::RESOLUTION;
 use crate::math::{Each, Mat3, Vec3, bits, clamp, max, min};
 use crate::query::midphase::speed;
@@ -51,14 +51,22 @@ pub(crate) enum Crossing {
     Unsure,
 }
 
+#[inline(always)]
+fn extent(line: &Line, bounds: &Box3) -> f32 {
+    line.origin.abs().largest() as f32 + bounds.magnitude()
+}
+
 impl Course {
     #[inline(always)]
     pub(crate) fn new(line: &Line, bounds: &Box3) -> Self {
-        let (origin, speed) =
-            (Box3::new(line.origin.to_f32(), line.origin.to_f32()), speed(line.direction));
-        let extent = origin.magnitude() + bounds.magnitude();
-        let start = origin.grown(RESOLUTION as f32 * bounds.magnitude() + f32::MIN_POSITIVE);
-        Self { probe: PathProbe::new(&start, line.direction, speed), speed, extent }
+        let (origin, speed) = (wide(line.origin.to_f32()), speed(line.direction));
+        let pad = RESOLUTION as f32 * bounds.magnitude() + f32::MIN_POSITIVE;
+        let start = Box3 { min: origin, max: origin }.grown(pad);
+        Self {
+            probe: PathProbe::new(&start, line.direction, speed),
+            speed,
+            extent: extent(line, bounds),
+        }
     }
 
     #[inline(always)]
@@ -70,6 +78,11 @@ impl Course {
 impl Sheared {
     #[inline(always)]
     pub(crate) fn new(line: &Line, course: &Course) -> Self {
+        Self::within(line, course.extent)
+    }
+
+    #[inline(always)]
+    fn within(line: &Line, extent: f32) -> Self {
         let along = line.direction.abs().largest_axis();
         let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
         let permuted = |vector: Vec3| axes.each(|axis: usize| vector.to_array()[min(axis, 2)]);
@@ -81,10 +94,10 @@ impl Sheared {
             origin,
             slopes,
             pace,
-            resolution: RESOLUTION * f64::from(course.extent),
+            resolution: RESOLUTION * f64::from(extent),
             wide_origin: origin.each(|value| f32x4::splat(value as f32)),
             wide_slopes: slopes.each(|value| f32x4::splat(value as f32)),
-            wide_error: f32x4::splat(24.0 * f32::EPSILON * course.extent + 1e-18),
+            wide_error: f32x4::splat(24.0 * f32::EPSILON * extent + 1e-18),
         }
     }
 
@@ -156,6 +169,48 @@ impl Sheared {
 /// The surface holds a piece on the ray's way that only the general path can judge.
 pub(crate) struct Unsure;
 
+/// The nearest triangle that a local ray has crossed so far.
+struct Nearest<'a> {
+    surface: Surface<'a>,
+    line: &'a Line,
+    keeps: Option<&'a dyn Fn(u32) -> bool>,
+    sheared: Option<Sheared>,
+    t: f64,
+    /// The piece, the weights of its corners, and a normal on its front.
+    found: Option<(u32, Vec3, Vec3)>,
+    is_unsure: bool,
+}
+
+impl Nearest<'_> {
+    /// Whether the packet changed anything. Out of line, a ray that reaches none pays nothing.
+    #[inline(never)]
+    fn offer(&mut self, packet: &Packet) -> bool {
+        let (line, mut changed) = (self.line, false);
+        let ray = match &mut self.sheared {
+            Some(ray) => ray,
+            unset => unset.insert(Sheared::within(line, extent(line, &self.surface.bounds()))),
+        };
+        for lane in bits(ray.candidates(packet)) {
+            let id = packet.pieces[lane & 3];
+            match ray.cross(packet, lane, self.t) {
+                Crossing::At { t, weights }
+                    if t < self.t || self.found.is_none_or(|old| id < old.0) =>
+                {
+                    let [a, b, c] = packet.triangle(lane).each(Vec3::from);
+                    let front = (b - a).cross(c - a);
+                    let is_culled = line.front_only && front.dot(line.direction) >= 0.0;
+                    if !is_culled && self.keeps.is_none_or(|keeps| keeps(id)) {
+                        (self.t, self.found, changed) = (t, Some((id, weights, front)), true);
+                    }
+                }
+                Crossing::Unsure => (self.is_unsure, changed) = (true, true),
+                _ => {}
+            }
+        }
+        changed
+    }
+}
+
 /// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
 /// `inverse_transpose` is that of its matrix, unless that is the identity. `keeps` takes a piece.
 #[inline(always)]
@@ -164,77 +219,50 @@ pub(crate) fn cast_bare(
     inverse_transpose: Option<Mat3>,
     line: &Line,
     wanted: Wanted,
-    keeps: impl Fn(u32) -> bool,
+    keeps: Option<&dyn Fn(u32) -> bool>,
 ) -> Result<Option<ExactRayHit>, Unsure> {
-    let line = match &inverse_transpose {
+    let line = &match &inverse_transpose {
         Some(inverse_transpose) => line.seen_through(inverse_transpose),
         None => *line,
     };
-    let course = Course::new(&line, &surface.bounds());
-    let mut sheared = None;
-    let (mut t, mut piece, mut is_unsure) = (line.limit, u32::MAX, false);
-    let mut crossed = (Vec3::ZERO, Vec3::ZERO);
-    surface.walk(
-        course.limit(t),
+    let course = Course::new(line, &surface.bounds());
+    let limit = course.limit(line.limit);
+    let mut nearest = Nearest {
+        surface,
+        line,
+        keeps,
+        sheared: None,
+        t: line.limit,
+        found: None,
+        is_unsure: false,
+    };
+    surface.walk_from(
+        surface.subtree(|| Some(course.probe.region(&surface.bounds(), limit))),
+        limit,
         #[inline(always)]
         |boxes, limit| course.probe.test(boxes, limit),
         #[inline(always)]
-        |packet, mut limit| {
-            let ray = match &mut sheared {
-                Some(ray) => ray,
-                unset => unset.insert(Sheared::new(&line, &course)),
-            };
-            for lane in bits(ray.candidates(packet)) {
-                let id = packet.pieces[lane & 3];
-                match ray.cross(packet, lane, t) {
-                    Crossing::At { t: time, weights } if time < t || id < piece => {
-                        let [a, b, c] = packet.triangle(lane).each(Vec3::from);
-                        let front = (b - a).cross(c - a);
-                        if line.front_only && front.dot(line.direction) >= 0.0 || !keeps(id) {
-                            continue;
-                        }
-                        (t, piece, crossed) = (time, id, (weights, front));
-                        limit = if wanted == Wanted::Any { STOP } else { course.limit(t) };
-                    }
-                    Crossing::Unsure => {
-                        is_unsure = true;
-                        return STOP;
-                    }
-                    _ => {}
-                }
-            }
-            limit
+        |packet, limit| match nearest.offer(packet) {
+            false => limit,
+            true if nearest.is_unsure || wanted == Wanted::Any => STOP,
+            true => course.limit(nearest.t),
         },
     );
-    if is_unsure {
+    if nearest.is_unsure {
         return Err(Unsure);
     }
-    if piece == u32::MAX {
-        return Ok(None);
+    let Some((piece, weights, front)) = nearest.found else { return Ok(None) };
+    let mut normal = front.facing(-line.direction);
+    if let Some(inverse_transpose) = inverse_transpose {
+        normal = inverse_transpose * normal;
     }
-    let (weights, front) = crossed;
-    let outward = front.facing(-line.direction);
+    let is_front = front.dot(line.direction) < 0.0;
     Ok(Some(ExactRayHit {
-        t,
-        normal: Some(
-            inverse_transpose
-                .map_or(
-                    outward,
-                    #[inline(always)]
-                    |inverse_transpose| inverse_transpose * outward,
-                )
-                .unit_or_up(),
-        ),
+        t: nearest.t,
+        normal: Some(normal.unit_or_up()),
         part: surface.part(piece),
         child: 0,
-        side: Some(core::hint::select_unpredictable(
-            front.dot(line.direction) < 0.0,
-            Side::Front,
-            Side::Back,
-        )),
-        triangle: surface.vertex_numbers(piece).map(
-            #[inline(always)]
-            |vertices| TriangleHit::new(vertices, weights),
-        ),
+        side: Some(core::hint::select_unpredictable(is_front, Side::Front, Side::Back)),
+        triangle: surface.vertex_numbers(piece).map(|vertices| TriangleHit::new(vertices, weights)),
     }))
 }

@@ -1,9 +1,9 @@
 //! The time of impact (TOI) of two convex pieces when the first moves in a line.
 
-use crate::math::{Vec3, max, min, sqrt};
-use crate::query::narrow::{Cores, TOO_CLOSE, separate};
+use crate::math::{Vec3, clamp, max, min, sqrt};
+use crate::query::narrow::{Cores, TOO_CLOSE, over_half_space};
 use crate::shape::{Convex, Core};
-use crate::solver::{self, Request, Toi, Travel, on_segment};
+use crate::solver::{self, Toi, Travel};
 
 #[inline(always)]
 pub(crate) fn toi(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Toi> {
@@ -53,16 +53,22 @@ pub(crate) fn onto_ball(
     }
     // Working from the closest approach avoids the cancellation of the quadratic formula.
     let closest = offset + motion * middle;
-    let half = sqrt(max(radius * radius - closest.length_squared(), 0.0) * per_speed);
-    Some((min(middle - half, travel.limit), Some((closest - motion * half).unit_or_up())))
+    let squared = max(radius * radius, closest.length_squared());
+    let half = sqrt((squared - closest.length_squared()) * per_speed);
+    Some((min(middle - half, travel.limit), Some((closest - motion * half) / sqrt(squared))))
 }
 
-fn onto_capsule(point: Vec3, [start, end]: [Vec3; 2], radius: f64, travel: &Travel) -> Option<Toi> {
-    let axis = (end - start).unit_or_up();
-    let flat = |vector: Vec3| vector - axis * vector.dot(axis);
+pub(super) fn onto_capsule(
+    point: Vec3,
+    [start, end]: [Vec3; 2],
+    radius: f64,
+    travel: &Travel,
+) -> Option<Toi> {
+    let axis = end - start;
+    let per_length = (axis.length_squared() + 1e-200).recip();
+    let flat = |vector: Vec3| vector - axis * (vector.dot(axis) * per_length);
     let (t, normal) = onto_ball(flat(point - start), flat(travel.motion), radius, travel)?;
-    let interval = point + travel.motion * t;
-    let share = on_segment(start - interval, end - interval);
+    let share = clamp((point + travel.motion * t - start).dot(axis) * per_length, 0.0, 1.0);
     let second = start.lerp(end, share);
     if share > 0.0 && share < 1.0 {
         return Some(Toi::exact(t, normal, second));
@@ -73,13 +79,13 @@ fn onto_capsule(point: Vec3, [start, end]: [Vec3; 2], radius: f64, travel: &Trav
 }
 
 fn with_half_space(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Toi> {
-    let request = Request {
-        tolerance: travel.tolerance,
-        max_error: 1.0,
-        cutoff: f64::INFINITY,
-        depth: false,
+    let mut separation = match second.half_space_normal() {
+        Some(normal) => over_half_space(first, normal, second.frame.translation),
+        None => {
+            over_half_space(second, first.half_space_normal()?, first.frame.translation).swapped()
+        }
     };
-    let separation = separate(first, second, &request).ok()?;
+    separation.upper -= first.radius + second.radius;
     if separation.upper <= travel.tolerance {
         return Some(Toi::AT_START);
     }

@@ -1,8 +1,11 @@
 //! The local frame of a tree, in which its boxes are tested.
 
-use crate::math::tolerance::SIMILARITY;
+use wide::f32x4;
+
+use crate::math::lanes::{dots, spread, wide};
+use crate::math::tolerance::{F32_ROUNDING, SIMILARITY};
 use crate::math::{Affine, Each, Mat3, Vec3, max};
-use crate::shape::{Convex, Core, Placed};
+use crate::shape::{BuiltIn, Convex, Core, Placed, dispatch};
 use crate::tree::{Box3, PathProbe};
 
 /// How the world looks from the local frame of a tree.
@@ -20,15 +23,23 @@ pub(crate) struct LocalFrame {
 
 impl LocalFrame {
     pub(crate) fn new(body: &Placed<'_>) -> Self {
-        let sound = body.frame.linear.checked_inverse_transpose();
+        let linear = &body.frame.linear;
+        if body.similarity > 1e-17 {
+            let density = (1.0 + SIMILARITY) / body.similarity;
+            return Self {
+                inverse_transpose: linear.inverse_transpose(),
+                origin: body.frame.translation,
+                density: Vec3::splat(density),
+                spacing: Vec3::splat(body.similarity),
+                squareness: 1.0 - SIMILARITY,
+                is_blind: false,
+            };
+        }
+        let sound = linear.checked_inverse_transpose();
         let inverse_transpose = sound.unwrap_or(Mat3::IDENTITY);
         let density = inverse_transpose.column_lengths();
         let spacing = density.map(f64::recip);
-        let squareness = if body.similarity > 0.0 {
-            1.0 - SIMILARITY
-        } else {
-            max(inverse_transpose.scaled(spacing).stretch(), 1.0).recip()
-        };
+        let squareness = max(inverse_transpose.scaled(spacing).stretch(), 1.0).recip();
         Self {
             inverse_transpose,
             origin: body.frame.translation,
@@ -49,6 +60,11 @@ impl LocalFrame {
         match convex.core {
             Core::Point(point) => [self.local(point); 2],
             Core::Segment([a, b]) => ends(self.local(a), self.local(b)),
+            Core::Local(primitive) => {
+                let Affine { linear, translation } = self.relative(convex.frame);
+                dispatch!(primitive, shape => shape.corners(&linear, 0.0))
+                    .each(|corner| corner + translation)
+            }
             _ => [-1.0, 1.0].each(|sign| {
                 self.inverse_transpose
                     .columns()
@@ -100,4 +116,36 @@ pub(super) fn carried(bounds: &Box3, map: &Affine) -> [Vec3; 2] {
     let [min, max] = bounds.corners();
     let (center, half) = (map.apply((min + max) * 0.5), map.linear.abs() * ((max - min) * 0.5));
     [center - half, center + half]
+}
+
+/// [`carried`] in `f32`, for the boxes of one tree.
+pub(super) struct Carrier {
+    /// Halved, since they multiply the sum and the difference of two corners.
+    columns: [f32x4; 3],
+    sizes: [f32x4; 3],
+    translation: f32x4,
+    error: f32x4,
+}
+
+impl Carrier {
+    /// For boxes within `bounds`. None if they could overflow.
+    pub(super) fn new(map: &Affine, bounds: &Box3) -> Option<Self> {
+        let [min, max] = bounds.corners();
+        let extent = map.linear.abs() * max.max(-min) + map.translation.abs();
+        let columns = map.linear.columns().each(|column| wide((column * 0.5).to_f32()));
+        let widest = map.linear.abs() * Vec3::splat(1.0);
+        (extent.max(widest).largest() < 1e30).then(|| Self {
+            columns,
+            sizes: columns.each(f32x4::abs),
+            translation: wide(map.translation.to_f32()),
+            error: wide((extent * (8.0 * F32_ROUNDING) + Vec3::splat(1e-30)).to_f32()),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn carry(&self, bounds: &Box3) -> Box3 {
+        let center = dots(&self.columns, &spread(bounds.max + bounds.min)) + self.translation;
+        let half = dots(&self.sizes, &spread(bounds.max - bounds.min)) + self.error;
+        Box3 { min: center - half, max: center + half }
+    }
 }

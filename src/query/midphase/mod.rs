@@ -2,16 +2,20 @@
 
 mod frame;
 mod slabs;
+mod surfaces;
+mod triangles;
 mod voxels;
 
 use frame::carried;
 pub(crate) use frame::{LocalFrame, speed};
 use slabs::Slabs;
+use triangles::{PacketFrame, tightened};
 use voxels::Tree;
+use wide::f32x4;
 
-use crate::math::{Affine, Each, Vec3, bits};
-use crate::shape::{CLOUD, Convex, Core, Form, Packet, Piece, Placed, Surface};
-use crate::tree::{Box3, PlaneProbe, Probe, SeparationProbe, is_leaf};
+use crate::math::Vec3;
+use crate::shape::{Convex, Core, Form, Packet, Piece, Placed, Surface};
+use crate::tree::{Box3, PlaneProbe, Probe, SeparationProbe, nearest_lane};
 
 /// The limit that ends a search.
 pub(crate) const DONE: f64 = f64::NEG_INFINITY;
@@ -27,15 +31,6 @@ pub(crate) struct MidPhase<'v> {
     limit: f64,
     swapped: bool,
     visit: Visit<'v>,
-}
-
-/// One of two trees that are descended together.
-struct TreeSide<'a> {
-    body: &'a Placed<'a>,
-    surface: Surface<'a>,
-    frame: LocalFrame,
-    from_other: Affine,
-    scale: f32,
 }
 
 impl<'v> MidPhase<'v> {
@@ -113,17 +108,56 @@ impl<'v> MidPhase<'v> {
         let Some(surface) = body.surface() else { return self.against_cells(piece, body) };
         let (probe, radius) =
             self.convex_probe(&LocalFrame::new(body), body, &piece.convex, body.margin);
+        let (center, half) = match piece.convex.core {
+            Core::Point(point) => (Some(point), Vec3::ZERO),
+            Core::Segment([a, b]) => (Some((a + b) * 0.5), (b - a) * 0.5),
+            _ => (None, Vec3::ZERO),
+        };
+        let (center, mut frame) = (center.filter(|_| self.motion.is_none()), None);
         let slabs = Slabs::new(self.motion.is_none().then_some(&piece.convex), &body.frame);
-        surface.walk(
+        surface.walk_from(
+            surface.subtree(|| probe.region(&surface.bounds(), self.key_limit(radius))),
             self.key_limit(radius),
             |boxes, limit| slabs.tighten(boxes, limit, probe.test(boxes, limit)),
-            |packet, _| {
-                self.each_lane(&probe, radius, (body, surface), packet, |search, lane| {
+            |packet, limit| {
+                let (mut keys, passed) = probe.test(&packet.boxes(), limit);
+                let lanes = body.kept_lanes(surface, packet, passed);
+                // Four distances in `f32` cost about as much as one in `f64`.
+                if let Some(center) = center
+                    && lanes & lanes.wrapping_sub(1) != 0
+                    && !packet.has_cloud()
+                    && let Some(frame) = frame.get_or_insert_with(|| {
+                        PacketFrame::new(&body.frame, &surface.bounds(), center)
+                    })
+                {
+                    keys = tightened(keys, frame.place(packet).distances(half));
+                }
+                self.nearest_first(keys, lanes, radius, |search, lane| {
                     search.meet(piece, &Piece::lane(body, surface, packet, lane))
                 });
                 self.key_limit(radius)
             },
         );
+    }
+
+    /// Visits those of `lanes` whose keys are within the limit, which shrinks.
+    #[inline(always)]
+    fn nearest_first(
+        &mut self,
+        keys: f32x4,
+        mut lanes: u32,
+        radius: f64,
+        mut visit: impl FnMut(&mut Self, usize),
+    ) {
+        loop {
+            lanes &= keys.simd_le(f32x4::splat(self.key_limit(radius))).to_bitmask();
+            if lanes == 0 {
+                return;
+            }
+            let lane = nearest_lane(keys, lanes);
+            lanes &= !(1 << lane);
+            visit(self, lane);
+        }
     }
 
     #[inline(always)]
@@ -133,14 +167,10 @@ impl<'v> MidPhase<'v> {
         radius: f64,
         (body, surface): (&Placed<'_>, Surface<'_>),
         packet: &Packet,
-        mut visit: impl FnMut(&mut Self, usize),
+        visit: impl FnMut(&mut Self, usize),
     ) {
         let (keys, passed) = probe.test(&packet.boxes(), self.key_limit(radius));
-        for lane in bits(body.kept_lanes(surface, packet, passed)) {
-            if keys.as_array()[lane & 3] <= self.key_limit(radius) {
-                visit(self, lane);
-            }
-        }
+        self.nearest_first(keys, body.kept_lanes(surface, packet, passed), radius, visit);
     }
 
     #[inline(always)]
@@ -201,75 +231,5 @@ impl<'v> MidPhase<'v> {
             plane(level + radius + self.pad).moving(motion.dot(normal), speed(motion))
         };
         (Probe::Plane(self.own_motion().map_or_else(|| plane(level), moving)), radius)
-    }
-
-    fn surfaces(&mut self, both: [(&Placed<'_>, Surface<'_>); 2]) {
-        let sides = [0, 1].each(|index| {
-            let ((body, surface), frame) = (both[index], LocalFrame::new(both[index].0));
-            let from_other = frame.relative(&both[1 - index].0.frame);
-            TreeSide { body, surface, scale: frame.spacing.largest() as f32, frame, from_other }
-        });
-        self.descend(&sides, [0, 1].each(|index| (both[index].1.root(), both[index].1.bounds())));
-    }
-
-    /// Opens the larger of two subtrees, each given with its local box.
-    fn descend(&mut self, sides: &[TreeSide<'_>; 2], at: [(u32, Box3); 2]) {
-        let radius = sides[0].body.margin + sides[1].body.margin;
-        let width = |index: usize| {
-            if is_leaf(at[index].0) { -1.0 } else { at[index].1.width() * sides[index].scale }
-        };
-        let open = usize::from(width(1) > width(0));
-        if is_leaf(at[open].0) {
-            return sides[0].surface.with_packet(at[0].0, |first| {
-                sides[1]
-                    .surface
-                    .with_packet(at[1].0, |second| self.packets(sides, [first, second], radius));
-            });
-        }
-        let side = &sides[open];
-        let probe = self.box_probe(
-            &side.frame,
-            carried(&at[1 - open].1, &side.from_other),
-            radius,
-            [-1.0, 1.0][open],
-        );
-        side.surface.with_node(at[open].0, |node| {
-            let (keys, mut passed) = probe.test(&node.boxes, self.key_limit(radius));
-            let keys = keys.to_array();
-            while let Some(lane) =
-                bits(passed).reduce(|best, lane| if keys[lane] < keys[best] { lane } else { best })
-                && keys[lane] <= self.key_limit(radius)
-            {
-                passed &= !(1 << lane);
-                let mut below = at;
-                below[open] = (node.children[lane], node.boxes.get(lane));
-                self.descend(sides, below);
-            }
-        });
-    }
-
-    fn packets(&mut self, [first, second]: &[TreeSide<'_>; 2], packets: [&Packet; 2], radius: f64) {
-        for own in bits(first.body.kept_lanes(first.surface, packets[0], 0b1111)) {
-            let triangle = packets[0].triangle(own);
-            let corners = if packets[0].pieces[own] & CLOUD == 0 {
-                let [a, b, c] = triangle.each(|corner| second.from_other.apply(corner.into()));
-                [a.min(b).min(c), a.max(b).max(c)]
-            } else {
-                carried(&Box3::of_points(triangle), &second.from_other)
-            };
-            let mut piece = None;
-            self.each_lane(
-                &self.box_probe(&second.frame, corners, radius, 1.0),
-                radius,
-                (second.body, second.surface),
-                packets[1],
-                |search, lane| {
-                    let piece = piece.get_or_insert_with(|| {
-                        Piece::lane(first.body, first.surface, packets[0], own)
-                    });
-                    search.meet(piece, &Piece::lane(second.body, second.surface, packets[1], lane));
-                },
-            );
-        }
     }
 }

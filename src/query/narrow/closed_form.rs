@@ -1,8 +1,8 @@
 //! The separations that need no search: a point or a half-space against a piece, and two segments.
 
 use crate::math::{Each, Vec3, max};
-use crate::shape::{BuiltIn, Convex, Core, dispatch};
-use crate::solver::{Separation, between_segments, on_segment, on_triangle};
+use crate::shape::{BuiltIn, Convex, Core, Kind, Placed, dispatch};
+use crate::solver::{Separation, between_segments, on_segment, toward_triangle};
 
 /// Half-spaces whose normals are opposite to within this angle are opposed.
 const OPPOSED: f64 = 1e-6;
@@ -11,7 +11,7 @@ const OPPOSED: f64 = 1e-6;
 pub(crate) const TOO_CLOSE: f64 = 64.0;
 
 /// The separation of the cores alone.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn of_cores(
     first: &Convex<'_>,
     second: &Convex<'_>,
@@ -24,8 +24,11 @@ pub(super) fn of_cores(
         (Core::HalfSpace(normal), _) => {
             Some(over_half_space(second, *normal, first.frame.translation).swapped())
         }
-        (Core::Point(point), _) => from_point(*point, second, tolerance),
-        (_, Core::Point(point)) => from_point(*point, first, tolerance).map(Separation::swapped),
+        (Core::Point(point), _) | (_, Core::Point(point)) => {
+            let is_first = matches!(first.core, Core::Point(_));
+            let found = from_point(*point, if is_first { second } else { first }, tolerance)?;
+            Some(if is_first { found } else { found.swapped() })
+        }
         (Core::Segment(a), Core::Segment(b)) => from_segments(*a, *b, tolerance),
         _ => None,
     }
@@ -76,11 +79,9 @@ pub(crate) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Opt
         Core::Segment([a, b]) => {
             from_points(point, a.lerp(*b, on_segment(*a - point, *b - point)), tolerance)
         }
-        Core::Triangle(corners) => from_offset(
-            point,
-            -on_triangle(corners.each(|corner| corner - point), [0; 3]).point,
-            tolerance,
-        ),
+        Core::Triangle(corners) => {
+            from_offset(point, -toward_triangle(corners.each(|corner| corner - point)), tolerance)
+        }
         Core::Local(primitive) => {
             dispatch!(primitive, shape => from_local(point, other, shape.concrete()))
         }
@@ -88,26 +89,60 @@ pub(crate) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Opt
     }
 }
 
-/// Only a similarity maps nearest points to nearest points.
+/// From a ball's centre to the core of a whole geometry, and the radius about that core.
 #[inline(always)]
-pub(super) fn from_local(
-    point: Vec3,
-    other: &Convex<'_>,
-    shape: &impl BuiltIn,
-) -> Option<Separation> {
-    if other.similarity == 0.0 {
-        return None;
+pub(crate) fn from_center(
+    center: Vec3,
+    body: &Placed<'_>,
+    tolerance: f64,
+) -> Option<(Separation, f64)> {
+    match body.kind {
+        Kind::Convex(primitive) => dispatch!(primitive, shape => {
+            let convex = body.convex_of(primitive, shape.concrete());
+            let cores = match convex.core {
+                Core::Local(_) => from_local(center, &convex, shape.concrete()),
+                _ => from_point(center, &convex, tolerance),
+            };
+            Some((cores?, convex.radius))
+        }),
+        Kind::HalfSpace(half) => {
+            let normal = half.placed_normal(&body.frame);
+            Some((over_plane(center, normal, body.frame.translation), body.margin))
+        }
+        Kind::Composite(_) => None,
     }
-    // The transpose would do for the inverse, but its error grows with the shape, not the gap.
-    let inverse_transpose = other.frame.linear.inverse_transpose();
-    let found = shape.project_point(inverse_transpose.project(point - other.frame.translation))?;
-    let normal = inverse_transpose * found.normal * other.similarity;
-    // One Newton step takes the length from within a millionth of 1 to within rounding.
-    let normal = normal * (1.5 - 0.5 * normal.length_squared());
-    Some(exact(point, other.frame.apply(found.point), normal, found.distance * other.similarity))
 }
 
-fn over_half_space(convex: &Convex<'_>, normal: Vec3, anchor: Vec3) -> Separation {
+/// Only a rotation maps nearest points to nearest points, so an uneven scale is left to the shape.
+#[inline(always)]
+fn from_local(point: Vec3, other: &Convex<'_>, shape: &impl BuiltIn) -> Option<Separation> {
+    let linear = &other.frame.linear;
+    let (scale, shrink) = match other.similarity {
+        0.0 if linear.is_orthogonal() => {
+            let scale = linear.column_lengths();
+            (scale, scale.map(f64::recip))
+        }
+        0.0 => return None,
+        scale => (Vec3::splat(scale), Vec3::splat(scale.recip())),
+    };
+    // The transpose would do for the inverse, but its error grows with the shape, not the gap.
+    let inverse_transpose = linear.inverse_transpose();
+    let local = inverse_transpose.project(point - other.frame.translation);
+    let found = shape.project_point(local.times(scale), scale)?;
+    let normal = inverse_transpose * found.normal.times(scale);
+    // One Newton step takes the length from within a millionth of 1 to within rounding.
+    let normal = normal * (1.5 - 0.5 * normal.length_squared());
+    Some(exact(point, other.frame.apply(found.point.times(shrink)), normal, found.distance))
+}
+
+#[inline(always)]
+pub(super) fn over_plane(point: Vec3, normal: Vec3, anchor: Vec3) -> Separation {
+    let height = (point - anchor).dot(normal);
+    exact(point, point - normal * height, normal, height)
+}
+
+#[inline]
+pub(crate) fn over_half_space(convex: &Convex<'_>, normal: Vec3, anchor: Vec3) -> Separation {
     let lowest = match convex.core {
         Core::HalfSpace(own) if (own + normal).length() > OPPOSED => {
             let common =
@@ -117,8 +152,7 @@ fn over_half_space(convex: &Convex<'_>, normal: Vec3, anchor: Vec3) -> Separatio
         Core::HalfSpace(_) => convex.frame.translation,
         _ => convex.support(-normal),
     };
-    let height = (lowest - anchor).dot(normal);
-    exact(lowest, lowest - normal * height, normal, height)
+    over_plane(lowest, normal, anchor)
 }
 
 /// A point below both the plane through `offset` and the plane through the origin.

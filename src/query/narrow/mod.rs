@@ -6,10 +6,10 @@ mod difference;
 mod operands;
 mod result;
 
-pub(crate) use closed_form::TOO_CLOSE;
+pub(crate) use closed_form::{TOO_CLOSE, from_center, over_half_space};
 pub(crate) use difference::{Cores, along};
 use operands::{BoxPair, SimdPair};
-pub(crate) use operands::{Objects, Operands};
+pub(crate) use operands::{Leaves, Objects, Operands};
 pub(crate) use result::PairSeparation;
 use wide::f32x4;
 
@@ -23,6 +23,8 @@ use crate::solver::{self, Output, Request, SeparatingAxis, Separation, box_sat};
 const SIMD_NOISE: f32 = 5.0 * f32::EPSILON;
 /// The `f32` solvers take sixth powers of lengths, which must fit an `f32`.
 const SIMD_EXTENTS: core::ops::Range<f32> = 1e-2..1e5;
+/// Pairs of these sizes are scaled to fit that.
+const SCALED_EXTENTS: core::ops::Range<f32> = 1e-12..1e12;
 
 /// How two pieces stand, or proof that they are further apart than the cutoff.
 pub(crate) type Answer = Result<PairSeparation, SeparatingAxis>;
@@ -57,10 +59,21 @@ fn search(pair: impl Operands, request: &Request, hint: Option<Vec3>, output: Ou
     {
         return answer;
     }
-    if let Some(answer) = pair.simd().and_then(|cores| in_f32(&cores, request, hint, output)) {
+    if let Some(answer) = pair.simd().and_then(|cores| in_f32(cores, request, hint, output)) {
         return answer;
     }
     in_f64(pair, request, hint, output)
+}
+
+/// [`dispatch`] for the callers that need no copy of their own.
+#[inline(never)]
+pub(crate) fn separate_objects(
+    pair: Objects<'_>,
+    request: &Request,
+    hint: Option<Vec3>,
+    output: Output,
+) -> Answer {
+    dispatch(pair, request, hint, output, |answer| answer)
 }
 
 /// [`dispatch`] for two pieces, with their points.
@@ -120,34 +133,51 @@ impl SimdDifference for SimdPair<'_> {
 /// None if rounding leaves the answer in doubt.
 #[inline(always)]
 fn in_f32(
-    pair: &SimdPair<'_>,
+    mut pair: SimdPair<'_>,
     request: &Request,
     hint: Option<Vec3>,
     output: Output,
 ) -> Option<Answer> {
-    let offset = pair.cores[0].center - pair.cores[1].center;
-    let apart = root(sum(offset * offset));
-    let extent = pair.bounding_radius + apart;
-    if !SIMD_EXTENTS.contains(&extent) || apart < 1e-4 * pair.bounding_radius {
+    let mut offset = pair.cores[0].center - pair.cores[1].center;
+    let mut apart = root(sum(offset * offset));
+    let (extent, mut factor) = (pair.bounding_radius + apart, 1.0);
+    if apart < 1e-4 * pair.bounding_radius {
         return None;
     }
+    if !SIMD_EXTENTS.contains(&extent) {
+        if !SCALED_EXTENTS.contains(&extent) {
+            return None;
+        }
+        // The reciprocal of the extent's power of two, by which scaling is exact.
+        factor = f32::from_bits((254 - (extent.to_bits() >> 23)) << 23);
+        pair.cores.iter_mut().for_each(|core| core.scale(factor));
+        (offset, apart) = (offset * f32x4::splat(factor), apart * factor);
+    }
+    let extent = pair.bounding_radius * factor + apart;
     let request = SimdRequest {
-        radius: (pair.radii[0] + pair.radii[1]) as f32,
+        radius: (pair.radii[0] + pair.radii[1]) as f32 * factor,
         extent,
-        noise: max(SIMD_NOISE * extent, above(request.tolerance)),
+        noise: max(SIMD_NOISE * extent, above(request.tolerance) * factor),
         max_error: request.max_error as f32,
-        cutoff: above(request.cutoff),
+        cutoff: above(request.cutoff) * factor,
         depth: request.depth,
         points: output == Output::Points,
     };
-    let start = match hint {
-        Some(hint) => wide(hint.to_f32()),
-        None => offset,
-    };
-    Some(
-        simd::separate(pair, start, &request)?
-            .map(|found| PairSeparation::whole(found, pair.radii)),
-    )
+    let start = hint.map_or(offset, |hint| wide(hint.to_f32()));
+    let unit = f64::from(factor.recip());
+    let place = |point: Vec3| point * unit + pair.origin;
+    Some(match simd::separate(&pair, start, &request)? {
+        Ok(found) => {
+            let (first, second) = (place(found.first), place(found.second));
+            let (lower, upper, shared) =
+                (found.lower * unit, found.upper * unit, found.shared.map(place));
+            Ok(PairSeparation::whole(
+                Separation { first, second, lower, upper, shared, ..found },
+                pair.radii,
+            ))
+        }
+        Err(found) => Err(SeparatingAxis { lower: found.lower * unit, ..found }),
+    })
 }
 
 #[inline(never)]

@@ -1,10 +1,10 @@
 //! The two forms in which a pair of convex pieces reaches the dispatcher.
 
 use super::box_face::cuboid_of;
-use super::closed_form::{self, from_local, from_point, from_segments};
+use super::closed_form::{self, from_center, from_segments, over_plane};
 use crate::math::lanes::wide;
 use crate::math::{Affine, Each, Vec3};
-use crate::shape::{BuiltIn, Convex, Core, Instance, Primitive, SimdCore, dispatch};
+use crate::shape::{BuiltIn, Convex, Core, Instance, Primitive, Shape, SimdCore, dispatch};
 use crate::solver::{Request, Separation};
 
 /// Two convex pieces, in the form that each algorithm takes. Each method but the last gives None
@@ -42,6 +42,8 @@ pub(crate) struct SimdPair<'a> {
     pub(super) radii: [f64; 2],
     /// The two bounding radii, added.
     pub(super) bounding_radius: f32,
+    /// Where the cores' origin is, in the frame of the query.
+    pub(super) origin: Vec3,
 }
 
 /// Two whole objects that are convex, about the position of the smaller. They stay unplaced until
@@ -58,12 +60,11 @@ impl Objects<'_> {
     /// A ball against any shape, and two capsules.
     #[inline(always)]
     fn round_closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
-        let (origin, shapes) =
-            (self.origin(), [self.0, self.1].each(|own| own.geometry.0.primitive()));
-        let (ball, other, primitive, swapped) = match [shapes[0]?, shapes[1]?] {
-            [Primitive::Sphere(_), other] => (self.0, self.1, other, false),
-            [other, Primitive::Sphere(_)] => (self.1, self.0, other, true),
-            [own @ Primitive::Capsule(a), other @ Primitive::Capsule(b)] => {
+        let origin = self.origin();
+        let (ball, other, swapped) = match [self.0, self.1].each(|own| own.geometry.0.primitive()) {
+            [Some(Primitive::Sphere(_)), _] => (self.0, self.1, false),
+            [_, Some(Primitive::Sphere(_))] => (self.1, self.0, true),
+            [Some(own @ Primitive::Capsule(a)), Some(other @ Primitive::Capsule(b))] => {
                 let (first, second) = (self.0.placed(origin), self.1.placed(origin));
                 let (first, second) = (first.convex_of(own, a), second.convex_of(other, b));
                 let (Core::Segment(a), Core::Segment(b)) = (first.core, second.core) else {
@@ -71,23 +72,36 @@ impl Objects<'_> {
                 };
                 return Some((from_segments(a, b, tolerance)?, [first.radius, second.radius]));
             }
+            [Some(_), None] => return self.over_half_space(),
+            [None, Some(_)] => {
+                let (cores, [own, other]) = Self(self.1, self.0).over_half_space()?;
+                return Some((cores.swapped(), [other, own]));
+            }
             _ => return None,
         };
         let (radius, center) = (ball.placed(origin).ball_radius()?, ball.position() - origin);
-        let other = other.placed(origin);
-        let (cores, other_radius) = dispatch!(primitive, shape => {
-            let convex = other.convex_of(primitive, shape.concrete());
-            let cores = match convex.core {
-                Core::Local(_) => from_local(center, &convex, shape.concrete()),
-                _ => from_point(center, &convex, tolerance),
-            };
-            (cores?, convex.radius)
-        });
+        let (cores, other_radius) = from_center(center, &other.placed(origin), tolerance)?;
         Some(if swapped {
             (cores.swapped(), [other_radius, radius])
         } else {
             (cores, [radius, other_radius])
         })
+    }
+
+    /// A bounded shape, which is the smaller, against a half-space.
+    #[inline(never)]
+    fn over_half_space(self) -> Option<(Separation, [f64; 2])> {
+        let (own, floor) = (self.0.placed(self.0.position()), self.1.placed(self.0.position()));
+        let (primitive, normal) = (own.kind.primitive()?, floor.half_space_normal()?);
+        let (lowest, radius) = dispatch!(primitive, shape => {
+            let convex = own.convex_of(primitive, shape.concrete());
+            let lowest = match convex.core {
+                Core::Local(_) => own.frame.linear * shape.support_f64(own.frame.linear.project(-normal)),
+                _ => convex.support_inline(-normal),
+            };
+            (lowest, convex.radius)
+        });
+        Some((over_plane(lowest, normal, floor.frame.translation), [radius, floor.margin]))
     }
 }
 
@@ -144,6 +158,7 @@ impl Operands for Objects<'_> {
             cores: [first.0, second.0],
             radii: [first.1, second.1],
             bounding_radius: self.0.bounding_radius + self.1.bounding_radius,
+            origin: Vec3::ZERO,
         })
     }
 
@@ -179,5 +194,52 @@ impl Operands for [&Convex<'_>; 2] {
     #[inline(always)]
     fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
         solve(self)
+    }
+}
+
+/// Two pieces of composites, for a query that needs no more than its accuracy asks. A compound's
+/// leaves and voxels then get the same algorithms as whole objects.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaves<'a>(pub(crate) [&'a Convex<'a>; 2]);
+
+impl Operands for Leaves<'_> {
+    #[inline(always)]
+    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
+        self.0.closed_form(tolerance)
+    }
+
+    #[inline(always)]
+    fn may_rest_on_box(self, request: &Request) -> bool {
+        self.0.may_rest_on_box(request)
+    }
+
+    #[inline(always)]
+    fn boxes(self) -> Option<BoxPair> {
+        let frame = |convex: &Convex<'_>| Some(cuboid_of(convex)?.unit_frame(convex.frame));
+        let frames = [frame(self.0[0])?, frame(self.0[1])?];
+        let [own, other] = frames.each(|frame| frame.linear.transpose().abs() * Vec3::splat(1.0));
+        let radii = self.0.each(|convex| convex.radius);
+        Some(BoxPair { frames, radii, first_is_smaller: own.largest() < other.largest() })
+    }
+
+    #[inline(always)]
+    fn simd(&self) -> Option<SimdPair<'_>> {
+        // Most triangles are settled in a step or two, which would not repay the set-up.
+        if self.0.iter().any(|convex| matches!(convex.core, Core::Triangle(_))) {
+            return None;
+        }
+        let origin = match self.0[0].core {
+            Core::Local(_) => self.0[0].frame.translation,
+            _ => self.0[0].center(),
+        };
+        let (first, second) = (SimdCore::of(self.0[0], origin)?, SimdCore::of(self.0[1], origin)?);
+        let radii = self.0.each(|convex| convex.radius);
+        let bounding_radius = first.1 + second.1 + (radii[0] + radii[1]) as f32;
+        Some(SimdPair { cores: [first.0, second.0], radii, bounding_radius, origin })
+    }
+
+    #[inline(always)]
+    fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
+        solve(self.0)
     }
 }

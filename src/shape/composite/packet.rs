@@ -36,6 +36,12 @@ impl Packet {
         [corner(&self.corners[0]), corner(&self.corners[1]), corner(&self.corners[2])]
     }
 
+    /// Whether any piece is marked [`CLOUD`].
+    #[inline]
+    pub(crate) fn has_cloud(&self) -> bool {
+        self.pieces.iter().fold(false, |any, piece| any | (piece >> 30 == 1))
+    }
+
     /// A bit for each lane in use.
     #[inline(always)]
     pub(crate) fn used(&self) -> u32 {

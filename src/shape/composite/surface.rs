@@ -32,6 +32,21 @@ impl<'a> Surface<'a> {
         }
     }
 
+    /// The bounds, if the surface is sure to reach every side of them.
+    pub(crate) fn tight_bounds(self) -> Option<Box3> {
+        (!matches!(self, Self::Field(grid) if grid.has_holes())).then(|| self.bounds())
+    }
+
+    /// A subtree with every piece that `region` meets. It is only asked for that of a height field,
+    /// which can so skip most of its tree.
+    #[inline(always)]
+    pub(crate) fn subtree(self, region: impl FnOnce() -> Option<Box3>) -> u32 {
+        match self {
+            Self::Mesh(_) => self.root(),
+            Self::Field(grid) => region().map_or(self.root(), |region| grid.subtree(&region)),
+        }
+    }
+
     /// A mesh's nodes and packets are stored, and a height field's are made when asked for.
     #[inline(always)]
     pub(crate) fn with_node<R>(self, index: u32, read: impl FnOnce(&Node) -> R) -> R {
@@ -58,12 +73,24 @@ impl<'a> Surface<'a> {
     #[inline(always)]
     pub(crate) fn walk(
         self,
+        limit: f32,
+        test: impl Fn(&Boxes, f32) -> (f32x4, u32),
+        visit: impl FnMut(&Packet, f32) -> f32,
+    ) {
+        self.walk_from(self.root(), limit, test, visit);
+    }
+
+    /// [`Self::walk`] over a [`Self::subtree`].
+    #[inline(always)]
+    pub(crate) fn walk_from(
+        self,
+        root: u32,
         mut limit: f32,
         test: impl Fn(&Boxes, f32) -> (f32x4, u32),
         mut visit: impl FnMut(&Packet, f32) -> f32,
     ) {
         walk(
-            self.root(),
+            root,
             limit,
             #[inline(always)]
             |index, limit| {

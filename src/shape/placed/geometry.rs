@@ -3,7 +3,7 @@
 use super::convex::{Convex, Core};
 use super::filter::PartFilter;
 use crate::bounds::Aabb;
-use crate::math::{Affine, Vec3, bits};
+use crate::math::{Affine, Each, Vec3, bits, max, min};
 use crate::shape::composite::{CompoundData, Packet, Pieces, Surface, VoxelData};
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{BuiltIn, Primitive, Skeleton, dispatch};
@@ -201,8 +201,8 @@ impl<'a> Placed<'a> {
                 });
             }
             Form::Surface(surface) => {
-                surface.walk(limit, passes, |packet, _| {
-                    bits(self.kept_lanes(surface, packet, 0b1111))
+                surface.walk(limit, passes, |packet, limit| {
+                    bits(self.kept_lanes(surface, packet, passes(&packet.boxes(), limit).1))
                         .for_each(|lane| latest = visit(&self.lane(surface, packet, lane)));
                     latest
                 });
@@ -257,6 +257,35 @@ impl<'a> Placed<'a> {
 
     /// The least and greatest corners of a bounded geometry's box.
     pub(crate) fn corners(&self) -> [Vec3; 2] {
-        [-1.0, 1.0].map(|sign| Vec3::AXES.map(|axis| self.support(axis * sign).dot(axis)).into())
+        if let Some(primitive) = self.kind.primitive() {
+            return self.corners_of(primitive);
+        }
+        let stored =
+            self.surface().filter(|_| self.filter.0.is_none()).and_then(Surface::tight_bounds);
+        let (rows, position) = (self.frame.linear.transpose(), self.frame.translation);
+        let span = |axis: usize| {
+            let (row, out) = (rows.columns()[axis], Vec3::AXES[axis]);
+            // Along one of the surface's own axes, its stored box has the answer.
+            let ends = match stored {
+                Some(bounds) if row.to_array().iter().filter(|&&part| part != 0.0).count() == 1 => {
+                    bounds.corners().each(|corner| row.dot(corner) + position.dot(out))
+                }
+                _ => return [-1.0, 1.0].each(|sign| self.support(out * sign).dot(out)),
+            };
+            [min(ends[0], ends[1]) - self.margin, max(ends[0], ends[1]) + self.margin]
+        };
+        let spans = [0, 1, 2].map(span);
+        [0, 1].each(|side| spans.each(|span| span[side]).into())
+    }
+
+    /// [`Self::corners`], for a geometry that is `primitive`.
+    #[inline(always)]
+    pub(super) fn corners_of(&self, primitive: &Primitive) -> [Vec3; 2] {
+        let Affine { linear, translation } = &self.frame;
+        let [min, max] = dispatch!(primitive, shape => shape.corners(linear, self.similarity));
+        [
+            *translation + min - Vec3::splat(self.margin),
+            *translation + max + Vec3::splat(self.margin),
+        ]
     }
 }

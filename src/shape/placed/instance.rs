@@ -4,11 +4,12 @@ use wide::f32x4;
 
 use super::filter::PartFilter;
 use super::geometry::Placed;
-use crate::bounds::Extent;
+use crate::bounds::{Aabb, Extent};
 use crate::math::lanes::{MinMax, wide};
 use crate::math::tolerance::SKEW;
 use crate::math::{Each, Mat3, Placement, Vec3, above, max};
-use crate::shape::geometry::Geometry;
+use crate::shape::geometry::{Geometry, Kind};
+use crate::shape::primitive::{Primitive, Sphere};
 use crate::tree::Box3;
 
 #[derive(Clone, Debug)]
@@ -38,11 +39,11 @@ impl Instance {
         instance
     }
 
-    /// A single point in the world.
+    /// A single point in the world. As a ball it has all the quick ways of one.
     pub(crate) fn point(position: [f32; 3]) -> Self {
         let placement = Placement { position, ..Placement::IDENTITY };
         Self {
-            geometry: Geometry::placeholder(),
+            geometry: Geometry(Kind::Convex(Primitive::Sphere(Sphere::POINT))),
             placement,
             margin: 0.0,
             bounding_radius: 0.0,
@@ -93,6 +94,12 @@ impl Instance {
         }
     }
 
+    /// Apart, so that a convex shape's box never lays a [`Placed`] out in memory.
+    #[inline(never)]
+    fn composite_corners(&self) -> [Vec3; 2] {
+        self.placed(Vec3::ZERO).corners()
+    }
+
     /// The centre and the radius of a ball that holds the instance, and everything that touches it
     /// at this relative `tolerance`, with room for a few roundings.
     #[inline(always)]
@@ -132,6 +139,15 @@ impl Instance {
 impl Extent for Instance {
     fn support(&self, direction: Vec3) -> Vec3 {
         self.placed(Vec3::ZERO).support(direction)
+    }
+
+    fn aabb(&self) -> Aabb {
+        let [min, max] = match &self.geometry.0 {
+            Kind::Convex(primitive) => self.placed(Vec3::ZERO).corners_of(primitive),
+            Kind::Composite(_) => self.composite_corners(),
+            Kind::HalfSpace(_) => return Aabb::UNBOUNDED,
+        };
+        Aabb::around(min, max)
     }
 
     fn is_bounded(&self) -> bool {

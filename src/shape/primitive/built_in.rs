@@ -2,7 +2,7 @@
 
 use wide::f32x4;
 
-use super::interval::RayInterval;
+use super::interval::RayEntry;
 use super::projection::PointProjection;
 use crate::math::lanes::spread;
 use crate::math::{Affine, Each, Mat3, Moments, Vec3};
@@ -78,21 +78,31 @@ pub(crate) trait BuiltIn: Shape {
         None
     }
 
-    /// The surface point nearest `point`, if there is a closed form.
+    /// The least and greatest corners of the shape's box under `linear`, whose
+    /// [`similarity`](Mat3::similarity) is given.
     #[inline]
-    fn project_point(&self, _point: Vec3) -> Option<PointProjection> {
+    fn corners(&self, linear: &Mat3, _similarity: f64) -> [Vec3; 2] {
+        corners_by_support(&|direction| self.support_f64(direction), *linear)
+    }
+
+    /// A number that is negative inside and positive outside, and changes no faster than `point`
+    /// moves.
+    #[inline]
+    fn level_set(&self, _point: f32x4) -> Option<f32> {
         None
     }
 
-    /// Whether [`Self::ray_interval`] answers for this shape.
+    /// The surface point nearest `point` once the shape is scaled by the positive `scale`, if there
+    /// is a closed form.
     #[inline]
-    fn has_ray_interval(&self) -> bool {
-        false
+    fn project_point(&self, _point: Vec3, _scale: Vec3) -> Option<PointProjection> {
+        None
     }
 
-    /// The part of `line` that is inside. None for a miss.
-    fn ray_interval(&self, _line: &Line) -> Option<RayInterval> {
-        None
+    /// Where `line` enters the shape.
+    #[inline]
+    fn ray_entry(&self, _line: &Line) -> RayEntry {
+        RayEntry::Unsure
     }
 
     /// The moments of the shape grown by a local `margin`, if there is a closed form.
@@ -110,6 +120,11 @@ pub(crate) trait BuiltIn: Shape {
 pub(crate) fn far_corner(bounds: &Box3) -> Vec3 {
     let [min, max] = bounds.corners();
     max.max(-min)
+}
+
+pub(super) fn corners_by_support(support: &dyn Fn(Vec3) -> Vec3, linear: Mat3) -> [Vec3; 2] {
+    let rows = linear.transpose().columns();
+    [-1.0, 1.0].each(|sign| rows.each(|row| support(row * sign).dot(row)).into())
 }
 
 /// The box about the origin with these half-extents.

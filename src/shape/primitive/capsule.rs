@@ -1,10 +1,13 @@
 //! Capsules.
 
+use wide::f32x4;
+
 use super::built_in::{BuiltIn, Facing, Outline, Skeleton, centered, far_corner};
+use super::round::ball_extents;
 use crate::error::Error;
 use crate::limits;
-use crate::math::Affine;
-use crate::math::{Moments, Vec3};
+use crate::math::lanes::{MinMax, root, sum, wide};
+use crate::math::{Affine, Mat3, Moments, Vec3};
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
@@ -86,6 +89,19 @@ impl BuiltIn for Capsule {
     fn moments(&self, margin: f64) -> Option<Moments> {
         let half = Vec3::Y * self.half_length();
         Some(Moments::capsule([-half, half], f64::from(self.radius) + margin))
+    }
+
+    #[inline(always)]
+    fn corners(&self, linear: &Mat3, similarity: f64) -> [Vec3; 2] {
+        let round = ball_extents(linear, similarity) * f64::from(self.radius);
+        let half = linear.y.abs() * self.half_length() + round;
+        [-half, half]
+    }
+
+    #[inline]
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        let offset = (point.abs() - wide([0.0, self.length / 2.0, 0.0])).lane_max(f32x4::ZERO);
+        Some(root(sum(offset * offset)) - self.radius)
     }
 
     fn outline(&self) -> Outline<'_> {

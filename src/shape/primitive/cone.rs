@@ -5,14 +5,14 @@ use core::f64::consts::FRAC_PI_2;
 use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
-use super::interval::RayInterval;
+use super::interval::{RayEntry, RayInterval};
 use super::polygon::add_disc;
 use super::projection::PointProjection;
-use super::round::{radial, simd_radial};
+use super::round::{disc_extents, radial, radial_scale, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
-use crate::math::{Moments, Vec3, clamp, max, min};
+use crate::math::{Mat3, Moments, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -99,9 +99,11 @@ impl BuiltIn for Cone {
 
     /// Solved in the half-plane through the axis and the point, where the cone is a triangle.
     #[inline(always)]
-    fn project_point(&self, point: Vec3) -> Option<PointProjection> {
+    fn project_point(&self, point: Vec3, scale: Vec3) -> Option<PointProjection> {
         let (outward, from_axis) = radial(point);
-        let (radius, height, apex) = (f64::from(self.radius), f64::from(self.height), self.apex());
+        let (radius, height) =
+            (f64::from(self.radius) * radial_scale(scale)?, f64::from(self.height) * scale.y);
+        let apex = Vec3::new(0.0, height / 2.0, 0.0);
         // The side's normal in that half-plane, which is up for a cone that is one point.
         let lean = Vec3::new(height, radius, 0.0).unit_or_up();
         let (side, down) =
@@ -123,19 +125,28 @@ impl BuiltIn for Cone {
         .or_else(|| Some(PointProjection::inside(point, side, -past_side)))
     }
 
-    /// For a needle or a disc, the quadric would lose its precision.
-    fn has_ray_interval(&self) -> bool {
-        self.radius > 1e-3 * self.height && self.height > 1e-3 * self.radius
+    fn ray_entry(&self, line: &Line) -> RayEntry {
+        // For a needle or a disc, the quadric would lose its precision.
+        if !(self.radius > 1e-3 * self.height && self.height > 1e-3 * self.radius) {
+            return RayEntry::Unsure;
+        }
+        let slope = f64::from(self.radius) / f64::from(self.height);
+        let slab = RayInterval::whole(line).in_slab(line, Vec3::Y, self.apex().y);
+        slab.and_then(|slab| slab.in_cone(line.origin - self.apex(), line.direction, slope)).into()
+    }
+
+    #[inline(always)]
+    fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
+        let (apex, rim) = (linear.y * self.apex().y, disc_extents(linear) * f64::from(self.radius));
+        [apex.min(-apex - rim), apex.max(rim - apex)]
     }
 
     #[inline]
-    fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
-        let slab = RayInterval::whole(line).in_slab(line, Vec3::Y, self.apex().y)?;
-        slab.in_cone(
-            line.origin - self.apex(),
-            line.direction,
-            f64::from(self.radius) / f64::from(self.height),
-        )
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        let (from_axis, y) = (simd_radial(point).as_array()[0], point.as_array()[1]);
+        let lean = self.height / (self.height + self.radius + 1e-30);
+        let past_side = from_axis * lean + (y - self.height / 2.0) * (1.0 - lean);
+        Some(max(past_side, -y - self.height / 2.0))
     }
 
     /// The base or a line down the side.

@@ -1,13 +1,15 @@
 //! Boxes.
 
 use nalgebra::Vector3;
+use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered};
-use super::interval::RayInterval;
+use super::interval::RayEntry;
 use super::projection::PointProjection;
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Affine, Each, Moments, Vec3};
+use crate::math::lanes::wide;
+use crate::math::{Affine, Each, Mat3, Moments, Vec3, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -80,14 +82,9 @@ impl BuiltIn for Cuboid {
         true
     }
 
-    #[inline]
-    fn has_ray_interval(&self) -> bool {
-        true
-    }
-
     #[inline(always)]
-    fn project_point(&self, point: Vec3) -> Option<PointProjection> {
-        let half = self.half();
+    fn project_point(&self, point: Vec3, scale: Vec3) -> Option<PointProjection> {
+        let half = self.half().times(scale);
         if let Some(outside) = PointProjection::outside(point, point.max(-half).min(half)) {
             return Some(outside);
         }
@@ -99,13 +96,33 @@ impl BuiltIn for Cuboid {
         ))
     }
 
+    #[inline(always)]
+    fn ray_entry(&self, line: &Line) -> RayEntry {
+        // A line in the plane of a face gives NaN, which each `max` and `min` here passes over.
+        let far = self.half().zip(line.direction, f64::copysign);
+        let times = |side: Vec3| (side - line.origin).zip(line.direction, |gap, step| gap / step);
+        let (enter, leave) = (times(-far), times(far));
+        let t = max(enter.x, max(enter.y, max(enter.z, 0.0)));
+        if t > min(leave.x, min(leave.y, min(leave.z, line.limit))) {
+            return RayEntry::Miss;
+        }
+        // The last of the faces that are entered at `t`, by a bit for each axis.
+        const FACES: [Vec3; 8] =
+            [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Y, Vec3::Z, Vec3::Z, Vec3::Z, Vec3::Z];
+        let [x, y, z] = enter.to_array().each(|time| usize::from(time >= t));
+        RayEntry::At { t, normal: FACES[x | y << 1 | z << 2].zip(-line.direction, f64::copysign) }
+    }
+
+    #[inline(always)]
+    fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
+        let half = linear.abs() * self.half();
+        [-half, half]
+    }
+
     #[inline]
-    fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
-        let half = self.half();
-        RayInterval::whole(line)
-            .in_slab(line, Vec3::X, half.x)?
-            .in_slab(line, Vec3::Y, half.y)?
-            .in_slab(line, Vec3::Z, half.z)
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        let [x, y, z, _] = (point.abs() - wide(self.size) * f32x4::splat(0.5)).to_array();
+        Some(max(max(x, y), z))
     }
 
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {

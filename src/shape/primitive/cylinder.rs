@@ -5,14 +5,14 @@ use core::f64::consts::FRAC_PI_2;
 use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline, centered, far_corner};
-use super::interval::RayInterval;
+use super::interval::{RayEntry, RayInterval};
 use super::polygon::add_disc;
 use super::projection::PointProjection;
-use super::round::{radial, simd_radial};
+use super::round::{disc_extents, radial, radial_scale, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
-use crate::math::{Moments, Vec3, clamp, max, min};
+use crate::math::{Mat3, Moments, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -84,14 +84,10 @@ impl BuiltIn for Cylinder {
         [x / sideways, f32x4::ONE.copysign(y), z / sideways]
     }
 
-    #[inline]
-    fn has_ray_interval(&self) -> bool {
-        true
-    }
-
     #[inline(always)]
-    fn project_point(&self, point: Vec3) -> Option<PointProjection> {
+    fn project_point(&self, point: Vec3, scale: Vec3) -> Option<PointProjection> {
         let ((radius, half), (outward, from_axis)) = (self.radius_and_half(), radial(point));
+        let (radius, half) = (radius * radial_scale(scale)?, half * scale.y);
         let (past_side, past_cap) = (from_axis - radius, point.y.abs() - half);
         let cap = Vec3::Y.facing(point);
         let (aside, above) = (max(past_side, 0.0), max(past_cap, 0.0));
@@ -106,15 +102,25 @@ impl BuiltIn for Cylinder {
         }
     }
 
-    #[inline]
-    fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
+    fn ray_entry(&self, line: &Line) -> RayEntry {
         let (radius, half) = self.radius_and_half();
         let flat = |vector: Vec3| Vec3 { y: 0.0, ..vector };
-        RayInterval::whole(line).in_ball(flat(line.origin), flat(line.direction), radius)?.in_slab(
-            line,
-            Vec3::Y,
-            half,
-        )
+        let tube =
+            RayInterval::whole(line).in_ball(flat(line.origin), flat(line.direction), radius);
+        tube.and_then(|tube| tube.in_slab(line, Vec3::Y, half)).into()
+    }
+
+    #[inline(always)]
+    fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
+        let (radius, half) = self.radius_and_half();
+        let half = linear.y.abs() * half + disc_extents(linear) * radius;
+        [-half, half]
+    }
+
+    #[inline]
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        let (from_axis, y) = (simd_radial(point).as_array()[0], point.as_array()[1]);
+        Some(max(from_axis - self.radius, y.abs() - self.height / 2.0))
     }
 
     /// A cap or a line down the side.

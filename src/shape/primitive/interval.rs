@@ -4,12 +4,31 @@ use super::round::radial;
 use crate::math::{Vec3, clamp, max, min, sqrt};
 use crate::ray::Line;
 
+/// Where a line first meets a convex shape.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum RayEntry {
+    Miss,
+    /// The normal is outward, with any length. It is zero if the line starts inside.
+    At {
+        t: f64,
+        normal: Vec3,
+    },
+    /// Only the general way can tell.
+    Unsure,
+}
+
+impl From<Option<RayInterval>> for RayEntry {
+    #[inline(always)]
+    fn from(interval: Option<RayInterval>) -> Self {
+        interval.map_or(Self::Miss, |RayInterval { t, normal, .. }| Self::At { t, normal })
+    }
+}
+
 /// The part of a line that is inside a convex shape, narrowed one bounding surface at a time.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RayInterval {
-    pub(crate) t: f64,
-    /// Outward, with any length. Zero if the line starts inside.
-    pub(crate) normal: Vec3,
+pub(super) struct RayInterval {
+    t: f64,
+    normal: Vec3,
     exit: f64,
 }
 

@@ -27,6 +27,7 @@ pub use cone::Cone;
 pub use cuboid::Cuboid;
 pub(crate) use custom::{CustomShape, SUPPORT_NOISE};
 pub use cylinder::Cylinder;
+pub(crate) use interval::RayEntry;
 pub use point::Point;
 pub(crate) use polygon::add_polygon;
 pub use polytope::Polytope;

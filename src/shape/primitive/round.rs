@@ -3,7 +3,8 @@
 use wide::f32x4;
 
 use crate::math::lanes::root;
-use crate::math::{Vec3, max, sqrt};
+use crate::math::tolerance::ORTHOGONAL;
+use crate::math::{Mat3, Vec3, max, sqrt};
 
 /// The unit vector from the y axis toward `vector`, and how far from the axis that is.
 #[inline(always)]
@@ -44,4 +45,22 @@ pub(super) const COMPASS: [(f64, f64); 16] = {
 
 pub(crate) fn compass() -> impl Iterator<Item = (f64, f64)> {
     COMPASS.into_iter()
+}
+
+/// The half-extents of the box around a disc of unit radius about the y axis, under `linear`.
+#[inline(always)]
+pub(super) fn disc_extents(linear: &Mat3) -> Vec3 {
+    linear.x.zip(linear.z, |x, z| sqrt(x * x + z * z))
+}
+
+/// The same for a ball, with the matrix's [`similarity`](Mat3::similarity).
+#[inline(always)]
+pub(super) fn ball_extents(linear: &Mat3, similarity: f64) -> Vec3 {
+    if similarity > 0.0 { Vec3::splat(similarity) } else { linear.transpose().column_lengths() }
+}
+
+/// The scale across the y axis, if it keeps circles round.
+#[inline(always)]
+pub(super) fn radial_scale(scale: Vec3) -> Option<f64> {
+    ((scale.x - scale.z).abs() <= ORTHOGONAL * scale.x).then_some(scale.x)
 }

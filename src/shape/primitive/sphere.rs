@@ -1,11 +1,14 @@
 //! Balls.
 
+use wide::f32x4;
+
 use super::built_in::{BuiltIn, Facing, Outline, Skeleton, centered};
-use super::interval::RayInterval;
+use super::interval::{RayEntry, RayInterval};
+use super::round::ball_extents;
 use crate::error::Error;
 use crate::limits;
-use crate::math::Affine;
-use crate::math::{Moments, Vec3};
+use crate::math::lanes::{root, sum};
+use crate::math::{Affine, Mat3, Moments, Vec3};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -18,6 +21,8 @@ pub struct Sphere {
 }
 
 impl Sphere {
+    pub(crate) const POINT: Self = Self { radius: 0.0 };
+
     /// The ball of this radius about the origin.
     ///
     /// # Errors
@@ -67,13 +72,19 @@ impl BuiltIn for Sphere {
     }
 
     #[inline]
-    fn has_ray_interval(&self) -> bool {
-        true
+    fn ray_entry(&self, line: &Line) -> RayEntry {
+        RayInterval::whole(line).in_ball(line.origin, line.direction, self.radius.into()).into()
+    }
+
+    #[inline(always)]
+    fn corners(&self, linear: &Mat3, similarity: f64) -> [Vec3; 2] {
+        let half = ball_extents(linear, similarity) * f64::from(self.radius);
+        [-half, half]
     }
 
     #[inline]
-    fn ray_interval(&self, line: &Line) -> Option<RayInterval> {
-        RayInterval::whole(line).in_ball(line.origin, line.direction, self.radius.into())
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        Some(root(sum(point * point)) - self.radius)
     }
 
     fn moments(&self, margin: f64) -> Option<Moments> {

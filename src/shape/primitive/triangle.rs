@@ -1,12 +1,16 @@
 //! Triangles.
 
 use nalgebra::Point3;
+use wide::f32x4;
 
 use super::built_in::{BuiltIn, Skeleton};
+use super::interval::RayEntry;
 use crate::error::Error;
 use crate::limits;
-use crate::math::Affine;
-use crate::math::{Each, Vec3};
+use crate::math::lanes::widened;
+use crate::math::tolerance::RESOLUTION;
+use crate::math::{Affine, Each, Mat3, Vec3, min};
+use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::tree::Box3;
 
@@ -53,7 +57,48 @@ impl BuiltIn for Triangle {
         Box3::of_points(self.vertices.map(Into::into))
     }
 
+    #[inline(always)]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
-        Some((Skeleton::Triangle(self.vertices.map(|vertex| frame.apply(vertex.into()))), 0.0))
+        Some((Skeleton::Triangle(self.vertices.each(|vertex| frame.apply(vertex.into()))), 0.0))
+    }
+
+    #[inline]
+    fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
+        let [a, b, c] = self.vertices.each(|vertex| *linear * Vec3::from(vertex));
+        [a.min(b).min(c), a.max(b).max(c)]
+    }
+
+    /// The height above its plane, or less.
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        let [a, b, c] = self.vertices.each(Vec3::from);
+        let normal = (b - a).cross(c - a);
+        Some(
+            (normal.dot(widened(point) - a).abs() / (2.0 * normal.abs().largest() + 1e-200)) as f32,
+        )
+    }
+
+    /// Unsure within rounding of an edge, and for a line that starts in the plane.
+    fn ray_entry(&self, line: &Line) -> RayEntry {
+        let [a, b, c] = self.vertices.each(Vec3::from);
+        let (first, second, offset) = (b - a, c - a, line.origin - a);
+        let (normal, moment) = (first.cross(second), offset.cross(line.direction));
+        let approach = -normal.dot(line.direction);
+        let (on_b, on_c) = (second.dot(moment), -first.dot(moment));
+        let weights = Vec3::new(approach - on_b - on_c, on_b, on_c);
+        let size = first.abs().max(second.abs()).largest();
+        let band = 16.0 * RESOLUTION * (line.origin.abs().max(a.abs()).largest() + size);
+        let slack = band * size * line.direction.abs().largest();
+        if (weights.smallest() < -slack) & (weights.largest() > slack) {
+            return RayEntry::Miss;
+        }
+        let (height, thickness) = (normal.dot(offset), band * size * size);
+        if (weights.abs().smallest() <= slack) | (height.abs() <= thickness) {
+            return RayEntry::Unsure;
+        }
+        let t = height / approach;
+        if t < 0.0 || (t - line.limit) * approach.abs() > band / 16.0 * normal.abs().largest() {
+            return RayEntry::Miss;
+        }
+        RayEntry::At { t: min(t, line.limit), normal: normal * 1f64.copysign(height) }
     }
 }

@@ -119,7 +119,8 @@ fn expand(
         let height = sum(vertex.point * normal) + request.noise;
         let (least, most) =
             (floor * (1.0 - 1e-5) - request.noise + request.radius, height + request.radius);
-        if floor <= 0.0 || request.max_error * most < 6.0 * request.noise {
+        // The bounds never come closer than twice the noise, and a floor's own error.
+        if floor <= 0.0 || request.max_error * most < 2.5 * request.noise {
             return None;
         }
         if most - least <= request.max_error * least {

@@ -4,6 +4,7 @@
 //! passes from one to the next without noticing, while an edit never mixes their entries.
 
 mod edit;
+mod gather;
 mod overlaps;
 mod rebuild;
 #[cfg(test)]

@@ -147,7 +147,9 @@ impl fmt::Debug for Compound {
 
 impl CompoundData {
     fn new(given: &mut dyn Iterator<Item = Child>) -> Result<Self, Error> {
-        let (mut children, mut leaves, mut first_leaves) = (Vec::new(), Vec::new(), Vec::new());
+        let room = given.size_hint().0.min(MAX_COMPOUND_LEAVES);
+        let (mut children, mut leaves, mut first_leaves) =
+            (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
         let (mut parts, mut children_by_depth) = (0, [0; MAX_COMPOUND_DEPTH]);
         for child in given {
             parts = limits::count(
@@ -165,8 +167,10 @@ impl CompoundData {
         if leaves.is_empty() {
             return Err(Error::Empty { name: "the compound" });
         }
-        let item = |(leaf, id): (&Leaf, u32)| Ok(Item::new(leaf.checked_bounds()?, id));
-        let items = leaves.iter().zip(0..).map(item).collect::<Result<Vec<_>, Error>>()?;
+        let mut items = Vec::with_capacity(leaves.len());
+        for (leaf, id) in leaves.iter().zip(0..) {
+            items.push(Item::new(leaf.checked_bounds()?, id));
+        }
         let tree = LeafTree::new(items, leaves.iter().map(|leaf| leaf.margin));
         let (bounds, widest_margin) = (tree.bounds(), tree.widest_margin());
         Ok(Self {
@@ -180,6 +184,12 @@ impl CompoundData {
             parts,
             log: EditLog::default(),
         })
+    }
+
+    /// The children, if they are the leaves.
+    #[inline]
+    pub(crate) fn unnested(&self) -> Option<&[Child]> {
+        (self.children_by_depth[0] as usize == self.children.len()).then_some(&self.children)
     }
 
     /// The root is node 0, and a leaf of the tree is the number of one of the compound's.

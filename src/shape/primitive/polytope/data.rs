@@ -6,11 +6,12 @@ use core::fmt;
 use nalgebra::Point3;
 use wide::{f32x4, f64x2};
 
+use super::clipper::Clipper;
 use super::planes::{Boundary, FacePlane, Sheet};
 use crate::hull::ConvexHull;
 use crate::math::lanes::{MinMax, by_axis, dots, spread, turned, wide, widened};
-use crate::math::{Each, Vec3, max, min};
-use crate::shape::primitive::built_in::Facing;
+use crate::math::{Each, Mat3, Vec3, max, min};
+use crate::shape::primitive::built_in::{Facing, corners_by_support};
 use crate::shape::primitive::polygon::add_polygon;
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
@@ -28,6 +29,7 @@ pub(crate) struct HullData {
     edges: Vec<(u32, u32)>,
     edge_starts: Vec<u32>,
     pub(crate) planes: Vec<FacePlane>,
+    pub(super) clipper: Clipper,
     sheets: Vec<Sheet>,
     /// By face, unless there is no sheet. A number past the last stands for none.
     sheet_of: Vec<u32>,
@@ -79,6 +81,7 @@ impl HullData {
             edges: Vec::new(),
             edge_starts: Vec::new(),
             planes: Vec::new(),
+            clipper: Clipper::default(),
             sheets: Vec::new(),
             sheet_of: Vec::new(),
             search: SupportSearch::Scan(Vec::new()),
@@ -86,6 +89,7 @@ impl HullData {
         };
         solid.link_edges();
         solid.find_planes();
+        solid.clipper = Clipper::new(&solid.planes, &solid.bounds);
         if solid.vertices.len() <= MAX_SCANNED {
             (solid.search, solid.simd_rows) = (solid.rows(), solid.simd_rows());
         } else {
@@ -112,15 +116,22 @@ impl HullData {
     }
 
     fn link_edges(&mut self) {
-        let mut edges = Vec::with_capacity(self.corners.len());
+        // A counting sort by the edges' starts. `ends` moves down to each vertex's first.
+        let mut ends = alloc::vec![0; self.vertices.len() + 1];
+        self.corners.iter().for_each(|&start| ends[start as usize] += 1);
+        (1..ends.len()).for_each(|vertex| ends[vertex] += ends[vertex - 1]);
+        let mut edges = alloc::vec![(0, 0); self.corners.len()];
         for (face, corners) in (0..).zip(self.faces()) {
-            let ends = corners.iter().cycle().skip(1);
-            edges.extend(corners.iter().zip(ends).map(|(&start, &end)| (start, end, face)));
+            let mut end = corners[0];
+            for &start in corners.iter().rev() {
+                ends[start as usize] -= 1;
+                edges[ends[start as usize] as usize] = (core::mem::replace(&mut end, start), face);
+            }
         }
-        edges.sort_unstable();
-        let first_from = |vertex: u32| edges.partition_point(|edge| edge.0 < vertex) as u32;
-        self.edge_starts = (0..=self.vertices.len() as u32).map(first_from).collect();
-        self.edges = edges.into_iter().map(|(_, end, face)| (end, face)).collect();
+        for own in ends.windows(2) {
+            edges[own[0] as usize..own[1] as usize].sort_unstable();
+        }
+        (self.edges, self.edge_starts) = (edges, ends);
     }
 
     fn find_planes(&mut self) {
@@ -172,20 +183,24 @@ impl HullData {
         let points: Vec<Vec3> = self.points().collect();
         let cells_across = min(2 * points.len().isqrt(), 32);
         let middle = |cell: usize| (2 * cell + 1) as f64 / cells_across as f64 - 1.0;
-        let mut starts = Vec::with_capacity(6 * cells_across * cells_across);
+        let rings: Vec<_> = (0..points.len()).map(|vertex| self.ring(&points, vertex)).collect();
+        let middles: Vec<_> = (0..cells_across).map(middle).collect();
+        let (mut starts, mut row_start) = (Vec::with_capacity(6 * cells_across * cells_across), 0);
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
             let [out, across, along] = [0, 1, 2].each(|turn| Vec3::AXES[(axis + turn) % 3]);
-            for cell in 0..cells_across * cells_across {
-                let (row, column) = (cell / cells_across, cell % cells_across);
-                let direction = out * sign + across * middle(row) + along * middle(column);
-                // The cell beside this one, or the one above, has all but the same answer.
-                let neighbour =
-                    starts.len().checked_sub(if column == 0 { cells_across } else { 1 });
-                let start = neighbour.map_or(0, |neighbour| starts[neighbour] as usize);
-                starts.push(self.climb(&points, start, direction) as u32);
+            for &row in &middles {
+                // The cell beside this one, or the one above, mostly has the same answer.
+                let mut best = row_start;
+                for &column in &middles {
+                    let direction = out * sign + across * row + along * column;
+                    if !rings[best].is_peak(&spread(wide(direction.to_f32()))) {
+                        best = self.climb(&points, best, direction);
+                    }
+                    starts.push(best as u32);
+                }
+                row_start = starts[starts.len() - cells_across] as usize;
             }
         }
-        let rings = (0..points.len()).map(|vertex| self.ring(&points, vertex)).collect();
         SupportSearch::Climb { cells_across, starts, points, rings }
     }
 
@@ -286,6 +301,25 @@ impl HullData {
     #[inline]
     pub(super) fn support_f64(&self, direction: Vec3) -> Vec3 {
         self.vertices[self.highest(direction)].into()
+    }
+
+    /// The least and greatest corners of the box under `linear`.
+    pub(super) fn corners(&self, linear: Mat3) -> [Vec3; 2] {
+        let SupportSearch::Scan(rows) = &self.search else {
+            return corners_by_support(&|direction| self.support_f64(direction), linear);
+        };
+        let span = |axis: Vec3| {
+            let ([x, y, z], endless) =
+                (axis.to_array().each(f64x2::splat), f64x2::splat(f64::INFINITY));
+            let heights = rows.iter().map(|row| row[0] * x + row[1] * y + row[2] * z);
+            let (low, high) = heights.fold((endless, -endless), |(low, high), heights| {
+                (low.lane_min(heights), high.lane_max(heights))
+            });
+            let ([a, b], [c, d]) = (low.to_array(), high.to_array());
+            [min(a, b), max(c, d)]
+        };
+        let spans = linear.transpose().columns().each(span);
+        [0, 1].each(|side| spans.each(|span| span[side]).into())
     }
 
     /// The normal and the corners of the face at vertex `top` that looks most along a direction.

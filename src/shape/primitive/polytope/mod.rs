@@ -1,5 +1,6 @@
 //! Convex hulls of points.
 
+mod clipper;
 mod data;
 mod planes;
 
@@ -11,11 +12,13 @@ use nalgebra::Point3;
 use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline};
+use super::interval::RayEntry;
 use crate::error::Error;
 use crate::hull::convex_hull;
 use crate::limits;
 use crate::math::points::fan;
-use crate::math::{Each, Moments, RawMoments, Vec3};
+use crate::math::{Each, Mat3, Moments, RawMoments, Vec3};
+use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::Feature;
 use crate::tree::Box3;
@@ -130,6 +133,21 @@ impl BuiltIn for Polytope {
         let cones = self.faces().flat_map(fan).map(|corners| RawMoments::cone(corners.map(point)));
         let is_solid = self.faces().len() > 2;
         (margin == 0.0 && is_solid).then(|| cones.sum::<RawMoments>().centered(origin))
+    }
+
+    #[inline]
+    fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
+        self.0.corners(*linear)
+    }
+
+    #[inline]
+    fn level_set(&self, point: f32x4) -> Option<f32> {
+        self.0.clipper.height(point)
+    }
+
+    #[inline]
+    fn ray_entry(&self, line: &Line) -> RayEntry {
+        self.0.clipper.ray_entry(&self.0.planes, line)
     }
 
     fn outline(&self) -> Outline<'_> {

@@ -1,5 +1,7 @@
 //! Terrain as a grid of heights.
 
+mod tree;
+
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
@@ -9,12 +11,9 @@ use nalgebra::Point3;
 use super::edit_log::EditLog;
 use super::packet::Packet;
 use crate::error::Error;
-use crate::limits::{self, MAX_PARTS};
-use crate::math::{max, min};
-use crate::tree::{Box3, EMPTY, LEAF, Node};
-
-/// A node's id is its level in the bits above these, and its place in that level.
-const PLACE_BITS: u32 = 26;
+use crate::limits::{self, MAX_COORDINATE, MAX_PARTS};
+use crate::math::{Each, max, min};
+use crate::tree::{Box3, EMPTY};
 
 /// A two-sided surface over a regular grid in the xz plane, centred on the origin. It takes
 /// about 7 bytes a sample. A clone shares it until one of them is edited.
@@ -50,8 +49,12 @@ impl HeightField {
         size: [f32; 2],
         heights: impl IntoIterator<Item = f32>,
     ) -> Result<Self, Error> {
-        HeightFieldData::new(samples, size, &mut heights.into_iter())
-            .map(|grid| Self(Arc::new(grid)))
+        let mut heights = Some(heights.into_iter());
+        // Collecting here lets a slice's heights be copied in one go.
+        HeightFieldData::new(samples, size, &mut |count| {
+            heights.take().map_or_else(Vec::new, |all| all.take(count).collect())
+        })
+        .map(|grid| Self(Arc::new(grid)))
     }
 
     /// The number of columns and of rows.
@@ -94,18 +97,7 @@ impl HeightField {
             Some(height),
         );
         grid.heights[index] = height;
-        for level in 0..grid.ranges.len() {
-            let blocks = grid.blocks(level);
-            let [columns, rows] = [0, 1].map(|axis| {
-                let block = |cell: usize| min(cell >> (level + 1), blocks[axis] - 1);
-                block(sample[axis].saturating_sub(1))..=block(sample[axis])
-            });
-            for (column, row) in
-                rows.flat_map(|row| columns.clone().map(move |column| (column, row)))
-            {
-                grid.ranges[level][row * blocks[0] + column] = grid.range(level, [column, row]);
-            }
-        }
+        grid.update_ranges(sample);
         Ok(())
     }
 
@@ -161,7 +153,7 @@ impl HeightFieldData {
     fn new(
         [columns, rows]: [usize; 2],
         size: [f32; 2],
-        given: &mut dyn Iterator<Item = f32>,
+        take: &mut dyn FnMut(usize) -> Vec<f32>,
     ) -> Result<Self, Error> {
         if let Some(&actual) = [columns, rows].iter().find(|&&count| count < 2) {
             return Err(Error::WrongCount { name: "samples along a side", actual, expected: 2 });
@@ -170,13 +162,16 @@ impl HeightFieldData {
         limits::count("the number of triangles", cells.saturating_mul(2), MAX_PARTS)?;
         let size = [limits::length("the size", size[0])?, limits::length("the size", size[1])?];
         let expected = columns * rows;
-        let mut heights: Vec<f32> = given.take(expected + 1).collect();
+        let mut heights = take(expected + 1);
         if heights.len() != expected {
             return Err(Error::WrongCount { name: "heights", actual: heights.len(), expected });
         }
         heights.shrink_to_fit();
-        for (index, &height) in heights.iter().enumerate() {
-            limits::element("height", index, &[height])?;
+        // Without an early exit, this pass is vectorised.
+        if !heights.iter().fold(true, |fine, height| fine & (height.abs() <= MAX_COORDINATE)) {
+            for (index, &height) in heights.iter().enumerate() {
+                limits::element("height", index, &[height])?;
+            }
         }
         let lines = |count: usize, extent: f32| {
             let cells = (count - 1) as f64;
@@ -186,14 +181,17 @@ impl HeightFieldData {
         };
         let (xs, zs, holes) =
             (lines(columns, size[0]), lines(rows, size[1]), alloc::vec![0; cells.div_ceil(64)]);
-        let (ranges, log) = Default::default();
-        let mut grid = Self { size, xs, zs, heights, holes, solid_cells: cells, ranges, log };
-        while grid.ranges.last().is_none_or(|level| level.len() > 1) {
-            let (level, [across, along]) = (grid.ranges.len(), grid.blocks(grid.ranges.len()));
-            let ranges = (0..across * along)
-                .map(|block| grid.range(level, [block % across, block / across]));
-            grid.ranges.push(ranges.collect());
-        }
+        let mut grid = Self {
+            size,
+            xs,
+            zs,
+            heights,
+            holes,
+            solid_cells: cells,
+            ranges: Vec::new(),
+            log: EditLog::default(),
+        };
+        grid.build_ranges();
         Ok(grid)
     }
 
@@ -204,11 +202,6 @@ impl HeightFieldData {
 
     pub(super) fn piece_count(&self) -> usize {
         2 * self.cells()[0] * self.cells()[1]
-    }
-
-    #[inline(always)]
-    fn blocks(&self, level: usize) -> [usize; 2] {
-        self.cells().map(|cells| ((cells - 1) >> (level + 1)) + 1)
     }
 
     #[inline(always)]
@@ -236,89 +229,22 @@ impl HeightFieldData {
         self.holes[cell / 64] ^= 1 << (cell % 64);
     }
 
-    /// The quarters of a block that lie in the grid: the lane, place, number and heights of each.
-    /// They are cells at level 0, and blocks above it.
-    #[inline(always)]
-    fn quarters(
-        &self,
-        level: usize,
-        [column, row]: [usize; 2],
-    ) -> impl Iterator<Item = (usize, [usize; 2], usize, [f32; 2])> {
-        let [across, along] = if level == 0 { self.cells() } else { self.blocks(level - 1) };
-        (0..4).filter_map(move |lane| {
-            let place = [2 * column + lane % 2, 2 * row + lane / 2];
-            let number = place[1] * across + place[0];
-            (place[0] < across && place[1] < along).then(|| {
-                let range = level
-                    .checked_sub(1)
-                    .map_or_else(|| self.cell_range(place), |below| self.ranges[below][number]);
-                (lane, place, number, range)
-            })
-        })
-    }
-
-    #[inline(always)]
-    fn cell_heights(&self, [column, row]: [usize; 2]) -> [f32; 4] {
-        let (first, columns) = (row * self.xs.len() + column, self.xs.len());
-        [0, 1, columns, columns + 1].map(|offset| self.heights[first + offset])
-    }
-
-    #[inline(always)]
-    fn cell_range(&self, cell: [usize; 2]) -> [f32; 2] {
-        let [a, b, c, d] = self.cell_heights(cell);
-        [min(min(a, b), min(c, d)), max(max(a, b), max(c, d))]
-    }
-
-    fn range(&self, level: usize, block: [usize; 2]) -> [f32; 2] {
-        let widen = |[low, high]: [f32; 2], (.., range): (usize, [usize; 2], usize, [f32; 2])| {
-            [min(low, range[0]), max(high, range[1])]
-        };
-        self.quarters(level, block).fold([f32::INFINITY, f32::NEG_INFINITY], widen)
-    }
-
-    pub(super) fn root(&self) -> u32 {
-        (self.ranges.len() as u32 - 1) << PLACE_BITS
-    }
-
-    pub(super) fn bounds(&self) -> Box3 {
-        let ([low, high], [x, z]) = (self.ranges[self.ranges.len() - 1][0], self.cells());
-        Box3::new([self.xs[0], low, self.zs[0]], [self.xs[x], high, self.zs[z]])
-    }
-
-    pub(super) fn node(&self, id: u32) -> Node {
-        let (level, place) = ((id >> PLACE_BITS) as usize, (id & ((1 << PLACE_BITS) - 1)) as usize);
-        let (across, cells) = (self.blocks(level)[0], self.cells());
-        let mut node = Node::EMPTY;
-        for (lane, [column, row], number, [low, high]) in
-            self.quarters(level, [place % across, place / across])
-        {
-            if level == 0 && self.is_hole(number) {
-                continue;
-            }
-            let (far_x, far_z) =
-                (min((column + 1) << level, cells[0]), min((row + 1) << level, cells[1]));
-            let near = [self.xs[column << level], low, self.zs[row << level]];
-            node.boxes.set(lane, &Box3::new(near, [self.xs[far_x], high, self.zs[far_z]]));
-            node.children[lane] =
-                number as u32 | if level == 0 { LEAF } else { (level as u32 - 1) << PLACE_BITS };
-        }
-        node
-    }
-
+    #[inline]
     pub(super) fn packet(&self, cell: usize) -> Packet {
-        let (column, row) = (cell % self.cells()[0], cell / self.cells()[0]);
-        let heights = self.cell_heights([column, row]);
-        let corner = |at: usize| [self.xs[column + at % 2], heights[at], self.zs[row + at / 2]];
-        let [first, second] = HALVES.map(|half| half.map(corner));
-        Packet::new(
-            [first, second, first, first],
-            [2 * cell as u32, 2 * cell as u32 + 1, EMPTY, EMPTY],
-        )
+        let (across, number) = (self.cells()[0] as u32, cell as u32);
+        let (column, row) = ((number % across) as usize, (number / across) as usize);
+        let (xs, zs) = (&self.xs[column..][..2], &self.zs[row..][..2]);
+        let heights = [0, 1].each(|far| &self.heights[cell + row + far * self.xs.len()..][..2]);
+        let corner = |at: usize| [xs[at % 2], heights[at / 2][at % 2], zs[at / 2]];
+        let [first, second] = HALVES.each(|half| half.each(corner));
+        Packet::new([first, second, first, first], [2 * number, 2 * number + 1, EMPTY, EMPTY])
     }
 
+    #[inline]
     pub(super) fn vertex_numbers(&self, part: usize) -> [u32; 3] {
         let (cell, columns) = (part / 2, self.xs.len());
-        HALVES[part % 2].map(|at| (cell + cell / (columns - 1) + at % 2 + at / 2 * columns) as u32)
+        let first = cell as u32 + cell as u32 / (columns as u32 - 1);
+        HALVES[part % 2].each(|at| first + (at % 2 + at / 2 * columns) as u32)
     }
 }
 

@@ -1,0 +1,154 @@
+//! The closed forms for rays, points and boxes, against the same shape as a user's own, which has
+//! only its support mapping.
+
+use graze3d::nalgebra::{Matrix4, Point3, Vector3};
+use graze3d::shape::{Cuboid, HalfSpace, Point, Polytope};
+use graze3d::{Object, Ray};
+
+use crate::model::Form;
+use crate::random::Random;
+
+#[derive(Debug)]
+struct Opaque(Box<dyn graze3d::Shape>);
+
+impl graze3d::Shape for Opaque {
+    fn support(&self, direction: graze3d::nalgebra::UnitVector3<f32>) -> Point3<f32> {
+        self.0.support(direction)
+    }
+}
+
+fn forms(random: &mut Random) -> Vec<Form> {
+    let turn = random.orientation();
+    // Rounding cracks the faces of a turned box.
+    let corner =
+        |bits: u8| turn * Vector3::from([1, 2, 4].map(|bit| f32::from(bits & bit != 0) - 0.5));
+    let mut forms = vec![
+        Form::Sphere(0.5),
+        Form::Cuboid([1.0, 0.6, 0.3]),
+        Form::Cylinder(0.4, 1.0),
+        Form::Cone(0.4, 1.0),
+        Form::Capsule(0.2, 0.6),
+        Form::Points((0..8).map(|bits| corner(bits).into()).collect()),
+    ];
+    let ball =
+        |count| Form::Points((0..count).map(|_| (random.direction() * 0.6).into()).collect());
+    forms.extend([3, 4, 24, 150, 250].map(ball));
+    forms
+}
+
+/// Rigid, scaled, mirrored, given as a matrix and sheared, from millimetres to kilometres.
+fn each_twin(check: impl Fn([&Object; 2], f32, &mut Random)) {
+    for seed in 0..crate::rounds(30) {
+        let random = &mut Random(seed);
+        for form in forms(random) {
+            let _note = crate::Note(format!("{seed} {form:?}"));
+            let size = [1e-3, 1.0, 1e3][random.below(3)];
+            let scale = [[1.0; 3], [2.0, 0.5, 2.0], [-1.0, 3.0, 0.4]][seed as usize % 3];
+            let mut own = Object::builder(form.shape())
+                .scale(Vector3::from(scale) * size)
+                .position(random.in_cube(3.0 * size))
+                .margin(if seed % 4 == 3 { 0.1 * size } else { 0.0 })
+                .build()
+                .unwrap();
+            if seed % 5 != 0 {
+                own.set_orientation(random.orientation()).unwrap();
+            }
+            if seed % 5 > 2 {
+                let mut shear = Matrix4::identity();
+                shear[(0, 1)] = (seed % 5 - 3) as f32 / 2.0;
+                own.set_matrix(Matrix4::from_column_slice(&own.matrix()) * shear).unwrap();
+            }
+            let mut general = own.clone();
+            general.set_geometry(Opaque(form.shape()));
+            check([&own, &general], size, random);
+        }
+    }
+}
+
+#[test]
+fn boxes_match_the_general_path() {
+    each_twin(|[own, general], size, _| {
+        let (own, general) = (own.aabb(), general.aabb());
+        let error = (own.min() - general.min()).amax().max((own.max() - general.max()).amax());
+        assert!(error <= 1e-5 * size, "{own:?} is not {general:?}");
+    });
+}
+
+#[test]
+fn points_match_the_general_path() {
+    each_twin(|[own, general], size, random| {
+        for _ in 0..10 {
+            let far = own.position() + random.in_cube(size);
+            let on = own.nearest_point(far).unwrap().point;
+            for point in
+                [far, on, on + random.in_cube(1e-5 * size), on + random.in_cube(0.01 * size)]
+            {
+                let [found, expected] = [own, general].map(|one| one.nearest_point(point).unwrap());
+                let error = (found.distance - expected.distance).abs();
+                assert!(
+                    error <= found.error_bound + expected.error_bound,
+                    "{found:?} {expected:?}"
+                );
+                assert!(
+                    ((found.point - point).norm() - found.distance).abs()
+                        <= found.error_bound + 3e-6 * size
+                );
+                let inside = own.contains_point(point).unwrap();
+                assert_eq!(inside, found.distance == 0.0);
+                assert_eq!(inside, own.intersects(&crate::at(Point::default(), point.into())));
+            }
+        }
+    });
+}
+
+#[test]
+fn rays_match_the_general_path() {
+    each_twin(|[own, general], size, random| {
+        for back in [0.0, 1.0, 3.0, 1e3].repeat(5) {
+            let direction = random.direction() * size;
+            let origin = own.position() + random.in_cube(0.6 * size) - direction * back;
+            let ray = Ray::new(origin, direction).unwrap().with_max_t(back + 0.3).unwrap();
+            let [found, expected] = [own, general].map(|one| one.cast_ray(&ray).map(|hit| hit.t));
+            assert_eq!(found.is_some(), expected.is_some(), "{ray:?}");
+            let error = found.zip(expected).map_or(0.0, |(a, b)| (a - b).abs());
+            assert!(error <= 3e-4, "{found:?} is not {expected:?} for {ray:?}");
+        }
+    });
+}
+
+#[test]
+fn a_ray_that_ends_on_a_hulls_vertex_or_runs_along_its_face_hits() {
+    let random = &mut Random(1);
+    let hull = Polytope::new((0..40).map(|_| random.direction())).unwrap();
+    for &vertex in hull.vertices() {
+        let ray = Ray::between(vertex * 2.0 + random.in_cube(0.1), vertex).unwrap();
+        crate::near(Object::new(hull.clone()).cast_ray(&ray).unwrap().t, 1.0);
+    }
+    let cube = Polytope::new((0..8u8).map(|bits| [1, 2, 4].map(|bit| f32::from(bits & bit != 0))));
+    for cube in [Object::new(cube.unwrap()), crate::at(Cuboid::new([1.0; 3]).unwrap(), [0.5; 3])] {
+        for (y, z) in [(0.0, 0.5), (1.0, 0.5), (1.0, 1.0), (0.0, 0.0)] {
+            let hit = cube.cast_ray(&Ray::new([-2.0, y, z], [1.0, 0.0, -0.0]).unwrap());
+            assert_eq!(hit.map(|hit| hit.t), Some(2.0));
+        }
+    }
+}
+
+#[test]
+fn a_half_space_answers_by_its_placed_plane() {
+    let random = &mut Random(2);
+    for _ in 0..200 {
+        let (normal, turn, scale) =
+            (random.direction(), random.orientation(), Vector3::new(-2.0, 0.5, 3.0));
+        let floor =
+            Object::builder(HalfSpace::new(normal * 7.0).unwrap()).orientation(turn).scale(scale);
+        let floor = floor.position(random.in_cube(2.0)).margin(0.25).build().unwrap();
+        let (normal, point) =
+            ((turn * normal.component_div(&scale)).normalize(), Point3::from(random.in_cube(4.0)));
+        let height = (point - floor.position()).dot(&normal) - 0.25;
+        assert_eq!(floor.contains_point(point).unwrap(), height <= 0.0);
+        assert!((floor.nearest_point(point).unwrap().distance - height.max(0.0)).abs() < 1e-5);
+        let hit = floor.cast_ray(&Ray::new(point, -normal).unwrap()).unwrap();
+        assert!((hit.t - height.max(0.0)).abs() < 1e-5 && (hit.normal - normal).norm() < 1e-5);
+        assert_eq!(floor.cast_ray(&Ray::new(point, normal).unwrap()).is_some(), height <= 0.0);
+    }
+}
