@@ -249,14 +249,16 @@ impl<'a> Collector<'a> {
             let own = &toward_the_open(planes.surfaces, planes.pieces(pair)).unwrap_or(*own);
             let radii = planes.pieces(pair).each(|piece| piece.convex.radius);
             let points = [own.first - own.normal * radii[0], own.second + own.normal * radii[1]];
+            // The face's normal is no ghost, and the points still overlap along it.
+            let normal = self
+                .face_under(pair, own)
+                .filter(|face| face.dot(own.normal) > SMOOTH)
+                .unwrap_or(own.normal);
+            let depth =
+                if own.lower < 0.0 { -own.lower * normal.dot(own.normal) } else { -own.lower };
             self.found.clear();
-            self.found.push(Candidate {
-                points,
-                depth: -own.lower,
-                id: 0,
-                origin: Origin::Support,
-            });
-            self.keep(pair, own.normal);
+            self.found.push(Candidate { points, depth, id: 0, origin: Origin::Support });
+            self.keep(pair, normal);
         }
     }
 

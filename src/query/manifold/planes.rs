@@ -17,7 +17,7 @@ use super::pieces::{PiecePair, State};
 use super::points::{Candidate, Candidates, FacingPieces, Scale};
 use super::surface::{ContactSurface, height, is_near};
 use crate::math::{Each, Vec3, max};
-use crate::query::narrow::separate;
+use crate::query::narrow::separate_leaves;
 use crate::shape::{Convex, Core, Piece};
 use crate::solver::{Request, Separation};
 
@@ -183,7 +183,7 @@ impl<'a> Planes<'a> {
 
     fn solve(&mut self, pair: usize) {
         let pieces = self.convex(pair);
-        let found = separate(pieces[0], pieces[1], &self.request).ok();
+        let found = separate_leaves(pieces, &self.request);
         let Some(mut separation) = found.filter(|found| found.upper <= self.request.cutoff) else {
             self.pairs[pair].state = State::Apart;
             return;

@@ -88,6 +88,12 @@ pub(crate) fn separate(
     })
 }
 
+/// [`dispatch`] for two [`Leaves`], with their points. None if they are clear of the cutoff.
+#[inline(never)]
+pub(crate) fn separate_leaves(pieces: [&Convex<'_>; 2], request: &Request) -> Option<Separation> {
+    dispatch(Leaves(pieces), request, None, Output::Points, |answer| Some(answer.ok()?.separation))
+}
+
 /// Completes the exact separation of two cores.
 #[inline(always)]
 fn with_radii(cores: Separation, radii: [f64; 2], request: &Request) -> Answer {
