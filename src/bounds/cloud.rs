@@ -10,12 +10,12 @@ use crate::limits;
 use crate::math::{Mat3, Vec3, max, min, sqrt};
 
 /// At least one point, and a guess at the axes of their box.
-pub(super) struct Cloud {
+pub(super) struct PointSet {
     pub(super) points: Vec<Vec3>,
     pub(super) axes: Mat3,
 }
 
-impl Cloud {
+impl PointSet {
     pub(super) fn checked(points: &mut dyn Iterator<Item = Point3<f32>>) -> Result<Self, Error> {
         let points = limits::vertices(points)?;
         if points.is_empty() {
@@ -25,7 +25,7 @@ impl Cloud {
     }
 }
 
-impl Extent for Cloud {
+impl Extent for PointSet {
     fn support(&self, direction: Vec3) -> Vec3 {
         best(&self.points, |point| point.dot(direction))
     }

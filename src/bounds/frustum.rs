@@ -3,7 +3,7 @@
 use nalgebra::Vector4;
 use smallvec::SmallVec;
 
-use super::{BoundingVolume, slack};
+use super::slack;
 use crate::convert::Matrix;
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE, MAX_SCALE};
@@ -85,12 +85,6 @@ impl Frustum {
     /// [`limits::MAX_COORDINATE`] times [`limits::MAX_SCALE`].
     pub fn from_zero_to_one_matrix(view_projection: impl Into<Matrix>) -> Result<Self, Error> {
         Self::from_matrix(view_projection.into(), 0.0)
-    }
-
-    /// Where the volume lies. Nothing that shows is ever [`Containment::Outside`], and an
-    /// unbounded volume is always [`Containment::Crossing`].
-    pub fn classify(&self, volume: &impl BoundingVolume) -> Containment {
-        if volume.is_bounded() { volume.locate(self) } else { Containment::Crossing }
     }
 
     /// At most 64 inward unit normals with their offsets: inside is `normal · p + offset >= 0`.

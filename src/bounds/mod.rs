@@ -14,6 +14,7 @@
 mod aabb;
 mod cloud;
 mod dop;
+mod extent;
 mod frustum;
 mod obb;
 mod obb_fit;
@@ -27,11 +28,12 @@ mod volume;
 
 pub use aabb::Aabb;
 pub use dop::{Dop14, Dop18, Dop26};
+pub(crate) use extent::Extent;
 pub use frustum::{Containment, Frustum};
 pub use obb::Obb;
 pub use sphere::BoundingSphere;
 pub use volume::BoundingVolume;
-pub(crate) use volume::{Extent, Volume};
+pub(crate) use volume::Volume;
 
 /// More than the rounding of a few `f64` sums and products of numbers up to `magnitude`.
 /// Every test gives way by this much, so that touching counts.

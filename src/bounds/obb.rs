@@ -5,7 +5,7 @@ use core::array::from_fn;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use super::aabb::box_edges;
-use super::cloud::Cloud;
+use super::cloud::PointSet;
 use super::span::Span;
 use super::{BoundingVolume, Containment, Extent, Frustum, Volume, obb_fit, slack};
 use crate::math::{Mat3, Vec3, round_up};
@@ -101,7 +101,10 @@ impl BoundingVolume for Obb {
             return Self::UNBOUNDED;
         }
         let larger = if other.half.length() > self.half.length() { other } else { self };
-        Self::fit(&Cloud { points: [self.corners(), other.corners()].concat(), axes: larger.axes })
+        Self::fit(&PointSet {
+            points: [self.corners(), other.corners()].concat(),
+            axes: larger.axes,
+        })
     }
 
     fn cast_ray(&self, ray: &Ray) -> Option<f32> {

@@ -4,38 +4,12 @@ use core::fmt::Debug;
 
 use nalgebra::Point3;
 
-use super::cloud::Cloud;
-use super::{Containment, Frustum};
+use super::cloud::PointSet;
+use super::{Containment, Extent, Frustum};
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Mat3, Vec3};
+use crate::math::Vec3;
 use crate::ray::Ray;
-
-/// A placed object, as far as fitting a volume to it needs.
-pub(crate) trait Extent {
-    /// A world point of the object that lies furthest along the unit `direction`, margin
-    /// included. For a user's shape it is right to `f32` rounding. Only for a bounded object.
-    fn support(&self, direction: Vec3) -> Vec3;
-
-    /// At least the distance from `center` to any point of the object, margin included. Only for
-    /// a bounded object.
-    fn radius_about(&self, center: Vec3) -> f64;
-
-    /// The least world box that holds the object, margin included.
-    fn aabb(&self) -> super::Aabb {
-        if !self.is_bounded() {
-            return super::Aabb::UNBOUNDED;
-        }
-        let side = |sign: f64| Vec3::AXES.map(|axis| self.support(axis * sign).dot(axis)).into();
-        super::Aabb::around(side(-1.0), side(1.0))
-    }
-
-    /// False for a half-space.
-    fn is_bounded(&self) -> bool;
-
-    /// The linear part of the placement, whose columns are good first guesses for a box's axes.
-    fn axes(&self) -> Mat3;
-}
 
 /// The part of [`BoundingVolume`] that users can neither call nor implement.
 pub(crate) trait Volume {
@@ -67,7 +41,7 @@ pub trait BoundingVolume: Volume + Clone + Debug + PartialEq + Send + Sync + 'st
     fn from_points(
         points: impl IntoIterator<Item = impl Into<Point3<f32>>>,
     ) -> Result<Self, Error> {
-        let cloud = Cloud::checked(&mut points.into_iter().map(Into::into))?;
+        let cloud = PointSet::checked(&mut points.into_iter().map(Into::into))?;
         Ok(Self::fit(&cloud))
     }
 
@@ -91,4 +65,12 @@ pub trait BoundingVolume: Volume + Clone + Debug + PartialEq + Send + Sync + 'st
 
     /// False for the volume of a half-space, and for anything merged with one.
     fn is_bounded(&self) -> bool;
+}
+
+impl Frustum {
+    /// Where the volume lies. Nothing that shows is ever [`Containment::Outside`], and an
+    /// unbounded volume is always [`Containment::Crossing`].
+    pub fn classify(&self, volume: &impl BoundingVolume) -> Containment {
+        if volume.is_bounded() { volume.locate(self) } else { Containment::Crossing }
+    }
 }

@@ -23,10 +23,7 @@ pub use half_space::HalfSpace;
 pub(crate) use placed::{
     Convex, Core, Focus, Form, Instance, PartFilter, Piece, Placed, SimdCore, Source,
 };
-pub(crate) use primitive::{BuiltIn, Outline, Primitive, RayEntry, compass, dispatch};
-pub use primitive::{
-    Capsule, Cone, Cuboid, Cylinder, Hull, Minkowski, Point, Polytope, Segment, Sphere, Triangle,
-};
+pub use primitive::*;
 pub use support::Shape;
 #[cfg(feature = "serde")]
 pub(crate) use support::{Structure, unwrapped};

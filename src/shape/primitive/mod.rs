@@ -21,28 +21,22 @@ use alloc::sync::Arc;
 use core::any::Any;
 
 pub(crate) use built_in::{BuiltIn, Facing, Outline, Skeleton, far_corner};
-pub use capsule::Capsule;
 pub use combinators::{Hull, Minkowski};
-pub use cone::Cone;
-pub use cuboid::Cuboid;
 pub(crate) use custom::{CustomShape, SUPPORT_NOISE};
-pub use cylinder::Cylinder;
 pub(crate) use interval::RayEntry;
-pub use point::Point;
 pub(crate) use polygon::add_polygon;
-pub use polytope::Polytope;
 pub(crate) use round::compass;
-pub use segment::Segment;
 pub(crate) use segment::segment_support;
-pub use sphere::Sphere;
-pub use triangle::Triangle;
 pub(crate) use triangle::triangle_support;
 
 use super::support::{Shape, unwrapped};
 
-/// The first token is a `$`, which a macro needs in order to define another.
+/// Exports each shape, and says how an object holds it. The first token is a `$`, which a macro
+/// needs in order to define another.
 macro_rules! primitives {
-    ($d:tt $($name:ident: $held:ty,)*) => {
+    ($d:tt $($file:ident::$name:ident: $held:ty,)*) => {
+        $(pub use $file::$name;)*
+
         /// A bounded convex shape. Small ones are held by value, which spares a frame a cache miss
         /// an object.
         #[derive(Clone, Debug)]
@@ -73,15 +67,15 @@ macro_rules! primitives {
 }
 
 primitives! { $
-    Sphere: Sphere,
-    Capsule: Capsule,
-    Cuboid: Cuboid,
-    Cylinder: Cylinder,
-    Cone: Cone,
-    Point: Point,
-    Segment: Arc<Segment>,
-    Triangle: Arc<Triangle>,
-    Polytope: Polytope,
+    sphere::Sphere: Sphere,
+    capsule::Capsule: Capsule,
+    cuboid::Cuboid: Cuboid,
+    cylinder::Cylinder: Cylinder,
+    cone::Cone: Cone,
+    point::Point: Point,
+    segment::Segment: Arc<Segment>,
+    triangle::Triangle: Arc<Triangle>,
+    polytope::Polytope: Polytope,
 }
 pub(crate) use for_shape as dispatch;
 
