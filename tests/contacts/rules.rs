@@ -8,6 +8,13 @@ use super::*;
 
 const SINK: f32 = 0.01;
 
+/// `GRAZE3D_CONTACT_SEED` picks other placements.
+fn seeded(seed: u64) -> Random {
+    let offset =
+        std::env::var("GRAZE3D_CONTACT_SEED").map_or(0, |text| text.parse().expect("a number"));
+    Random(seed + 100 * offset)
+}
+
 /// Closed boxes of twelve triangles each in one mesh, by their centres and sizes.
 pub(super) fn closed_boxes(boxes: &[([f32; 3], [f32; 3])]) -> Outcome<Mesh> {
     let sides =
@@ -84,7 +91,7 @@ fn pushes(
 
 #[test]
 fn contacts_free_a_sunk_body_and_are_no_deeper_than_it_is_sunk() -> Outcome {
-    let mut random = Random(11);
+    let mut random = seeded(11);
     let stairs: Vec<_> = (0..5u8)
         .map(f32::from)
         .map(|n| ([n * 0.6 - 1.2, n * 0.15, 0.0], [0.6, 1.0 + n * 0.3, 3.0]))
@@ -176,7 +183,7 @@ fn a_flat_floor_gives_only_its_own_normal_however_it_is_made() -> Outcome {
         ("boxes", Object::new(solid_boxes(&tiles)?)),
         ("hulls", Object::new(Compound::new(hulls)?)),
     ];
-    let mut random = Random(12);
+    let mut random = seeded(12);
     for (floor_name, floor) in floors {
         for (name, geometry) in bodies(&mut random)? {
             for round in 0..45 {

@@ -3,9 +3,8 @@
 use super::axis::{ALONG_FACE, outward};
 use super::buried::toward_the_open;
 use super::clip::{Overlap, corner_name};
-use super::contacts::Contacts;
 use super::facet::Facet;
-use super::patches::Patches;
+use super::patches::{Emit, Patches};
 use super::pieces::{PiecePair, State};
 use super::planes::{ContactPlane, DEEPER, Planes};
 use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale};
@@ -18,7 +17,7 @@ use crate::solver::Separation;
 /// A face carries on the surface under a contact if the cosine of their normals is above this.
 const SMOOTH: f64 = 0.8;
 
-pub(super) fn collect(planes: &Planes<'_>, pair: &Pair<'_>) -> Contacts {
+pub(super) fn collect(planes: &Planes<'_>, pair: &Pair<'_>, emit: Emit<'_>) {
     let mut collector = Collector {
         planes,
         scale: planes.scale,
@@ -37,7 +36,7 @@ pub(super) fn collect(planes: &Planes<'_>, pair: &Pair<'_>) -> Contacts {
     if !planes.hidden.is_empty() {
         collector.add_hidden();
     }
-    collector.patches.finish(pair)
+    collector.patches.finish(pair, emit);
 }
 
 struct Collector<'a> {

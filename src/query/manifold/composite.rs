@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::collect::collect;
-use super::contacts::Contacts;
+use super::patches::Emit;
 use super::pieces::{KeptPieces, PiecePairs, Pieces, gather};
 use super::planes::Planes;
 use super::points::{Scale, smaller_side};
@@ -21,7 +21,8 @@ impl Pair<'_> {
         &self,
         cutoff: f64,
         neighbours: [&[&Instance]; 2],
-    ) -> Contacts {
+        emit: Emit<'_>,
+    ) {
         let (mut first, mut second) =
             (SmallVec::<[Placed<'_>; 12]>::new(), SmallVec::<[Placed<'_>; 12]>::new());
         for (objects, own, others) in
@@ -30,18 +31,23 @@ impl Pair<'_> {
             objects.push(own);
             objects.extend(others.iter().map(|other| other.placed(self.origin)));
         }
-        self.contacts_of_pieces(cutoff, [&first, &second])
+        self.contacts_of_pieces(cutoff, [&first, &second], emit);
     }
 
     /// Each side's `objects` start with the pair's own.
     #[inline(never)]
-    pub(super) fn contacts_of_pieces(&self, cutoff: f64, objects: [&[Placed<'_>]; 2]) -> Contacts {
+    pub(super) fn contacts_of_pieces(
+        &self,
+        cutoff: f64,
+        objects: [&[Placed<'_>]; 2],
+        emit: Emit<'_>,
+    ) {
         let mut own = KeptPieces::new(objects[0], objects[1]);
         let mut other = KeptPieces::new(objects[1], objects[0]);
         let mut pairs = PiecePairs::new();
         gather(&mut own, &mut other, [0, 0], cutoff, self.tolerance, &mut pairs);
         if pairs.is_empty() {
-            return Contacts::default();
+            return;
         }
         let neighbours = (1..objects[0].len())
             .map(|place| [place, 0])
@@ -66,7 +72,7 @@ impl Pair<'_> {
         let request = Request { depth: true, ..self.request(cutoff) };
         let mut planes = Planes::new(&surfaces, &mut pairs, self.slider(&surfaces), request, scale);
         planes.choose();
-        collect(&planes, self)
+        collect(&planes, self, emit);
     }
 
     /// How far the rounding of `f32` coordinates moves the pieces of one side against each other.

@@ -1,7 +1,10 @@
 //! The manifold of two convex objects, and the way in for all others.
 
+use alloc::vec::Vec;
+
 use super::contacts::{Contacts, Manifold};
 use super::facet::Facet;
+use super::patches::Emit;
 use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale, smaller_side};
 use super::reduce::reduce;
 use crate::accuracy::Accuracy;
@@ -24,12 +27,9 @@ impl Pair<'_> {
     pub(crate) fn contacts(&self, look_ahead: f64) -> Contacts {
         let ([first, second], cutoff) = (self.instances, look_ahead + self.tolerance);
         if !self.is_convex() {
-            return self.contacts_with_voxels(cutoff).unwrap_or_else(|| {
-                self.contacts_of_pieces(
-                    cutoff,
-                    [&self.first, &self.second].each(core::slice::from_ref),
-                )
-            });
+            let mut contacts = Contacts::default();
+            self.contacts_of_composites(cutoff, &mut |manifold| contacts.0.push(manifold));
+            return contacts;
         }
         // The request is that of `penetration`, so the two give the very same normal.
         let request = Request { depth: true, ..self.request(cutoff) };
@@ -55,16 +55,34 @@ impl Pair<'_> {
         )
     }
 
-    /// [`Self::contacts`], where each object is one surface with its `neighbours`. They take part in
+    /// Appends [`Self::contacts`], where each object is one surface with its `neighbours`. They take part in
     /// the choice of normals, and get no points.
     pub(crate) fn contacts_among(
         &self,
         look_ahead: f64,
         neighbours: [&[&Instance]; 2],
-    ) -> Contacts {
+        manifolds: &mut Vec<Manifold>,
+    ) {
+        let (cutoff, emit) =
+            (look_ahead + self.tolerance, &mut |manifold| manifolds.push(manifold));
         match neighbours {
-            [[], []] => self.contacts(look_ahead),
-            _ => self.contacts_with_neighbours(look_ahead + self.tolerance, neighbours),
+            [[], []] if self.is_convex() => {
+                self.contacts(look_ahead).iter().copied().for_each(emit)
+            }
+            [[], []] => self.contacts_of_composites(cutoff, emit),
+            _ => self.contacts_with_neighbours(cutoff, neighbours, emit),
+        }
+    }
+
+    #[inline]
+    fn contacts_of_composites(&self, cutoff: f64, emit: Emit<'_>) {
+        let has_voxels = self.first.kind.voxels().or(self.second.kind.voxels()).is_some();
+        if !has_voxels || self.contacts_with_voxels(cutoff, emit).is_none() {
+            self.contacts_of_pieces(
+                cutoff,
+                [&self.first, &self.second].each(core::slice::from_ref),
+                emit,
+            );
         }
     }
 

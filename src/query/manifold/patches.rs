@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::contacts::{Contacts, Manifold};
+use super::contacts::Manifold;
 use super::points::{Candidate, Origin};
 use super::reduce::{highest, reduce};
 use crate::math::{Each, Vec3};
@@ -16,7 +16,10 @@ const SAME_NORMAL: f64 = 0.999_99;
 /// With this many points the patches are thinned, so that a few patches need no allocation.
 const CROWD: usize = 128;
 /// This many patches are searched one by one; any more are looked up by their rounded normal.
-const LISTED: usize = 16;
+const LISTED: usize = 24;
+
+/// Takes each manifold, so that a scene can have them in a list of its own.
+pub(super) type Emit<'a> = &'a mut dyn FnMut(Manifold);
 
 #[derive(Clone, Copy, Debug)]
 struct PatchPoint {
@@ -109,7 +112,7 @@ impl Patches {
         }
         let [first, second] =
             [0, 1].each(|side| hashes[side][usize::from(candidate.names()[side] != 0)]);
-        let id = mix(mix(first, candidate.id), second);
+        let id = mix(mix(first, candidate.id), second) >> 1;
         self.points.push(PatchPoint {
             candidate: Candidate { id, ..*candidate },
             names: candidate.id,
@@ -182,48 +185,43 @@ impl Patches {
         self.points = kept;
     }
 
-    pub(super) fn finish(&mut self, pair: &Pair<'_>) -> Contacts {
+    pub(super) fn finish(&mut self, pair: &Pair<'_>, emit: Emit<'_>) {
         if !self.is_tidy {
             self.sort();
         }
-        let mut contacts = Contacts::default();
+        let (mut kept, mut start) = (SmallVec::<[usize; 4 * LISTED]>::new(), 0);
         for patch in self.points.chunk_by(|a, b| a.patch == b.patch) {
-            let (normal, children) = self.headings[patch[0].patch as usize];
-            let chosen = reduce(patch, self.is_tidy, normal, pair);
-            let point = |index: usize| {
-                let point = &patch[chosen.places()[index]];
-                point.candidate.rounded(pair, point.parts.each(|part| part as usize))
-            };
-            contacts.0.push(Manifold::new(
-                normal.to_vector(),
-                children,
-                chosen.places().len(),
-                point,
-            ));
+            let chosen =
+                reduce(patch, self.is_tidy, self.headings[patch[0].patch as usize].0, pair);
+            chosen.places().iter().for_each(|place| kept.push(start + place));
+            start += patch.len();
         }
-        make_ids_distinct(&mut contacts.0);
-        contacts
+        let points = &mut self.points[..];
+        make_ids_distinct(points, &kept);
+        for places in kept.chunk_by(|&a, &b| points[a].patch == points[b].patch) {
+            let (normal, children) = self.headings[points[places[0]].patch as usize];
+            emit(Manifold::new(normal.to_vector(), children, places.len(), |index| {
+                let point = &points[places[index]];
+                point.candidate.rounded(pair, point.parts.each(|part| part as usize))
+            }));
+        }
     }
 }
 
-/// One corner can be in two patches. Dropping a bit leaves room to count up from any id.
-fn make_ids_distinct(manifolds: &mut [Manifold]) {
-    let mut ids = SmallVec::<[(u64, usize); 64]>::new();
-    for (number, manifold) in manifolds.iter_mut().enumerate() {
-        for (point, place) in manifold.points[..manifold.len].iter_mut().zip(4 * number..) {
-            point.id.0 >>= 1;
-            ids.push((point.id.0, place));
-        }
-    }
+/// One corner can be in two patches. The ids have a spare bit, so there is room to count up from any.
+fn make_ids_distinct(points: &mut [PatchPoint], kept: &[usize]) {
     // Most lists are short and have no repeat, which is quicker to see than to sort.
+    let id = |place: usize| points[place].candidate.id;
     let repeats =
-        |(place, (id, _)): (usize, &(u64, usize))| ids[..place].iter().any(|other| other.0 == *id);
-    if ids.len() > 24 || ids.iter().enumerate().any(repeats) {
-        ids.sort_unstable();
+        |later: usize| kept[..later].iter().any(|&earlier| id(earlier) == id(kept[later]));
+    if kept.len() > 24 || (1..kept.len()).any(repeats) {
+        let mut order = SmallVec::<[usize; 4 * LISTED]>::from_slice(kept);
+        order.sort_unstable_by_key(|&place| (id(place), place));
         let mut unused = 0;
-        for &(id, place) in &ids {
-            (manifolds[place / 4].points[place % 4].id.0, unused) =
-                (id.max(unused), id.max(unused) + 1);
+        for place in order {
+            let id = &mut points[place].candidate.id;
+            *id = unused.max(*id);
+            unused = *id + 1;
         }
     }
 }

@@ -11,10 +11,10 @@
 
 use smallvec::SmallVec;
 
-use super::axis::{OverFace, along_face, outward, over_face, snap_to_face};
+use super::axis::{ALONG_FACE, OverFace, along_face, outward, over_face, snap_to_face};
 use super::facet::Facet;
 use super::pieces::{PiecePair, State};
-use super::points::{Candidate, Candidates, FacingPieces, Scale};
+use super::points::{Candidates, FacingPieces, Scale};
 use super::surface::{ContactSurface, height, is_near};
 use crate::math::{Each, Vec3, max};
 use crate::query::narrow::separate_leaves;
@@ -23,6 +23,9 @@ use crate::solver::{Request, Separation};
 
 /// A depth along a face's normal is believed up to this many times the deepest pair's own.
 pub(super) const DEEPER: f64 = 1.3;
+/// Near a hidden point, a surface that tilts by [`ALONG_FACE`] stays within the slack of its depth. So a
+/// point that ties with it is clear only this many slacks away from all that rises.
+const CLEAR: f64 = 1.0 / ALONG_FACE;
 /// Only the latest planes are tried as covers, which keeps the cost linear on a rough surface.
 const RECENT: usize = 12;
 /// Planes can withdraw each other in a cycle, so after this many passes none is withdrawn.
@@ -263,16 +266,25 @@ impl<'a> Planes<'a> {
                 && !(on_face[side] && pieces[side].plane_normal().is_some()))
             .then(|| height(pieces[side], ways[side]))
         });
-        let hides = |points: [Vec3; 2]| {
+        let hides = |points: [Vec3; 2], room: f64| {
             (0..2).any(|side| {
-                levels[side]
-                    .is_some_and(|level| self.surfaces[side].hides(points[side], ways[side], level))
+                levels[side].is_some_and(|level| {
+                    self.surfaces[side].hides_within(
+                        self.surfaces[side].weld + room,
+                        points[side],
+                        ways[side],
+                        level,
+                    )
+                })
             })
         };
-        if !hides([
-            separation.first - normal * pieces[0].radius,
-            separation.second + normal * pieces[1].radius,
-        ]) {
+        if !hides(
+            [
+                separation.first - normal * pieces[0].radius,
+                separation.second + normal * pieces[1].radius,
+            ],
+            0.0,
+        ) {
             return false;
         }
         // Along an edge or over a face the solver's point is one of many, and another may be clear.
@@ -288,11 +300,7 @@ impl<'a> Planes<'a> {
         };
         let scale = Scale { shallowest: -separation.upper - self.scale.slack, ..self.scale };
         facing.clip(&scale, f64::INFINITY, &mut found);
-        // Off a face, the deepest points are on an edge. One just inside is there by the solver's error.
-        let is_inside = |found: &Candidate| {
-            (0..2).any(|side| levels[side].is_some() && !on_face[side] && found.names()[side] == 0)
-        };
-        found.len() < 2 || found.iter().all(|found| is_inside(found) || hides(found.points))
+        found.len() < 2 || found.iter().all(|found| hides(found.points, CLEAR * self.scale.slack))
     }
 
     /// A corner that is sunk into a join leaves each piece soonest by the side. Looks for a face of
@@ -305,8 +313,8 @@ impl<'a> Planes<'a> {
         }
         // One triangle of a mesh does not tell which side of a face the mesh is on.
         let whole = &self.surfaces[self.slider].objects[0];
-        let [min, max] = whole.kind.bounds().corners();
-        let (middle, center) = (whole.frame.apply((min + max) * 0.5), body.center());
+        let [least, most] = whole.kind.bounds().corners();
+        let (middle, center) = (whole.frame.apply((least + most) * 0.5), body.center());
         let is_solid = face.plane_normal().is_none();
         let axes = face.frame.linear.columns().into_iter().flat_map(|axis| [axis, -axis]);
         let toward = [center - face.center()].into_iter().chain(axes.filter(|_| is_solid));
@@ -317,18 +325,18 @@ impl<'a> Planes<'a> {
             let depth = level - tip.dot(up);
             let foot = tip + up * depth;
             // The body goes through the face's plane here, and must not do so beside the surface.
-            let entry = tip.lerp(center, depth / (depth + above));
+            let entry = tip.lerp(center, depth / (depth + max(above, 0.0)));
             let is_real = || {
                 is_near(face, foot, ground.weld)
                     && !(is_solid && ground.hides(foot, up, level))
                     && !self.surfaces[self.slider].hides(tip, -up, -tip.dot(up))
                     && (depth <= DEEPER * self.deepest
-                        || middle.dot(up) > level
+                        || middle.dot(up) >= level - ground.weld
                             && ground.surrounds(foot, up, depth)
                             && ground.surrounds(entry, up, depth))
             };
             if depth > 0.0
-                && above > 0.0
+                && above >= -ground.weld
                 && best.is_none_or(|best| -depth > best.lower)
                 && is_real()
             {

@@ -55,16 +55,21 @@ impl ContactSurface<'_> {
     /// The rule for internal edges: a contact at `point` along the unit `outward` is hidden if
     /// another piece touches the point and rises above the contact's plane, which is at `level`.
     pub(super) fn hides(&self, point: Vec3, outward: Vec3, level: f64) -> bool {
+        self.hides_within(self.weld, point, outward, level)
+    }
+
+    /// [`Self::hides`], by any piece within `reach` of the point.
+    pub(super) fn hides_within(&self, reach: f64, point: Vec3, outward: Vec3, level: f64) -> bool {
         let rises = |piece: &Convex<'_>| height(piece, outward) > level + self.weld;
         if !self.is_composite {
             false
         } else if self.pieces.len() <= MAX_SCANNED {
             self.pieces
                 .iter()
-                .any(|piece| rises(&piece.convex) && is_near(&piece.convex, point, self.weld))
-                || self.has_cells && self.any_near(point, self.weld, &rises)
+                .any(|piece| rises(&piece.convex) && is_near(&piece.convex, point, reach))
+                || self.has_cells && self.any_near(point, reach, &rises)
         } else {
-            self.any_near(point, self.weld, &rises)
+            self.any_near(point, reach, &rises)
         }
     }
 

@@ -8,9 +8,8 @@ use smallvec::SmallVec;
 
 use super::axis::ALONG_FACE;
 use super::buried::way_out;
-use super::contacts::Contacts;
 use super::facet::Facet;
-use super::patches::Patches;
+use super::patches::{Emit, Patches};
 use super::points::{Candidates, FacingPieces, Scale};
 use super::surface::ContactSurface;
 use crate::math::{Affine, Each, Mat3, Vec3, bits, clamp, max};
@@ -64,9 +63,9 @@ struct Visitor<'a> {
 }
 
 impl Pair<'_> {
-    /// None unless this is one convex object and voxels, and their contact is plain.
+    /// None, having given nothing, unless this is one convex object and voxels, and their contact is plain.
     #[inline(never)]
-    pub(super) fn contacts_with_voxels(&self, cutoff: f64) -> Option<Contacts> {
+    pub(super) fn contacts_with_voxels(&self, cutoff: f64, emit: Emit<'_>) -> Option<()> {
         let side = usize::from(self.first.kind.voxels().is_some());
         let (own, whole) = ([&self.first, &self.second][side], [&self.second, &self.first][side]);
         let (grid, body) = (whole.kind.voxels()?, own.convex()?);
@@ -123,7 +122,8 @@ impl Pair<'_> {
                 patches.add(way, core::slice::from_ref(candidate), ordered(side, &first, &second));
             }
         }
-        Some(patches.finish(self))
+        patches.finish(self, emit);
+        Some(())
     }
 }
 

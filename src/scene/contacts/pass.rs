@@ -167,12 +167,12 @@ impl Share {
         let instances = |slots: &[u32]| -> SmallVec<[&Instance; 32]> {
             slots.iter().map(|&slot| store.instance(slot)).collect()
         };
-        let found = Pair::new(store.instance(slots[0]), store.instance(slots[1]), store.accuracy())
+        Pair::new(store.instance(slots[0]), store.instance(slots[1]), store.accuracy())
             .contacts_among(
                 store.settings().contacts.look_ahead().into(),
                 [&instances(&neighbours[0]), &instances(&neighbours[1])],
+                &mut self.manifolds,
             );
-        self.manifolds.extend_from_slice(&found.0);
         let note = SeamNote::new(core.pairs.edition(), neighbours);
         Outcome::Computed(note, start..self.manifolds.len())
     }
