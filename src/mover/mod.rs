@@ -91,7 +91,7 @@ pub struct SlideHit {
     pub point: Point3<f32>,
     /// Its unit normal, facing the moving object.
     pub normal: Vector3<f32>,
-    /// Its part, if it is a mesh or a height field; otherwise 0.
+    /// Its part, if it is a mesh, a height field or voxels; otherwise 0.
     pub part: usize,
     /// Its leaf, if it is a compound; otherwise 0.
     pub child: usize,

@@ -19,7 +19,7 @@ pub struct ClosestPoints {
     pub second: Point3<f32>,
     /// The true distance is within this of `distance`, rounding included.
     pub error_bound: f32,
-    /// The part of a mesh or a height field that holds `first`; otherwise 0.
+    /// The part of a mesh, a height field or voxels that holds `first`; otherwise 0.
     pub first_part: usize,
     /// The same for `second`.
     pub second_part: usize,
@@ -39,7 +39,7 @@ pub struct NearestPoint {
     pub distance: f32,
     /// The true distance is within this of `distance`, rounding included.
     pub error_bound: f32,
-    /// The part of a mesh or a height field that holds it; otherwise 0.
+    /// The part of a mesh, a height field or voxels that holds it; otherwise 0.
     pub part: usize,
     /// The leaf of a compound that holds it; otherwise 0.
     pub child: usize,

@@ -9,8 +9,8 @@ use crate::solver::{Output, Request};
 
 /// The shortest move that takes one object out of another, in world space.
 ///
-/// For meshes, height fields and compounds it is that of the deepest pair of parts, and separates
-/// those two. [`Object::contacts`](crate::Object::contacts) gives them all.
+/// For meshes, height fields, voxels and compounds it is that of the deepest pair of parts, and
+/// separates those two. [`Object::contacts`](crate::Object::contacts) gives them all.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Penetration {
@@ -25,7 +25,7 @@ pub struct Penetration {
     pub second: Point3<f32>,
     /// The true depth is within this of `depth`, rounding included.
     pub error_bound: f32,
-    /// The part of a mesh or a height field that holds `first`; otherwise 0.
+    /// The part of a mesh, a height field or voxels that holds `first`; otherwise 0.
     pub first_part: usize,
     /// The same for `second`.
     pub second_part: usize,

@@ -74,7 +74,7 @@ impl Geometry {
 
     /// Names the data of a geometry that is edited in place, for as long as it lives.
     pub(crate) fn editable_identity(&self) -> Option<*const ()> {
-        Some(self.0.composite()?.sharing()?.0)
+        self.0.composite().map(Composite::address)
     }
 
     /// At least the distance from the origin to any point, without the margins of a compound's

@@ -2,7 +2,7 @@
 
 use graze3d::nalgebra::{UnitQuaternion, Vector3};
 use graze3d::shape::{Capsule, Compound, Cuboid, Sphere, Voxels};
-use graze3d::{Contacts, Motion, Mover, Object, Scene};
+use graze3d::{ContactOptions, Contacts, Layers, Motion, Mover, Object, Scene};
 
 use crate::random::Random;
 use crate::{Outcome, resters};
@@ -167,5 +167,38 @@ fn the_mover_climbs_out_of_voxels() -> Outcome {
     let body = Object::builder(Capsule::new(0.3, 1.0)?).position([0.1, 0.4, 0.2]).build()?;
     let slide = Mover::default().move_and_slide(&scene.query(), &body, [0.0; 3])?;
     assert!(!slide.crushed && (slide.translation - Vector3::y() * 0.4).norm() < 0.03, "{slide:?}");
+    Ok(())
+}
+
+#[test]
+fn chunks_in_a_seamless_layer_are_one_floor() -> Outcome {
+    const LAND: Layers = Layers::from_bits(2);
+    let (random, mut scene) = (&mut Random(5), Scene::new());
+    scene.set_contact_options(ContactOptions::default().with_look_ahead(0.02)?.with_seamless(LAND));
+    // The four meet under the origin.
+    for [x, z] in [[-4.0, -4.0], [-4.0, 4.0], [4.0, -4.0], [4.0, 4.0]] {
+        let chunk = Object::builder(floor(0.5)?).position([x, 0.0, z]).layers(LAND);
+        scene.insert(chunk.collides_with(Layers::FIRST).build()?, ());
+    }
+    for (rester, depth) in
+        resters()?.iter().flat_map(|it| [0.005, -0.01, 1.3].map(|depth| (it, depth)))
+    {
+        let mut along = || [-0.498, -0.502, 0.0, 0.2][random.below(4)];
+        let position =
+            if depth > 1.0 { [0.1, 0.5 - depth, 0.05] } else { [along(), 0.5 - depth, along()] };
+        let body = rester.placed(position, UnitQuaternion::identity())?;
+        let note = format!("{} at {position:?}", rester.name);
+        let slide = Motion::linear([1.0, 0.0, 0.7])?.blocking_only();
+        assert!(depth > 1.0 || scene.query().sweep(&body, &slide).is_none(), "{note}");
+
+        let id = scene.insert(body, ());
+        let mut reached = f32::MIN;
+        for manifold in scene.contacts().iter().flat_map(|pair| pair.manifolds()) {
+            assert!(manifold.normal.y < -0.9999, "{note}: {manifold:?}");
+            reached = manifold.points().iter().map(|point| point.depth).fold(reached, f32::max);
+        }
+        assert!((reached - depth).abs() < 2e-3, "{note}: {reached}");
+        scene.remove(id);
+    }
     Ok(())
 }

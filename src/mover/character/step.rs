@@ -70,7 +70,7 @@ pub struct CharacterHit {
     pub point: Point3<f32>,
     /// Its unit normal, facing the character.
     pub normal: Vector3<f32>,
-    /// Its part, if it is a mesh or a height field; otherwise 0.
+    /// Its part, if it is a mesh, a height field or voxels; otherwise 0.
     pub part: usize,
     /// Its leaf, if it is a compound; otherwise 0.
     pub child: usize,

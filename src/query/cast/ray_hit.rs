@@ -15,7 +15,7 @@ pub struct RayHit {
     pub point: Point3<f32>,
     /// The unit normal, facing the ray's origin. From inside a solid it opposes the direction.
     pub normal: Vector3<f32>,
-    /// The part of a mesh or a height field that was hit; otherwise 0.
+    /// The part of a mesh, a height field or voxels that was hit; otherwise 0.
     pub part: usize,
     /// The leaf of a compound that was hit; otherwise 0.
     pub child: usize,

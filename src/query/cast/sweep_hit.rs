@@ -19,7 +19,7 @@ pub struct SweepHit {
     pub normal: Vector3<f32>,
     /// How the two parts that meet stood before the motion.
     pub start: Start,
-    /// The part of the other object, if it is a mesh or a height field; otherwise 0.
+    /// The part of the other object, if it is a mesh, a height field or voxels; otherwise 0.
     pub part: usize,
     /// The leaf of the other object, if it is a compound; otherwise 0.
     pub child: usize,

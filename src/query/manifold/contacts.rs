@@ -31,7 +31,7 @@ pub struct ContactPoint {
     pub depth: f32,
     /// The same from frame to frame.
     pub id: ContactId,
-    /// The part of a mesh or a height field that holds `first`; otherwise 0.
+    /// The part of a mesh, a height field or voxels that holds `first`; otherwise 0.
     pub first_part: usize,
     /// The same for `second`.
     pub second_part: usize,

@@ -77,16 +77,13 @@ impl Composite {
         }
     }
 
-    /// The address of the shared data, and how many handles hold it, if it is edited in place.
-    pub(crate) fn sharing(&self) -> Option<(*const (), usize)> {
-        fn of<T>(data: &Arc<T>) -> (*const (), usize) {
-            (Arc::as_ptr(data).cast(), Arc::strong_count(data))
-        }
+    /// The address of the shared data.
+    pub(crate) fn address(&self) -> *const () {
         match self {
-            Self::Mesh(mesh) => Some(of(&mesh.0)),
-            Self::HeightField(field) => Some(of(&field.0)),
-            Self::Voxels(voxels) => Some(of(&voxels.0)),
-            Self::Compound(compound) => Some(of(&compound.0)),
+            Self::Mesh(mesh) => Arc::as_ptr(&mesh.0).cast(),
+            Self::HeightField(field) => Arc::as_ptr(&field.0).cast(),
+            Self::Compound(compound) => Arc::as_ptr(&compound.0).cast(),
+            Self::Voxels(voxels) => Arc::as_ptr(&voxels.0).cast(),
         }
     }
 
