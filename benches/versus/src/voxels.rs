@@ -100,7 +100,7 @@ fn body_rows(report: &mut Report, hills: &Twin) {
                         &*hills.theirs,
                     )
                 },
-                |own, peer| peer.as_ref().is_ok_and(|peer| own == peer),
+                |own, peer| peer.as_ref().is_ok_and(|peer| *own == peer.intersecting),
             )
         });
         geometric_mean(&each.collect::<Vec<_>>())
@@ -167,7 +167,7 @@ fn skeletons(random: &mut Random) -> (Timing, f64) {
     let hitbox = Object::builder(Capsule::new(0.08, 0.25).expect("valid sizes"));
     let hitbox = hitbox.collides_with(graze3d::Layers::NONE).build().expect("a valid object");
     let rest: Vec<_> =
-        (0..16).map(|_| random.in_cube(1.0).component_mul(&[0.4, 0.9, 0.2].into())).collect();
+        (0..16).map(|_| random.in_cube(1.0).component_mul(&Vector3::new(0.4, 0.9, 0.2))).collect();
     let (mut joined, mut apart) = (Scene::new(), Scene::new());
     let mut crowd: Vec<_> = (0..200)
         .map(|_| {

@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::bounds::Aabb;
-use crate::math::{bits, max};
+use crate::math::max;
 use crate::tree::{self, Box3, EMPTY, Item, LEAF, Node, is_leaf};
 
 /// The tree is rebuilt after one stray move for this many leaves, so that a move pays for at most
@@ -61,8 +61,9 @@ impl LeafTree {
             let node = &mut self.nodes[index];
             let bounds = node.boxes.union();
             let home = bounds.grown(bounds.width() / 2.0).to_aabb();
-            for lane in bits(node.boxes.occupied()) {
-                let (child, place) = (&mut node.children[lane], (4 * index + lane) as u32);
+            // A user's support that is nonsense can give a lane in use an empty box.
+            let lanes = (4 * index as u32..).zip(&mut node.children);
+            for (place, child) in lanes.filter(|(_, child)| **child != EMPTY) {
                 if is_leaf(*child) {
                     let leaf = self.items[tree::leaf_items(*child).start].id;
                     *child = LEAF | leaf;
