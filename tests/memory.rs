@@ -153,14 +153,95 @@ fn a_steady_frame_does_not_allocate() -> Outcome {
         swarm.table.for_all().begin(|_, _| {});
         swarm.table.for_all().end(|_, _| {});
         swarm.table.for_all().contacts(|_, _, _| {});
+        let shot = |(id, ..)| Ok((id, Motion::linear([4.0, 1.0, 0.0])?));
+        let shots = swarm.scene.iter().step_by(10).map(shot).collect::<Outcome<Vec<_>>>()?;
+        let mut saved = swarm.scene.clone();
         let mut frame = || {
             swarm.frame().unwrap();
             let scene = &mut swarm.scene;
-            scene.collisions().count() + scene.candidate_pairs().count() + scene.events().count()
+            saved.clone_from(scene);
+            let impacts = scene.impacts(shots.iter().copied()).unwrap().count();
+            impacts
+                + scene.collisions().count()
+                + scene.candidate_pairs().count()
+                + scene.events().count()
         };
         (0..WARM_UP).for_each(|_| _ = frame());
         let allocating: Vec<_> = (0..200).filter(|_| allocations(&mut frame) > 0).collect();
         assert!(allocating.is_empty(), "{count} objects, frames {allocating:?}");
+    }
+    Ok(())
+}
+
+fn ball(x: f32) -> graze3d::ObjectBuilder {
+    Object::builder(graze3d::shape::Sphere::new(0.6).unwrap()).position([x, 0.0, 0.0])
+}
+
+#[test]
+fn memory_comes_back_after_a_burst_of_pairs() -> Outcome {
+    let mut table = ResponseTable::<()>::new();
+    let class = table.new_class();
+    table.for_all().depth(|(), _, _| {});
+    table.for_all().begin(|(), _| {});
+    let (_, bytes) = weigh(|| {
+        let (mut scene, mut saved) = (Scene::new(), Scene::new());
+        let ids: Vec<_> =
+            (0..400).map(|_| scene.insert(ball(0.0).class(class).build().unwrap(), ())).collect();
+        assert_eq!(scene.impacts(ids.iter().map(|&id| (id, Motion::default())))?.len(), 79_800);
+        for frame in 0..4 {
+            let counts =
+                [scene.test(&mut table, &mut ()), scene.collisions().len(), scene.events().len()];
+            assert!(frame > 0 || counts == [79_800; 3]);
+            saved.clone_from(&scene);
+            scene.update_many(ids.iter().copied().zip(0..), |it, x| {
+                it.set_position([3.0 * x as f32, 0.0, 0.0])
+            })?;
+        }
+        Ok((scene, saved))
+    })?;
+    assert_at_most("objects after a burst, and their snapshot", bytes, 2 * 400, 600.0);
+    Ok(())
+}
+
+#[test]
+fn a_dropped_table_leaves_nothing_behind() -> Outcome {
+    let mut scene = Scene::new();
+    (0..100).for_each(|x| _ = scene.insert(ball(x as f32).build().unwrap(), ()));
+    let mut frames = |count: usize| {
+        (0..count).try_for_each(|_| {
+            let mut table = ResponseTable::<()>::new();
+            let class = table.new_class();
+            table.for_all().begin(|(), _| {});
+            scene.update_all(|_, object, ()| {
+                object.set_class(class);
+                Ok(())
+            })?;
+            assert_eq!(scene.test(&mut table, &mut ()), 99);
+            Ok(())
+        })
+    };
+    frames(3)?;
+    assert_eq!(weigh(|| frames(50))?.1, 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_rollback_copies_only_the_objects_that_changed() -> Outcome {
+    // An object in two tables holds its classes on the heap, so each copy of one is an allocation.
+    let [first, second] = [1, 2].map(|key| ResponseTable::<()>::with_key(key).new_class());
+    let mut scene = Scene::new();
+    let insert = |x| scene.insert(ball(x as f32).class(first).class(second).build().unwrap(), ());
+    let ids: Vec<_> = (0..5000).map(insert).collect();
+    let mut ring = vec![scene.clone(); 3];
+    for frame in 0..12 {
+        scene.update_all(|id, object, ()| {
+            let moves = [ids[9], ids[2500], ids[4000]].contains(&id);
+            object.set_position(object.position() + Vector3::y() * f32::from(moves) * 0.3)
+        })?;
+        drop(scene.events());
+        let copies = allocations(|| ring[frame % 3].clone_from(&scene))
+            + allocations(|| (frame % 4 == 3).then(|| scene.clone_from(&ring[(frame - 1) % 3])));
+        assert!(frame < 3 || (3..20).contains(&copies), "frame {frame}: {copies}");
     }
     Ok(())
 }

@@ -51,6 +51,11 @@ impl World {
     /// pairs touch.
     pub fn check_pairs(&mut self) -> Outcome<usize> {
         let touching = self.touching();
+        self.check_pairs_against(&touching)?;
+        Ok(touching.len())
+    }
+
+    pub fn check_pairs_against(&mut self, touching: &Pairs) -> Outcome {
         let (space, other) = (self.some_space(), self.some_space());
         let oriented = |fits: &dyn Fn(ObjectId, ObjectId) -> bool| -> Pairs {
             let fitting = |&(a, b)| [(a, b), (b, a)].into_iter().find(|&(a, b)| fits(a, b));
@@ -78,13 +83,13 @@ impl World {
                 let bounds = inside.map(|(_, object, _)| object.aabb()).reduce(|a, b| a.merged(&b));
                 assert_eq!(self.scene.space_aabb(space)?, bounds);
             }
-            3 => self.check_candidates(&touching),
-            4 => self.check_responses(&touching)?,
+            3 => self.check_candidates(touching),
+            4 => self.check_responses(touching)?,
             #[cfg(feature = "parallel")]
-            5 => assert_same(self.scene.par_collisions(), &touching),
-            _ => assert_same(self.scene.collisions(), &touching),
+            5 => assert_same(self.scene.par_collisions(), touching),
+            _ => assert_same(self.scene.collisions(), touching),
         }
-        Ok(touching.len())
+        Ok(())
     }
 
     fn check_candidates(&mut self, touching: &Pairs) {

@@ -96,10 +96,14 @@ fn several_tables_pair_every_begin_with_one_end() -> Outcome {
             }
             ends += std::mem::take(&mut ledger.ended).len();
             match world.random.below(40) {
-                0 => saved = (world.clone(), ledgers.clone()),
+                0 => {
+                    saved.0.restore(&world);
+                    saved.1 = ledgers.clone();
+                }
                 1 => {
-                    saved.0.random = world.random;
-                    (world, ledgers) = saved.clone();
+                    saved.0.random = world.random.clone();
+                    world.restore(&saved.0);
+                    ledgers = saved.1.clone();
                 }
                 _ => {}
             }

@@ -9,6 +9,8 @@ mod event_pairing;
 mod events;
 mod extremes;
 mod history;
+mod impacts;
+mod locality;
 mod model;
 mod queries;
 #[path = "../../examples/support/random.rs"]
@@ -16,6 +18,7 @@ mod random;
 mod responses;
 mod robustness;
 mod seams;
+mod rollback;
 mod support;
 mod world;
 

@@ -18,6 +18,21 @@ struct Check<'a, F> {
     accuracy: Accuracy,
 }
 
+/// Counts and distances for the k nearest.
+const LIMITS: [(usize, f32); 6] =
+    [(0, 9.0), (1, f32::INFINITY), (3, 0.0), (4, 1.5), (11, f32::MAX), (usize::MAX, 2.0)];
+
+#[track_caller]
+fn assert_nearest(
+    found: impl Iterator<Item = (ObjectId, f32)>,
+    all: impl Iterator<Item = (ObjectId, f32)>,
+    count: usize,
+    within: f32,
+) {
+    let expected = all.filter(|&(_, distance)| distance <= within).take(count);
+    assert_eq!(found.collect::<Vec<_>>(), expected.collect::<Vec<_>>(), "{count} within {within}");
+}
+
 impl World {
     /// Asks every question once, of a view that is narrowed at random.
     pub fn check_queries(&mut self) -> Outcome {
@@ -88,6 +103,15 @@ impl<F: graze3d::Filter<u32>> Check<'_, F> {
             self.ids_where(|object| object.with_accuracy(self.accuracy).intersects(probe));
         assert_eq!(self.query.overlapping(probe).collect::<Vec<_>>(), touched);
         let all = self.sorted(|object| Some(own.closest_points(object)), |found| found.distance);
+        for (count, within) in LIMITS {
+            let found = self.query.nearest_all(probe, count, within).unwrap();
+            assert_nearest(
+                found.map(|(id, it)| (id, it.distance)),
+                all.iter().map(|(id, it)| (*id, it.distance)),
+                count,
+                within,
+            );
+        }
         let nearest = self.query.nearest(probe);
         assert_eq!(nearest.map(|(id, _)| id), all.first().map(|&(id, _)| id));
         if let Some(((_, actual), (_, expected))) = nearest.zip(all.first()) {
@@ -103,6 +127,20 @@ impl<F: graze3d::Filter<u32>> Check<'_, F> {
             .ids_where(|object| object.with_accuracy(self.accuracy).contains_point(point).unwrap());
         assert_eq!(self.query.containing_point(point)?.collect::<Vec<_>>(), holders);
         let all = self.sorted(nearest, |found| found.distance);
+        for (count, within) in LIMITS {
+            let found = self.query.nearest_to_point_all(point, count, within)?;
+            assert_nearest(
+                found.map(|(id, it)| (id, it.distance)),
+                all.iter().map(|(id, it)| (*id, it.distance)),
+                count,
+                within,
+            );
+        }
+        assert!(
+            [-1.0, f32::NAN]
+                .iter()
+                .all(|&bad| self.query.nearest_to_point_all(point, 1, bad).is_err())
+        );
         let found = self.query.nearest_to_point(point)?;
         assert_eq!(found.map(|(id, _)| id), all.first().map(|&(id, _)| id));
         if let Some(((_, actual), (_, expected))) = found.zip(all.first()) {

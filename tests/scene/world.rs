@@ -1,6 +1,6 @@
 //! A scene under random edits, beside a plain record of its spaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use graze3d::nalgebra::Vector3;
 use graze3d::shape::*;
@@ -28,6 +28,8 @@ pub struct World {
     /// The space of each object.
     pub homes: BTreeMap<ObjectId, SpaceId>,
     spaces: BTreeMap<SpaceId, Space>,
+    /// The lesser id first.
+    ignored: BTreeSet<[ObjectId; 2]>,
     shapes: Vec<Geometry>,
     inserted: u32,
 }
@@ -71,12 +73,20 @@ impl World {
             center: Vector3::new(1.0, -2.0, 0.1) * if seed % 5 == 4 { 3000.0 } else { 0.0 },
             homes: BTreeMap::new(),
             spaces: BTreeMap::from([root]),
+            ignored: BTreeSet::new(),
             inserted: 0,
             scene,
             random,
         };
         (0..count).try_for_each(|_| world.insert())?;
         Ok(world)
+    }
+
+    /// Rolls the scene to that of `other` with `clone_from`, and the record with it.
+    pub fn restore(&mut self, other: &Self) {
+        let mut scene = std::mem::take(&mut self.scene);
+        scene.clone_from(&other.scene);
+        *self = Self { scene, ..other.clone() };
     }
 
     pub fn some_object(&mut self) -> ObjectId {
@@ -118,12 +128,13 @@ impl World {
         self.lineage(self.homes[&id]).any(|outer| outer == space)
     }
 
-    /// Whether layers and spaces let the two pair.
+    /// Whether layers, spaces and ignored pairs let the two pair.
     pub fn may_pair(&self, first: ObjectId, second: ObjectId) -> bool {
         let [a, b] = [first, second].map(|id| self.scene.get(id).unwrap());
         let forbids = |space| !self.spaces[&space].self_collides && self.is_inside(second, space);
         a.layers().intersects(b.collides_with())
             && b.layers().intersects(a.collides_with())
+            && !self.ignored.contains(&[first.min(second), first.max(second)])
             && !self.lineage(self.homes[&first]).any(forbids)
     }
 
@@ -149,6 +160,7 @@ impl World {
     pub fn remove(&mut self) {
         let id = self.some_object();
         self.homes.remove(&id);
+        self.ignored.retain(|pair| !pair.contains(&id));
         assert!(self.scene.remove(id).is_some());
     }
 
@@ -168,7 +180,7 @@ impl World {
     }
 
     pub fn edit(&mut self) -> Outcome {
-        match self.random.below(24) {
+        match self.random.below(27) {
             0..3 if self.homes.len() > 4 => self.remove(),
             0..3 | 23 => self.insert()?,
             3..5 => self.insert()?,
@@ -186,7 +198,28 @@ impl World {
                     .with_tolerance([f32::EPSILON, 1e-4, 0.05][self.random.below(3)])?;
                 self.scene.set_accuracy(accuracy);
             }
+            24 | 25 => self.toggle_ignored()?,
+            26 if self.random.below(3) == 0 => {
+                let offset = self.random.in_cube(2.0);
+                self.scene.shift_origin(offset)?;
+                self.center -= offset;
+            }
             _ => self.update()?,
+        }
+        Ok(())
+    }
+
+    /// Ignores two objects that are near each other, or stops ignoring them.
+    fn toggle_ignored(&mut self) -> Outcome {
+        let id = self.some_object();
+        let near = self.scene.query().ignoring(id).nearest_to_point(self.object(id).position())?;
+        let Some((other, _)) = near else { return Ok(()) };
+        let pair = [id.min(other), id.max(other)];
+        assert_eq!(self.scene.is_pair_ignored(id, other), self.ignored.contains(&pair));
+        if self.ignored.remove(&pair) {
+            assert!(self.scene.unignore_pair(id, other)?);
+        } else {
+            assert!(self.ignored.insert(pair) && self.scene.ignore_pair(id, other)?);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The `cliff/` rows, which run only when named: workloads that could make a tree fall over.
 //!
-//! A row has the median frame, the worst frame, and the worst over the median.
+//! A row has the median frame, the 99th percentile, and the second over the first. Of a hundred
+//! frames or fewer, that is the worst.
 
 use graze3d::nalgebra::Vector3;
 use graze3d::shape::{Cuboid, Mesh};
@@ -13,14 +14,18 @@ use crate::report::{Report, Timing, median, timed};
 
 type Disturb = fn(&mut Crowd, &mut OwnScene, &mut Random);
 
-fn spread(times: Vec<f64>) -> (Timing, f64) {
-    let (worst, usual) = (times.iter().copied().fold(0.0, f64::max), median(times));
+fn spread(mut times: Vec<f64>) -> (Timing, f64) {
+    times.sort_by(f64::total_cmp);
+    let (worst, usual) = (times[times.len() * 99 / 100], median(times));
     (Timing { ours: usual, theirs: worst, ratio: worst / usual }, 0.0)
 }
 
-/// The time of each frame after the first, which finds every pair anew.
+/// The time of each frame after the first two, which find every pair anew: once as the objects are
+/// inserted, and once as they all leave the tight boxes of objects that stand still.
 fn frames(mut crowd: Crowd, count: usize, disturb: Disturb, random: &mut Random) -> Vec<f64> {
     let mut own = OwnScene::new(&crowd, false);
+    own.frame(&crowd);
+    crowd.step();
     own.frame(&crowd);
     let frame = |_| {
         crowd.step();

@@ -11,7 +11,7 @@ pub struct Body {
     pub shape: usize,
     pub position: Vector3<f32>,
     pub orientation: UnitQuaternion<f32>,
-    velocity: Vector3<f32>,
+    pub velocity: Vector3<f32>,
     spin: UnitQuaternion<f32>,
 }
 

@@ -25,6 +25,7 @@ mod scene_queries;
 mod shapes;
 mod singles;
 mod voxels;
+mod worlds;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -46,6 +47,7 @@ const FAMILIES: &[fn(&mut Report)] = &[
     scene_queries::run,
     builds::run,
     voxels::run,
+    worlds::run,
     cliffs::run, // Only when named.
 ];
 
