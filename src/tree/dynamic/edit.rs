@@ -2,8 +2,15 @@
 
 use core::hint::select_unpredictable;
 
+use wide::f32x4;
+
 use super::{DynamicBvh, Lane, Link, Masks, NESTED, NONE, Tree, VACANT, is_entry, link, split};
-use crate::tree::node::{Box3, LEAF};
+use crate::math::lanes::{dots, spread};
+use crate::math::{Each, bits, min};
+use crate::tree::node::{Box3, LEAF, Node};
+
+/// A subtree whose area would grow by this factor is left whole, beside the new entry.
+const OUTLIER: f32 = 5.0;
 
 impl DynamicBvh {
     /// Inserts leaf `id` in `tree`, or moves it within that tree.
@@ -109,52 +116,63 @@ impl DynamicBvh {
         }
     }
 
-    /// Goes down from `root` by the lanes whose surface area grows least.
+    /// Goes down from `root` by the cheapest lanes.
     fn insert(&mut self, root: usize, new: Lane) {
-        let (mut index, own_area, mut worn) = (root, new.bounds.area(), None);
+        let (mut index, mut worn) = (root, None);
+        let mut area = self.branches[root].node.boxes.union().merged(&new.bounds).area();
         for depth in 1.. {
             let branch = &mut self.branches[index];
             (branch.entries, branch.wear) = (branch.entries + 1, branch.wear.saturating_add(1));
-            if branch.is_worn() && worn.is_none() {
+            if branch.is_worn(area) && worn.is_none() {
                 worn = Some(index);
             }
-            let node = &branch.node;
-            let grown = node.boxes.areas_with(&new.bounds);
-            let (descend, pair_up) = ((grown - node.boxes.areas()).to_array(), grown.to_array());
-            let costs: [f32; 4] = core::array::from_fn(|lane| {
-                // An empty lane counts as an entry, and costs the new box's own area.
-                let below = descend[lane] + own_area + 1e-3 * pair_up[lane];
-                select_unpredictable(is_entry(node.children[lane]), pair_up[lane], below)
-            });
-            let cheaper =
-                |a: usize, b: usize| select_unpredictable(costs[b & 3] < costs[a & 3], b, a);
-            let at = link(index, cheaper(cheaper(0, 1), cheaper(2, 3)));
-            let vacancy = !node.boxes.occupied() & 0b1111;
-            let held = self.lane(at);
-            let (bounds, masks) = (held.bounds.merged(&new.bounds), held.masks.union(new.masks));
-            // A subtree that would more than double is better left whole, beside the new entry.
-            if !is_entry(held.child) && descend[split(at).1] <= 0.5 * pair_up[split(at).1] {
-                if bounds != held.bounds || masks != held.masks {
-                    self.cover(at, &bounds, masks);
+            let (lane, areas) = cheapest(&branch.node, &new.bounds);
+            let child = branch.node.children[lane];
+            area = areas[1];
+            if !is_entry(child) && area <= OUTLIER * areas[0] {
+                let bounds = branch.node.boxes.get(lane).merged(&new.bounds);
+                branch.node.boxes.set(lane, &bounds);
+                if !self.masks.is_empty() {
+                    self.masks[index][lane] = self.masks[index][lane].union(new.masks);
                 }
-                index = held.child as usize;
+                index = child as usize;
                 continue;
             }
-            if vacancy != 0 {
-                self.fill(link(index, vacancy.trailing_zeros() as usize), new);
+            if let Some(vacant) = bits(!branch.node.boxes.occupied() & 0b1111).next() {
+                self.fill(link(index, vacant), new);
             } else {
-                let below = if is_entry(held.child) {
-                    1
-                } else {
-                    self.branches[held.child as usize].entries
-                };
-                index = self.allocate();
-                self.branches[index].entries = below + 1;
-                self.fill(link(index, 0), held);
-                self.fill(link(index, 1), new);
-                self.fill(at, Lane { child: index as u32, bounds, masks });
+                let entries =
+                    if is_entry(child) { 1 } else { self.branches[child as usize].entries };
+                let (at, pair) = (link(index, lane), self.allocate());
+                self.fill(link(pair, 0), self.lane(at));
+                self.fill(link(pair, 1), new);
+                self.fill(at, self.summary(pair as u32));
+                self.branches[pair].mark_built(entries + 1);
+                index = pair;
             }
             return self.mend(root, index, depth, worn);
         }
     }
+}
+
+/// The lane of `node` where `new` adds least surface area, with that lane's area before and after.
+#[inline]
+fn cheapest(node: &Node, new: &Box3) -> (usize, [f32; 2]) {
+    let (areas, grown) = (node.boxes.areas(), node.boxes.areas_with(new));
+    let (center, [low, high]) = (spread(new.min + new.max), &node.boxes.0);
+    let offset = [0, 1, 2].each(|axis| low[axis] + high[axis] - center[axis]);
+    // The small terms prefer the tighter and the nearer of subtrees that grow alike. Without them,
+    // objects that come in rows make long thin boxes.
+    let ties = grown * f32x4::splat(1e-3) + dots(&offset, &offset) * f32x4::splat(1e-2);
+    let below = (grown - areas + ties + f32x4::splat(new.area())).to_array();
+    // An entry gets a new node around both, and an empty lane costs the new box's own area.
+    let costs = [0, 1, 2, 3].each(|lane| {
+        select_unpredictable(is_entry(node.children[lane]), grown.as_array()[lane], below[lane])
+    });
+    let cheaper = |a: (usize, f32), b: (usize, f32)| {
+        (select_unpredictable(b.1 < a.1, b.0, a.0), min(b.1, a.1))
+    };
+    let (lane, _) =
+        cheaper(cheaper((0, costs[0]), (1, costs[1])), cheaper((2, costs[2]), (3, costs[3])));
+    (lane & 3, [areas, grown].each(|areas| areas.as_array()[lane & 3]))
 }

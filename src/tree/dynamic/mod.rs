@@ -60,13 +60,22 @@ struct Branch {
     entries: u32,
     /// The insertions that have passed through since it was built.
     wear: u16,
+    /// The logarithm of its area when it was built.
+    built_area: u8,
     /// During a search for pairs, the lanes with a moved leaf below them.
     moved: u8,
 }
 
 impl Branch {
-    const BLANK: Self =
-        Self { node: Node::EMPTY, parent: NONE, tree: NONE, entries: 0, wear: 0, moved: 0 };
+    const BLANK: Self = Self {
+        node: Node::EMPTY,
+        parent: NONE,
+        tree: NONE,
+        entries: 0,
+        wear: 0,
+        built_area: 0,
+        moved: 0,
+    };
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,20 +2,19 @@
 //!
 //! A treelet is a node with some of the levels below it. Rebuilding one takes it apart into a
 //! bounded number of pieces, which are entries or whole subtrees, and groups those anew from the
-//! top down. It is due when enough insertions have passed through, or when one has gone too deep.
+//! top down. A small subtree is due when half its entries have been inserted anew, a large one when
+//! its box has spread, and any when an insertion has gone too deep.
 
 use smallvec::SmallVec;
 
 use super::{Branch, DynamicBvh, Lane, NONE, VACANT, is_entry, link, split};
-use crate::math::{bits, min};
+use crate::math::bits;
 use crate::tree::node::Box3;
 
 /// The most pieces in a treelet.
 const PIECES: usize = 64;
 /// A smaller subtree waits to be rebuilt as a part of its parent's treelet.
 const SMALLEST: u32 = 24;
-/// A node is worn out after this many insertions, or after as many as half its entries.
-const MOST_WEAR: u32 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Rule {
@@ -53,11 +52,28 @@ pub(super) fn depth_limit(entries: u32) -> u32 {
     entries.max(1).ilog2() * 3 / 4 + 3
 }
 
+/// Rises by four each time the area doubles, and wraps round.
+#[inline]
+fn logarithm(area: f32) -> u8 {
+    (area.to_bits() >> 21) as u8
+}
+
 impl Branch {
+    /// Whether a node, whose box now has this `area`, is due to be rebuilt.
     #[inline]
-    pub(super) fn is_worn(&self) -> bool {
-        u32::from(self.wear) >= min(self.entries / 2 + 4, MOST_WEAR)
+    pub(super) fn is_worn(&self, area: f32) -> bool {
+        if self.entries as usize > PIECES {
+            // Whole subtrees make coarse pieces, so regrouping them pays only once the box has spread.
+            return logarithm(area).wrapping_sub(self.built_area).cast_signed() >= 3;
+        }
+        u32::from(self.wear) >= self.entries / 2 + 4
             && (self.entries >= SMALLEST || self.tree != NONE)
+    }
+
+    #[inline]
+    pub(super) fn mark_built(&mut self, entries: u32) {
+        (self.entries, self.wear) = (entries, 0);
+        self.built_area = logarithm(self.node.boxes.union().area());
     }
 }
 
@@ -132,8 +148,7 @@ impl DynamicBvh {
             self.fill(link(index, lane), piece.lane);
             entries += piece.entries;
         }
-        let branch = &mut self.branches[index];
-        (branch.entries, branch.wear) = (entries, 0);
+        self.branches[index].mark_built(entries);
         entries
     }
 }
@@ -163,8 +178,7 @@ impl Treelet {
         let mut groups = [Group::default(); 4];
         groups[0].len = tickets.len();
         for count in 1..4 {
-            // A group that fits one node is cut only when no other needs it.
-            let rank = |at: usize| (groups[at].len > 4, groups[at].len > 1, groups[at].size);
+            let rank = |at: usize| (groups[at].len > 1, groups[at].size);
             let chosen =
                 (0..count).fold(0, |best, at| if rank(at) > rank(best) { at } else { best });
             let Group { start, len, .. } = groups[chosen];

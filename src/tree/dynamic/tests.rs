@@ -103,9 +103,8 @@ fn any_order_of_insertion_gives_a_shallow_and_tight_tree() {
         let mut bvh = DynamicBvh::new();
         (0..COUNT).for_each(|id| bvh.place(0, id, bounds(id), Masks::USUAL));
         let (decay, depth) = (decay(&bvh), bvh.cost().1);
-        std::println!("{name}: {decay}, {depth} deep, {} nodes", bvh.branches.len());
         assert!(depth <= depth_limit(COUNT) + 5, "{name}: {depth} deep");
-        assert!(decay < 1.5 || decay.is_nan(), "{name}: {decay}");
+        assert!(decay < 1.6 || decay.is_nan(), "{name}: {decay}");
     }
 }
 
@@ -121,8 +120,7 @@ fn a_tree_stays_tight_as_its_leaves_wander() {
             bvh.place(0, id, cube(center, 0.9), Masks::USUAL);
         }
         if round % 8 == 7 {
-            std::println!("round {round}: {}, {} nodes", decay(&bvh), bvh.branches.len());
-            assert!(decay(&bvh) < 1.3, "round {round}: {}", decay(&bvh));
+            assert!(decay(&bvh) < 1.2, "round {round}: {}", decay(&bvh));
         }
     }
 }
