@@ -11,7 +11,7 @@ use super::contacts::KeptManifolds;
 use super::entry::{Drift, Entry};
 use super::narrow_phase::{Answer, BARELY_APART, CachedPair, Need, PairData};
 use super::store::ObjectStore;
-use crate::math::lanes::{root, sum};
+use crate::math::lanes::MinMax;
 use crate::math::{Each, bits, max, min};
 use crate::storage::{Change, Keyed, Scratch, SortedList, clone_by_field};
 use crate::tree::{Threads, pair_key};
@@ -58,19 +58,40 @@ clone_by_field!(PairCache {
     lost
 });
 
-/// Takes from a pair's separation what the travel of its objects may have closed.
+/// At most the gap between the bounding balls of each of four pairs.
 #[inline(always)]
-fn age(pair: &mut CachedPair, drifts: &[Drift], data: &mut PairData) {
-    let [first, second] = pair.slots.each(|slot| &drifts[slot as usize]);
-    let travel = first.travel + second.travel;
-    let left = max(pair.separation * (1.0 - 2.0 * f32::EPSILON) - travel, 0.0);
-    let offset = f32x4::from_array(first.ball) - f32x4::from_array(second.ball);
-    let gap =
-        root(sum(offset * offset)) * (1.0 - 4.0 * f32::EPSILON) - (first.ball[3] + second.ball[3]);
-    // No branch waits for a drift to load, since they are all over memory.
-    pair.separation = select_unpredictable(travel != 0.0, max(left, gap), pair.separation);
-    if travel != 0.0 {
-        data.expire(pair, travel);
+fn ball_gaps(drifts: [[&Drift; 2]; 4]) -> f32x4 {
+    let signs = f32x4::from_array([-1.0, -1.0, -1.0, 1.0]);
+    let [x, y, z, radii] = f32x4::transpose(drifts.each(|[first, second]| {
+        f32x4::from_array(first.ball) + f32x4::from_array(second.ball) * signs
+    }));
+    (x * x + y * y + z * z).sqrt() * f32x4::splat(1.0 - 4.0 * f32::EPSILON) - radii
+}
+
+/// Takes from the separation of some `lanes` of a page what the travel of their objects may have closed.
+#[inline]
+fn age(pairs: &mut [CachedPair], mut lanes: u32, drifts: &[Drift], data: &mut PairData) {
+    while lanes != 0 {
+        // The first stands in for those that are missing from the last four.
+        let first = lanes & lanes.wrapping_neg();
+        let four = [(); 4].each(|()| {
+            let lane = select_unpredictable(lanes == 0, first, lanes).trailing_zeros() as usize;
+            lanes &= lanes.wrapping_sub(1);
+            lane
+        });
+        let drifts = four.each(|lane| pairs[lane].slots.each(|slot| &drifts[slot as usize]));
+        let travel = f32x4::from_array(drifts.each(|[first, second]| first.travel + second.travel));
+        let before = f32x4::from_array(four.each(|lane| pairs[lane].separation));
+        let left = (before * f32x4::splat(1.0 - 2.0 * f32::EPSILON) - travel).lane_max(f32x4::ZERO);
+        let after = travel.simd_eq(f32x4::ZERO).select(before, left.lane_max(ball_gaps(drifts)));
+        for ((lane, travel), separation) in
+            four.into_iter().zip(travel.to_array()).zip(after.to_array())
+        {
+            pairs[lane].separation = separation;
+            if travel != 0.0 {
+                data.expire(&mut pairs[lane], travel);
+            }
+        }
     }
 }
 
@@ -146,7 +167,7 @@ impl PairCache {
             }
         });
         (self.found, self.box_tests) = (found, self.box_tests + box_tests);
-        self.merge_found();
+        self.merge_found(store.drifts());
         self.follow_local_edits(store, broad_phase);
         self.trim();
     }
@@ -186,7 +207,7 @@ impl PairCache {
             if stale != 0 {
                 self.list.set_note(position, note);
                 let pairs = self.list.page_mut(position);
-                bits(stale).for_each(|lane| age(&mut pairs[lane], drifts, &mut self.data));
+                age(pairs, stale, drifts, &mut self.data);
                 self.suspects.push((position as u32, suspect));
             }
         }
@@ -194,7 +215,7 @@ impl PairCache {
     }
 
     /// Drops the suspects that were not found again, and adds what was found that is new.
-    fn merge_found(&mut self) {
+    fn merge_found(&mut self, drifts: &[Drift]) {
         let (found, lost) = (&mut *self.found, &mut *self.lost);
         let (mut read, mut new) = (0, 0);
         for &(position, lanes) in self.suspects.iter() {
@@ -217,7 +238,10 @@ impl PairCache {
             if lost.first().is_some_and(|lost| new.first().is_none_or(|new| lost < new)) {
                 lost.split_off_first().map(|&key| Change::Remove(key))
             } else {
-                new.split_off_first().map(|&key| Change::Put(CachedPair::new(key)))
+                let mut pair = CachedPair::new(*new.split_off_first()?);
+                let gaps = ball_gaps([pair.slots.each(|slot| &drifts[slot as usize]); 4]);
+                pair.separation = max(gaps.to_array()[0], 0.0);
+                Some(Change::Put(pair))
             }
         });
         let note = PageNote { close: u32::MAX, edition: self.edition };

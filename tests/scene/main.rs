@@ -17,8 +17,8 @@ mod queries;
 mod random;
 mod responses;
 mod robustness;
-mod seams;
 mod rollback;
+mod seams;
 mod support;
 mod world;
 

@@ -1,13 +1,14 @@
 //! Finds the overlapping leaves of a dynamic BVH, looking only where one has moved.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
+
+use smallvec::SmallVec;
 
 use super::{DynamicBvh, Link, NESTED, NONE, link, split};
-use crate::math::bits;
-use crate::storage::push_tight;
+use crate::math::Each;
 use crate::tree::Threads;
 use crate::tree::node::{LEAF, is_leaf};
-use crate::tree::walk::Stack;
 
 /// Two leaf ids, the lesser in the high half, so that keys sort as the pairs do.
 #[inline(always)]
@@ -15,8 +16,45 @@ pub(crate) fn pair_key(first: u32, second: u32) -> u64 {
     u64::from(first.min(second)) << 32 | u64::from(first.max(second))
 }
 
-/// Two lanes whose boxes overlap, or with [`NONE`] second, a node to search within.
+/// A lane, and a node whose lanes it is to be tested against; or a node to search within, and [`NONE`].
 type Task = (u32, u32);
+
+/// Tasks are taken this many at a time. No branch depends on what a box test finds, so the tests of
+/// a batch run side by side in the processor.
+const BATCH: usize = 16;
+
+/// What a batch of tasks gives. A search within a node gives most: four more, and six pairs of lanes.
+#[derive(Default)]
+struct Outcome {
+    /// A lane, a node, and the lanes of that node which the first overlaps.
+    hits: Gather<[u32; 3]>,
+    tasks: Gather<Task>,
+    found: Gather<u64>,
+    box_tests: usize,
+}
+
+struct Gather<T> {
+    items: [T; 16 * BATCH],
+    len: usize,
+}
+
+impl<T: Copy + Default> Default for Gather<T> {
+    fn default() -> Self {
+        Self { items: [T::default(); 16 * BATCH], len: 0 }
+    }
+}
+
+impl<T> Gather<T> {
+    #[inline(always)]
+    fn push_if(&mut self, wanted: bool, item: T) {
+        self.items[self.len % (16 * BATCH)] = item;
+        self.len += usize::from(wanted);
+    }
+
+    fn take(&mut self) -> &[T] {
+        &self.items[..core::mem::take(&mut self.len)]
+    }
+}
 
 impl DynamicBvh {
     /// Marks the paths to the `moved` leaves, for [`Self::marked_overlaps`]. The marks are no part of
@@ -50,115 +88,120 @@ impl DynamicBvh {
     pub(crate) fn marked_overlaps(&self, found: &mut Vec<u64>, threads: Threads) -> usize {
         match threads {
             _ if self.branches[0].moved == 0 => 0,
-            Threads::One => self.search((0, NONE), found),
+            Threads::One => self.search(&[(0, NONE)], found),
             #[cfg(feature = "parallel")]
             Threads::Many => self.search_shared(found),
         }
     }
 
-    fn search(&self, start: Task, found: &mut Vec<u64>) -> usize {
-        let mut pending = Stack::<Task, 128>::new(start);
-        pending.push(start);
-        let mut box_tests = 0;
-        while let Some(task) = pending.pop() {
-            box_tests += self.step(task, &mut |task| pending.push(task), found);
+    fn search(&self, start: &[Task], found: &mut Vec<u64>) -> usize {
+        let mut pending = SmallVec::<[Task; 4096]>::from_slice(start);
+        let mut outcome = Outcome::default();
+        while !pending.is_empty() {
+            let rest = pending.len().saturating_sub(BATCH);
+            self.run(&pending[rest..], &mut outcome, found);
+            pending.truncate(rest);
+            pending.extend_from_slice(outcome.tasks.take());
         }
-        box_tests
+        outcome.box_tests
     }
 
     #[cfg(feature = "parallel")]
     fn search_shared(&self, found: &mut Vec<u64>) -> usize {
         use rayon::prelude::*;
 
-        const ENOUGH_TASKS: usize = 256;
-        let mut tasks = alloc::collections::VecDeque::from([(0, NONE)]);
-        let mut box_tests = 0;
-        while tasks.len() < ENOUGH_TASKS
-            && let Some(task) = tasks.pop_front()
-        {
-            box_tests += self.step(task, &mut |task| tasks.push_back(task), found);
+        const ENOUGH_TASKS: usize = 512;
+        let mut tasks = alloc::vec![(0, NONE)];
+        let mut outcome = Outcome::default();
+        while (1..ENOUGH_TASKS).contains(&tasks.len()) {
+            for batch in core::mem::take(&mut tasks).chunks(BATCH) {
+                self.run(batch, &mut outcome, found);
+                tasks.extend_from_slice(outcome.tasks.take());
+            }
         }
-        let run = |(mut found, tests): (Vec<u64>, usize), task: Task| {
-            let more = self.search(task, &mut found);
-            (found, tests + more)
+        let run = |tasks: &[Task]| {
+            let mut found = Vec::new();
+            (self.search(tasks, &mut found), found)
         };
-        for (share, tests) in
-            tasks.into_par_iter().with_max_len(4).fold(|| (Vec::new(), 0), run).collect::<Vec<_>>()
-        {
-            found.extend(share);
-            box_tests += tests;
-        }
-        box_tests
+        let shares: Vec<_> = tasks.par_chunks(BATCH).with_max_len(1).map(run).collect();
+        found.reserve_exact(shares.iter().map(|(_, share)| share.len()).sum());
+        shares.iter().for_each(|(_, share)| found.extend_from_slice(share));
+        outcome.box_tests + shares.iter().map(|(box_tests, _)| box_tests).sum::<usize>()
     }
 
-    #[inline(always)]
-    fn child(&self, at: Link) -> u32 {
-        self.branches[split(at).0].node.children[split(at).1]
+    fn run(&self, batch: &[Task], outcome: &mut Outcome, found: &mut Vec<u64>) {
+        for &(first, second) in batch {
+            if second == NONE {
+                self.search_within(first as usize, outcome);
+            } else {
+                self.meet(first, second as usize, 0b1111, outcome);
+            }
+        }
+        self.follow_hits(outcome);
+        let keys = outcome.found.take();
+        if found.capacity() < found.len() + keys.len() {
+            found.reserve_exact(found.len() / 4 + keys.len());
+        }
+        found.extend(
+            keys.iter().map(|&ids| pair_key((ids >> 32) as u32 & !LEAF, ids as u32 & !LEAF)),
+        );
     }
 
-    #[inline(always)]
-    fn step(
-        &self,
-        (first, second): Task,
-        later: &mut impl FnMut(Task),
-        found: &mut Vec<u64>,
-    ) -> usize {
-        if second != NONE {
-            // The second is the one that was opened last, so the two take turns.
-            let opens_first = !is_leaf(self.child(first));
-            let (opened, other) = if opens_first { (first, second) } else { (second, first) };
-            self.meet(other, (self.child(opened) & !NESTED) as usize, 0b1111, later, found);
-            return 4;
-        }
-        let index = (first & !NESTED) as usize;
+    fn search_within(&self, index: usize, outcome: &mut Outcome) {
         let branch = &self.branches[index];
-        if branch.tree != NONE && !self.trees[branch.tree as usize].self_collides {
-            return 0;
+        if branch.tree != NONE && !self.self_collides(branch.tree) {
+            return;
         }
-        let (occupied, mut box_tests) = (branch.node.boxes.occupied(), 0);
-        for lane in bits(occupied) {
-            let child = branch.node.children[lane];
-            if branch.moved >> lane & 1 != 0 && !is_leaf(child) {
-                let masks = self.masks_at(link(index, lane));
-                if masks.pairs_with(masks) {
-                    later((child, NONE));
-                }
-            }
-            let after = occupied & 0b1110 << lane;
-            if after != 0 && branch.moved >> lane != 0 {
-                self.meet(link(index, lane), index, after, later, found);
-                box_tests += 4;
+        let occupied = branch.node.boxes.occupied();
+        for (lane, child) in branch.node.children.into_iter().enumerate() {
+            let masks = self.masks_at(link(index, lane));
+            let goes_on = !is_leaf(child) & masks.pairs_with(masks);
+            outcome
+                .tasks
+                .push_if((branch.moved >> lane & 1 != 0) & goes_on, (child & !NESTED, NONE));
+            if lane < 3 {
+                self.meet(link(index, lane), index, occupied & 0b1110 << lane, outcome);
             }
         }
-        box_tests
     }
 
     /// Tests one lane against some `lanes` of node `index`.
     #[inline(always)]
-    fn meet(
-        &self,
-        at: Link,
-        index: usize,
-        mut lanes: u32,
-        later: &mut impl FnMut(Task),
-        found: &mut Vec<u64>,
-    ) {
+    fn meet(&self, at: Link, index: usize, mut lanes: u32, outcome: &mut Outcome) {
         let (own, lane) = (&self.branches[split(at).0], split(at).1);
         let other = &self.branches[index];
+        outcome.box_tests += 4;
         lanes &= other.node.boxes.overlapping_lane(&own.node.boxes, lane);
         lanes &= u32::from(other.moved | (own.moved >> lane & 1).wrapping_neg());
         if !self.masks.is_empty() {
             let masks = self.masks_at(at);
             lanes &= self.lanes_where(index, |other| other.pairs_with(masks));
         }
-        let child = own.node.children[lane];
-        for other_lane in bits(lanes) {
-            let other_child = other.node.children[other_lane & 3];
-            if is_leaf(child & other_child) {
-                push_tight(found, pair_key(child & !LEAF, other_child & !LEAF));
-            } else {
-                later((at, link(index, other_lane)));
-            }
+        outcome.hits.push_if(lanes != 0, [at, index as u32, lanes]);
+    }
+
+    /// Makes a pair or a task of each two lanes that overlap.
+    fn follow_hits(&self, Outcome { hits, tasks, found, .. }: &mut Outcome) {
+        let (hits, mut next, mut done) = (hits.take(), 0, 0);
+        // One flat loop, where a loop over the lanes of each hit would often be mispredicted.
+        while let Some(&[at, index, lanes]) = hits.get(next) {
+            let lanes = lanes & !done;
+            let other_at = index << 2 | lanes.trailing_zeros();
+            let is_last = lanes & (lanes - 1) == 0;
+            (next, done) = (
+                next + usize::from(is_last),
+                select_unpredictable(is_last, 0, lanes ^ (lanes - 1)),
+            );
+            let [child, other_child] =
+                [at, other_at].each(|at| self.branches[split(at).0].node.children[split(at).1]);
+            found.push_if(
+                is_leaf(child & other_child),
+                u64::from(child) << 32 | u64::from(other_child),
+            );
+            // The two sides take turns to be opened, until one is a leaf.
+            let (kept, opened) =
+                select_unpredictable(is_leaf(child), (at, other_child), (other_at, child));
+            tasks.push_if(!is_leaf(opened), (kept, opened & !NESTED));
         }
     }
 }
