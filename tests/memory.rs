@@ -153,8 +153,8 @@ fn a_steady_frame_does_not_allocate() -> Outcome {
         swarm.table.for_all().begin(|_, _| {});
         swarm.table.for_all().end(|_, _| {});
         swarm.table.for_all().contacts(|_, _, _| {});
-        let shot = |(id, ..)| Ok((id, Motion::linear([4.0, 1.0, 0.0])?));
-        let shots = swarm.scene.iter().step_by(10).map(shot).collect::<Outcome<Vec<_>>>()?;
+        let shot = Motion::linear([4.0, 1.0, 0.0])?;
+        let shots: Vec<_> = swarm.scene.iter().step_by(10).map(|(id, ..)| (id, shot)).collect();
         let mut saved = swarm.scene.clone();
         let mut frame = || {
             swarm.frame().unwrap();

@@ -103,6 +103,7 @@ impl ObjectStore {
     }
 
     /// The slots that hold an object.
+    #[cfg(any(feature = "serde", test))]
     pub(crate) fn slots(&self) -> impl Iterator<Item = usize> {
         (0..self.entries.len()).filter(|&slot| !self.entries[slot].is_vacant())
     }

@@ -112,7 +112,7 @@ fn a_height_edit_tests_only_the_pairs_near_it() -> Outcome {
         }
     }
     scene.insert(tilted, ());
-    let (mut before, mut changes) = (scene.collisions().len(), 0);
+    let (mut before, mut changes, mut tests) = (scene.collisions().len(), 0, 0);
     for round in 0..120 {
         let (cell, height) = ([random.below(40), random.below(40)], random.between(-2.0, 2.0));
         let _rollback = (round % 2 == 0).then(|| scene.clone());
@@ -121,11 +121,11 @@ fn a_height_edit_tests_only_the_pairs_near_it() -> Outcome {
             _ => field.set_height(cell, height * round as f32 / 60.0),
         })?;
         let found: Pairs = scene.collisions().collect();
-        assert!(scene.statistics().narrow_tests < 30, "round {round}: {:?}", scene.statistics());
+        tests += scene.statistics().narrow_tests;
         assert_same(found.iter().copied(), &found_afresh(&scene));
         changes += usize::from(std::mem::replace(&mut before, found.len()) != found.len());
     }
-    assert!(changes > 20, "{changes}");
+    assert!(changes > 20 && tests < 120 * 12, "{changes} changes, {tests} tests");
     let other = HeightField::new([41; 2], [40.0; 2], [9.0; 41 * 41])?;
     scene.edit_heights(land, |field| Ok(std::mem::replace(field, other)))?;
     assert_eq!(scene.collisions().len(), 0, "a field from elsewhere may differ anywhere");

@@ -14,7 +14,10 @@ use crate::world::World;
 fn observe(scene: &Scene<u32>) -> String {
     let mut scene = scene.clone();
     let objects = scene.iter().map(|(id, object, data)| {
-        format!("{id:?} {object:?} {:?} {data} {:?}\n", object.orientation(), scene.space(id))
+        let labels =
+            (object.layers(), object.collides_with(), object.classes().collect::<Vec<_>>());
+        let place = (object.matrix(), object.orientation(), object.margin(), object.aabb());
+        format!("{id:?} {place:?} {labels:?} {data} {:?}\n", scene.space(id))
     });
     let objects: String = objects.collect();
     let (events, work) = (scene.events().collect::<Vec<_>>(), scene.statistics());

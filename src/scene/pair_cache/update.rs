@@ -1,0 +1,221 @@
+//! Brings the pair cache up to date: ages the pairs of changed objects, and adds and drops pairs.
+
+use core::hint::select_unpredictable;
+
+use wide::f32x4;
+
+use super::{PAIRS_PER_SEARCH, PageNote, PairCache};
+use crate::math::lanes::MinMax;
+use crate::math::{Each, bits, max, min};
+use crate::scene::broad_phase::{BroadPhase, MOVED};
+use crate::scene::entry::Drift;
+use crate::scene::narrow_phase::{BARELY_APART, CachedPair, PairData};
+use crate::scene::store::ObjectStore;
+use crate::storage::{Change, Keyed};
+use crate::tree::{Threads, pair_key};
+
+/// At most the gap between the bounding balls of each of four pairs.
+#[inline(always)]
+fn ball_gaps(drifts: [[&Drift; 2]; 4]) -> f32x4 {
+    let signs = f32x4::from_array([-1.0, -1.0, -1.0, 1.0]);
+    let [x, y, z, radii] = f32x4::transpose(drifts.each(|[first, second]| {
+        f32x4::from_array(first.ball) + f32x4::from_array(second.ball) * signs
+    }));
+    (x * x + y * y + z * z).sqrt() * f32x4::splat(1.0 - 4.0 * f32::EPSILON) - radii
+}
+
+/// Takes from the separation of some `lanes` of a page what the travel of their objects may have closed.
+#[inline]
+fn age(pairs: &mut [CachedPair], mut lanes: u32, drifts: &[Drift], data: &mut PairData) {
+    while lanes != 0 {
+        // The first stands in for those that are missing from the last four.
+        let first = lanes & lanes.wrapping_neg();
+        let four = [(); 4].each(|()| {
+            let lane = select_unpredictable(lanes == 0, first, lanes).trailing_zeros() as usize;
+            lanes &= lanes.wrapping_sub(1);
+            lane
+        });
+        let drifts = four.each(|lane| pairs[lane].slots.each(|slot| &drifts[slot as usize]));
+        let travel = f32x4::from_array(drifts.each(|[first, second]| first.travel + second.travel));
+        let before = f32x4::from_array(four.each(|lane| pairs[lane].separation));
+        let left = (before * f32x4::splat(1.0 - 2.0 * f32::EPSILON) - travel).lane_max(f32x4::ZERO);
+        let after = travel.simd_eq(f32x4::ZERO).select(before, left.lane_max(ball_gaps(drifts)));
+        for ((lane, travel), separation) in
+            four.into_iter().zip(travel.to_array()).zip(after.to_array())
+        {
+            pairs[lane].separation = separation;
+            if travel != 0.0 {
+                data.expire(&mut pairs[lane], travel);
+            }
+        }
+    }
+}
+
+impl PairCache {
+    /// The note of a page in which something has just changed.
+    fn changed_note(&self) -> PageNote {
+        PageNote { close: u32::MAX, edition: self.edition }
+    }
+
+    /// Follows the changes that the broad phase has noted. The caller then clears them.
+    pub(in crate::scene) fn update(
+        &mut self,
+        store: &ObjectStore,
+        broad_phase: &mut BroadPhase,
+        threads: Threads,
+    ) {
+        (self.box_tests, self.narrow_tests) = (0, 0);
+        if broad_phase.changed().is_empty() {
+            return;
+        }
+        self.edition += 1;
+        let mut found = core::mem::take(&mut self.found);
+        let box_tests = broad_phase.with_marks(|broad_phase| {
+            let mut search = || broad_phase.find_pairs(store, &mut found, threads);
+            match threads {
+                Threads::One => (search(), self.age_changed(store, broad_phase)).0,
+                #[cfg(feature = "parallel")]
+                Threads::Many => {
+                    rayon::join(&mut search, || self.age_changed(store, broad_phase)).0
+                }
+            }
+        });
+        (self.found, self.box_tests) = (found, self.box_tests + box_tests);
+        self.merge_found(store.drifts());
+        self.follow_local_edits(store, broad_phase);
+        self.trim();
+    }
+
+    /// Ages the pairs of the changed objects, and lists the suspects.
+    fn age_changed(&mut self, store: &ObjectStore, broad_phase: &BroadPhase) {
+        let (flags, changed) = (broad_phase.flags(), broad_phase.changed());
+        let mut pages = core::mem::take(&mut self.queue);
+        pages.clear();
+        if changed.len() * PAIRS_PER_SEARCH < self.list.len()
+            && let Some(box_tests) = broad_phase.each_pair_below_changed(store, &mut |key| {
+                pages.push(self.list.locate(key, 0) as u32)
+            })
+        {
+            self.box_tests += box_tests;
+            for &slot in changed {
+                let first = self.list.locate(pair_key(slot, slot), 0);
+                pages.extend(
+                    first as u32..=self.list.locate(pair_key(slot, u32::MAX), first) as u32,
+                );
+            }
+            pages.sort_unstable();
+            pages.dedup();
+        } else {
+            pages.extend(0..self.list.page_count() as u32);
+        }
+        let (note, drifts) = (self.changed_note(), store.drifts());
+        let flags_of =
+            |pair: &CachedPair| flags[pair.slots[0] as usize] | flags[pair.slots[1] as usize];
+        for position in pages.iter().map(|&position| position as usize) {
+            let (mut stale, mut suspect) = (0, 0);
+            for pair in self.list.page(position).1.iter().rev() {
+                let flags = u32::from(flags_of(pair));
+                (stale, suspect) =
+                    (stale << 1 | flags & 1, suspect << 1 | flags / u32::from(MOVED));
+            }
+            if stale != 0 {
+                self.list.set_note(position, note);
+                let pairs = self.list.page_mut(position);
+                age(pairs, stale, drifts, &mut self.data);
+                self.suspects.push((position as u32, suspect));
+            }
+        }
+        self.queue = pages;
+    }
+
+    /// Drops the suspects that were not found again, and adds what was found that is new.
+    fn merge_found(&mut self, drifts: &[Drift]) {
+        let (found, lost) = (&mut *self.found, &mut *self.lost);
+        let (mut read, mut new) = (0, 0);
+        for &(position, lanes) in self.suspects.iter() {
+            let pairs = self.list.page(position as usize).1;
+            for key in bits(lanes).map(|lane| pairs[lane].key()) {
+                while let Some(&earlier) = found.get(read).filter(|&&other| other < key) {
+                    found[new] = earlier;
+                    (read, new) = (read + 1, new + 1);
+                }
+                if found.get(read) == Some(&key) {
+                    read += 1;
+                } else {
+                    lost.push(key);
+                }
+            }
+        }
+        found.drain(new..read);
+        let (mut new, mut lost) = (&found[..], &lost[..]);
+        let changes = core::iter::from_fn(|| {
+            if lost.first().is_some_and(|lost| new.first().is_none_or(|new| lost < new)) {
+                lost.split_off_first().map(|&key| Change::Remove(key))
+            } else {
+                let mut pair = CachedPair::new(*new.split_off_first()?);
+                let gaps = ball_gaps([pair.slots.each(|slot| &drifts[slot as usize]); 4]);
+                pair.separation = max(gaps.to_array()[0], 0.0);
+                Some(Change::Put(pair))
+            }
+        });
+        let note = PageNote { close: u32::MAX, edition: self.edition };
+        self.list.apply(changes, note, |mut pair| self.data.expire(&mut pair, f32::INFINITY));
+    }
+
+    fn follow_local_edits(&mut self, store: &ObjectStore, broad_phase: &BroadPhase) {
+        let note = self.changed_note();
+        for edit in
+            broad_phase.local_edits().iter().filter(|edit| !store.entry(edit.slot).is_vacant())
+        {
+            // The pair with `other` is known to be no further apart than `separation`.
+            let mut limit = |other: u32, separation: f32| {
+                let mut position = 0;
+                if let Some(index) = self.list.find(pair_key(edit.slot, other), &mut position)
+                    && (separation == 0.0 || self.list.at(index).separation > separation)
+                {
+                    self.list.set_note(position, note);
+                    let pair = self.list.at_mut(index);
+                    pair.separation = min(pair.separation, separation);
+                    self.data.expire(pair, f32::INFINITY);
+                }
+            };
+            self.box_tests +=
+                broad_phase.each_near(&edit.region, None, &mut |other| limit(other, 0.0));
+            if edit.grew {
+                self.box_tests += broad_phase
+                    .each_neighbour(store, edit.slot, &mut |other| limit(other, BARELY_APART));
+            }
+        }
+    }
+
+    /// Due when the origin has moved.
+    pub(in crate::scene) fn forget_points(&mut self, store: &ObjectStore) {
+        self.queue_close(store, None);
+        self.queue.iter().for_each(|&index| self.data.forget_points(self.list.at_mut(index)));
+    }
+
+    /// Empties the scratch lists, and gives back what a burst of pairs has left behind.
+    fn trim(&mut self) {
+        let pairs = self.list.len();
+        self.queue.reset(pairs);
+        self.suspects.reset(self.list.page_count());
+        self.found.reset(pairs);
+        self.lost.reset(pairs);
+        // Sized now, so that a busier frame does not allocate.
+        for (list, needed) in [(&mut self.found, pairs / 2), (&mut self.lost, pairs / 4)] {
+            if list.capacity() < needed {
+                list.reserve_exact(needed + needed / 2);
+            }
+        }
+        self.suspects.reserve(self.list.page_count() + 1);
+        if self.data.is_oversized(pairs) {
+            let old = core::mem::take(&mut self.data);
+            for position in 0..self.list.page_count() {
+                self.list
+                    .page_mut(position)
+                    .iter_mut()
+                    .for_each(|pair| self.data.adopt(pair, &old));
+            }
+        }
+    }
+}
