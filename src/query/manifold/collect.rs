@@ -9,6 +9,7 @@ use super::pieces::{PiecePair, State};
 use super::planes::{ContactPlane, DEEPER, Planes};
 use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale};
 use super::reduce::reduce;
+use super::surface::is_near;
 use crate::math::{Each, Vec3, max};
 use crate::query::pair::Pair;
 use crate::shape::Core;
@@ -125,7 +126,7 @@ impl<'a> Collector<'a> {
                 (plane.pair == pair).then_some(&plane.separation),
             );
             if plane.pair != pair {
-                self.drop_hidden_peaks(plane);
+                self.mind_slope(pair, plane);
             }
             self.keep(pair, plane.separation.normal);
         }
@@ -200,49 +201,72 @@ impl<'a> Collector<'a> {
         Some(())
     }
 
-    /// A sloping piece can reach up to a plane that covers it, where the surface goes on to rise
-    /// through that plane. Such a point would pass for the deepest.
-    fn drop_hidden_peaks(&mut self, plane: &ContactPlane) {
+    /// Mends the points of a covered pair whose ground slopes away under the plane.
+    fn mind_slope(&mut self, pair: usize, plane: &ContactPlane) {
         let (side, normal) = (1 - self.slider, plane.separation.normal);
         let (facet, surface) = (&self.facets[side], &self.planes.surfaces[side]);
-        if facet.corners.len() > 2
-            && facet.area.cross(normal).length_squared()
-                > ALONG_FACE * ALONG_FACE * facet.area.length_squared()
+        let area = facet.area;
+        if facet.corners.len() < 3
+            || area.cross(normal).length_squared()
+                <= ALONG_FACE * ALONG_FACE * area.length_squared()
         {
-            let peak = -plane.separation.lower - self.scale.slack;
-            self.found.retain(|found| {
-                found.depth < peak
-                    || !surface.hides(
-                        found.points[side],
-                        outward(side, normal),
-                        plane.heights[side],
-                    )
-            });
+            return;
         }
+        // Where it reaches up to the plane and the surface rises on, a point would pass for the deepest.
+        let peak = -plane.separation.lower - self.scale.slack;
+        self.found.retain(|found| {
+            found.depth < peak
+                || !surface.hides(found.points[side], outward(side, normal), plane.heights[side])
+        });
+
+        // A corner that is over the face itself has the face's normal.
+        let face = area.unit_or_up().facing(normal);
+        let is_over = |found: &Candidate| found.names()[side] == 0 && face.dot(normal) > SMOOTH;
+        let mut corners = Candidates::new();
+        for found in self.found.iter().filter(|found| is_over(found)) {
+            let (mut points, depth) = (found.points, found.depth * face.dot(normal));
+            points[side] = points[self.slider] + outward(side, face) * depth;
+            // Seen along the face's normal, a corner near the rim may be past it.
+            if is_near(&self.planes.pieces(pair)[side].convex, points[side], self.scale.slack / 2.0)
+            {
+                corners.push(Candidate { points, depth, ..*found });
+            }
+        }
+        self.found.retain(|found| !is_over(found));
+        self.patches.add(face, &corners, self.planes.pieces(pair));
     }
 
     /// On a curved surface no plane covers a hidden pair. Its face still carries whatever of the
     /// other piece is over it, unless that is deeper than any pair's way out can explain.
     fn add_hidden(&mut self) {
-        let (planes, mut deepest) = (self.planes, None::<(usize, &Separation)>);
+        let planes = self.planes;
+        let hidden =
+            planes.pairs.iter().enumerate().filter_map(|(pair, &PiecePair { state, .. })| {
+                match state {
+                    State::Hidden(number) => Some((pair, &planes.hidden[number as usize])),
+                    _ => None,
+                }
+            });
+        let Some((deepest, own)) = hidden
+            .clone()
+            .reduce(|best, next| if next.1.lower < best.1.lower { next } else { best })
+        else {
+            return;
+        };
         let most = max(DEEPER * planes.deepest, planes.deepest / DEEPER) + self.scale.slack;
-        for (pair, &PiecePair { state, is_foreign, .. }) in planes.pairs.iter().enumerate() {
-            let State::Hidden(number) = state else { continue };
-            let own = &planes.hidden[number as usize];
-            deepest = deepest.filter(|(_, other)| other.lower <= own.lower).or(Some((pair, own)));
+        for (pair, _) in hidden {
             let Some(normal) = self.face_under(pair, own) else { continue };
             let depth = self.clip(pair, normal, None);
             if depth <= most {
                 self.reached = max(self.reached, depth);
-                if !is_foreign {
+                if !planes.pairs[pair].is_foreign {
                     self.keep(pair, normal);
                 }
             }
         }
         // Pieces can all hide each other, as deep in a solid. What overlaps still gets a point.
-        if let Some((pair, own)) = deepest
-            && (self.reached == f64::NEG_INFINITY
-                || own.lower < 0.0 && self.reached < -own.lower / 2.0)
+        let pair = deepest;
+        if (self.reached == f64::NEG_INFINITY || own.lower < 0.0 && self.reached < -own.lower / 2.0)
             && !planes.pairs[pair].is_foreign
         {
             let own = &toward_the_open(planes.surfaces, planes.pieces(pair)).unwrap_or(*own);
@@ -261,8 +285,9 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// The normal of the face of a hidden pair that carries on the surface under a plane.
-    fn face_under(&self, pair: usize, own: &Separation) -> Option<Vec3> {
+    /// The normal of the face of a hidden pair that carries on the surface under a plane, or under
+    /// the `deepest` of the hidden pairs.
+    fn face_under(&self, pair: usize, deepest: &Separation) -> Option<Vec3> {
         let (side, pieces) = (1 - self.slider, self.planes.pieces(pair));
         let side = if self.planes.surfaces[side].is_composite { side } else { self.slider };
         let face = |normal: Vec3| {
@@ -273,7 +298,7 @@ impl<'a> Collector<'a> {
             (face.dot(normal) > SMOOTH).then_some(face)
         };
         // The hidden face of a voxel is inside the solid.
-        let own = (!self.planes.surfaces[side].has_cells).then_some(own.normal);
-        self.planes.standing_normals().chain(own).find_map(face)
+        let deepest = (!self.planes.surfaces[side].has_cells).then_some(deepest.normal);
+        self.planes.standing_normals().chain(deepest).find_map(face)
     }
 }

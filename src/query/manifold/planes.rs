@@ -120,10 +120,11 @@ impl<'a> Planes<'a> {
                     is_left |= self.is_sunk_and_hidden(pair);
                 }
             }
-            // A slanted point goes in through one triangle and ends under another, which it never touches.
-            for &pair in likely.iter().filter(|_| is_left) {
-                let is_sunk = |plane: u32| self.planes[plane as usize].separation.lower < 0.0;
-                if !matches!(self.pairs[pair].state, State::Under(plane) if is_sunk(plane)) {
+            // A slanted point goes in through one triangle and ends under another, which it never
+            // touches or which a hidden side covers.
+            let is_split = pass == 0 && self.recent.len() > 1 && self.deepest > 0.0;
+            for &pair in likely.iter().filter(|_| is_left || is_split) {
+                if !self.lies_in_plane(pair) {
                     self.try_faces(pair);
                 }
             }
@@ -138,10 +139,11 @@ impl<'a> Planes<'a> {
         let (mut likely, mut center, side) = (SmallVec::new(), None, 1 - self.slider);
         for pair in 0..self.pairs.len() {
             let (face, body) = (self.convex(pair)[side], self.convex(pair)[self.slider]);
-            if !matches!(face.core, Core::Triangle(_))
-                || body.half_space_normal().is_some()
-                || self.try_cover(pair)
-            {
+            if !matches!(face.core, Core::Triangle(_)) || body.half_space_normal().is_some() {
+                continue;
+            }
+            let is_covered = self.try_cover(pair);
+            if is_covered && self.lies_in_plane(pair) {
                 continue;
             }
             let number = self.pairs[pair].pieces[self.slider];
@@ -152,6 +154,7 @@ impl<'a> Planes<'a> {
             );
             match over_face(face, body, middle, self.request.cutoff) {
                 OverFace::Apart => self.pairs[pair].state = State::Apart,
+                OverFace::Exactly(_) if is_covered => likely.push(pair),
                 // One triangle of a mesh does not tell which side of a face the mesh is on.
                 OverFace::Exactly(found)
                     if !(self.surfaces[self.slider].is_composite
@@ -165,6 +168,16 @@ impl<'a> Planes<'a> {
             }
         }
         likely
+    }
+
+    /// Whether the pair's ground is a triangle in the very plane that covers it.
+    fn lies_in_plane(&self, pair: usize) -> bool {
+        let (side, State::Under(plane)) = (1 - self.slider, self.pairs[pair].state) else {
+            return false;
+        };
+        let plane = &self.planes[plane as usize];
+        let (ground, down) = (self.convex(pair)[side], -outward(side, plane.separation.normal));
+        2.0 * ground.radius - height(ground, down) >= plane.heights[side] - self.surfaces[side].weld
     }
 
     fn is_sunk_and_hidden(&self, pair: usize) -> bool {
@@ -229,13 +242,15 @@ impl<'a> Planes<'a> {
         })
     }
 
-    fn add_plane(&mut self, pair: usize, separation: Separation) {
+    #[inline]
+    fn plane_of(&self, pair: usize, separation: Separation) -> ContactPlane {
         let pieces = self.convex(pair);
         let heights = [0, 1].each(|side| height(pieces[side], outward(side, separation.normal)));
-        let (plane, number) = (
-            ContactPlane { separation, pair, heights, is_withdrawn: false },
-            self.planes.len() as u32,
-        );
+        ContactPlane { separation, pair, heights, is_withdrawn: false }
+    }
+
+    fn add_plane(&mut self, pair: usize, separation: Separation) {
+        let (plane, number) = (self.plane_of(pair, separation), self.planes.len() as u32);
         for place in (0..self.recent.len()).rev() {
             let earlier = self.recent[place] as usize;
             if self.may_withdraw && self.covers(&plane, self.planes[earlier].pair) {
@@ -345,7 +360,16 @@ impl<'a> Planes<'a> {
             }
         }
         if let Some(found) = best {
-            self.add_plane(pair, if side == 1 { found } else { found.swapped() });
+            let found = if side == 1 { found } else { found.swapped() };
+            // A pair that has a plane already gives it up only for one that explains every other too.
+            let is_placed = matches!(self.pairs[pair].state, State::Under(plane) if self.planes[plane as usize].separation.lower < 0.0);
+            let plane = self.plane_of(pair, found);
+            let explains = |other: usize| {
+                self.pairs[other].state == State::Apart || self.covers(&plane, other)
+            };
+            if !is_placed || (0..self.pairs.len()).all(explains) {
+                self.add_plane(pair, found);
+            }
         }
     }
 }
