@@ -22,6 +22,8 @@ const MAX_SWEEPS: usize = 6;
 const MAX_DETOUR: f64 = 8.0;
 /// The margin, relative to the smaller object, that shows whether a mesh is sunk in seams.
 const THICKENING: f64 = 0.02;
+/// A free drop of this share of a lift shows that the lift ended on the wrong planes.
+const FAR_DROP: f64 = 0.05;
 /// The gap that is kept on the way back, in tolerances, so that each sweep starts apart.
 const HAIR: f64 = 8.0;
 
@@ -84,6 +86,7 @@ impl Standing<'_> {
             let mut planes = Planes::default();
             if push > 0 || thickening > 0.0 {
                 at = self.slide_back(at, HAIR * deepest.tolerance, &mut planes);
+                at = self.drop_back(at, &mut planes);
             } else {
                 planes.add(deepest.normal, deepest.depth);
             }
@@ -115,6 +118,17 @@ impl Standing<'_> {
             }
         }
         at
+    }
+
+    /// Goes on straight toward no offset. Aiming askew lands on the rim of a pit that fits exactly.
+    fn drop_back(&self, at: Vec3, planes: &mut Planes) -> Vec3 {
+        let Some((share, normal)) = self.first_block(at, -at) else { return Vec3::ZERO };
+        if share < FAR_DROP {
+            return at;
+        }
+        *planes = Planes::default();
+        planes.add(normal, normal.dot(at) * (1.0 - share));
+        at * (1.0 - share)
     }
 
     /// Gives the pairs with the first object moved by `offset`, if it can move `further` as well.
