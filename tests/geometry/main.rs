@@ -7,6 +7,7 @@ mod cases;
 mod certified;
 mod compounds;
 mod consistency;
+mod decomposition;
 mod enclosure;
 mod extremes;
 mod fast_paths;

@@ -25,7 +25,10 @@ const BINS: usize = 64;
 /// The two halves of `piece`, whose hull is `part`, unless it is too small to cut.
 pub(super) fn halves(job: &Job<'_>, piece: &Piece, part: &Part) -> Option<[Piece; 2]> {
     let random = &mut Random::default();
-    let chords = Chords::new(job, piece, random);
+    // A piece that is far from the tolerance is first rid of its worst faults.
+    let goal = max(job.tolerance, part.excess.lower / 2.0);
+    // One point of a chord is seldom its worst, so less than the goal counts.
+    let chords = Chords::new(job, piece, 0.6 * goal, random);
     let mut planes = chords.best_planes(job, random);
     let vertices: Vec<Vec3> = part.core.vertices().iter().map(|&vertex| vertex.into()).collect();
     let bisector = cell::bisector(&vertices);
@@ -71,11 +74,9 @@ struct Chords {
 }
 
 impl Chords {
-    fn new(job: &Job<'_>, piece: &Piece, random: &mut Random) -> Self {
+    fn new(job: &Job<'_>, piece: &Piece, allowed: f64, random: &mut Random) -> Self {
         let mut chords = Self { sites: sites(job, piece, random), strays: Vec::new() };
         let count = chords.sites.len();
-        // One point of a chord is seldom its worst, so less than the tolerance counts.
-        let allowed = 0.6 * job.tolerance;
         for _ in 0..if count == 0 { 0 } else { MAX_CHORDS } {
             let ends = [random.below(count), random.below(count)];
             let [from, to] = ends.map(|end| chords.sites[end].point);
@@ -177,7 +178,7 @@ fn sites(job: &Job<'_>, piece: &Piece, random: &mut Random) -> Vec<Site> {
     let extremes = piece.extremes();
     let site = |index: usize| {
         let share = (index as f64 + random.share()) / SITES as f64;
-        let (corner, polygon) = if index % 4 == 0 && !extremes.is_empty() {
+        let (corner, polygon) = if index.is_multiple_of(4) && !extremes.is_empty() {
             let (corner, polygon) = random.pick(&extremes);
             (Some(corner), polygon)
         } else {

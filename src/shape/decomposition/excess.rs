@@ -7,11 +7,13 @@
 
 use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
+use core::ops::Add;
 
 use super::cell::{self, Cell, Plane};
-use super::gap;
 use super::queue::Ranked;
+use super::{gap, simplify};
 use crate::math::{Vec3, max, min, points, sqrt};
+use crate::shape::Polytope;
 use crate::shape::solid::{Projection, Solid};
 use crate::tree::Box3;
 
@@ -33,9 +35,21 @@ pub(super) struct Excess {
 
 /// Stops as soon as `part` is proved to be within `goal`. Once it is known not to be, `patience`
 /// steps are spent on learning by how much.
-pub(super) fn measure(solid: &Solid, part: Cell, goal: f64, patience: usize) -> Excess {
+pub(super) fn measure(solid: &Solid, part: &Polytope, goal: f64, patience: usize) -> Excess {
     let mut search = Search { solid, goal, excess: Excess::default(), open: BinaryHeap::new() };
-    search.add(part);
+    // A hull mostly stands out furthest at a face that spans a hollow, or at a vertex that
+    // simplifying made. Trying those first turns most bad parts down at once.
+    let vertex = |index: &u32| Vec3::from(part.vertices()[*index as usize]);
+    let centers = part
+        .faces()
+        .map(|face| face.iter().map(vertex).fold(Vec3::ZERO, Add::add) / face.len() as f64);
+    centers
+        .chain(part.vertices().iter().map(|&at| at.into()))
+        .for_each(|point| search.probe(point));
+    if patience == 0 && search.target() > goal {
+        return Excess { upper: f64::INFINITY, ..search.excess };
+    }
+    search.add(simplify::as_cell(part));
     for step in 0..MAX_STEPS {
         if step >= patience && search.target() > goal {
             break;
@@ -89,6 +103,12 @@ impl Search<'_> {
         }
     }
 
+    fn probe(&mut self, point: Vec3) {
+        if let Some(nearest) = self.solid.beyond(point, self.excess.lower) {
+            self.witness(point, nearest.distance);
+        }
+    }
+
     fn add(&mut self, cell: Cell) {
         if cell.corners.is_empty() {
             return;
@@ -119,9 +139,7 @@ impl Search<'_> {
     }
 
     fn refine(&mut self, region: Region) {
-        if let Some(nearest) = self.solid.beyond(region.worst, self.excess.lower) {
-            self.witness(region.worst, nearest.distance);
-        }
+        self.probe(region.worst);
         let step = self.target();
         if self.fits_when_moved(&region, step) {
             return self.settle(step);

@@ -4,7 +4,7 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 
 use super::job::{BATCH, Job, Watch};
-use super::part::{PATIENCE, Part};
+use super::part::Part;
 use super::queue::Ranked;
 use super::random::Random;
 use crate::error::Error;
@@ -14,12 +14,8 @@ use crate::math::{Vec3, max, points};
 const NEIGHBORS: usize = 12;
 /// How many chords between two parts are tried before their hull is built.
 const CHORDS: usize = 48;
-
-struct Pair {
-    parts: [usize; 2],
-    /// Their union, once it has been measured.
-    union: Option<Part>,
-}
+/// While there are too many parts, the error allowed rises by this ratio at a time.
+const RELAXATION: f64 = 1.1;
 
 struct Merger<'a> {
     job: &'a Job<'a>,
@@ -28,8 +24,10 @@ struct Merger<'a> {
     boxes: Vec<[Vec3; 2]>,
     count: usize,
     limit: usize,
+    /// The error that a union may have while there are too many parts.
+    allowed: f64,
     /// Ranked by minus a lower bound on how far the union stands out.
-    pairs: BinaryHeap<Ranked<Pair>>,
+    pairs: BinaryHeap<Ranked<[usize; 2]>>,
 }
 
 /// At most `limit` parts that cover all that `parts` do. Progress rises toward `done`.
@@ -40,9 +38,12 @@ pub(super) fn merged(
     done: f64,
     watch: &mut Watch<'_>,
 ) -> Result<Vec<Part>, Error> {
+    // No union that is better than the worst part makes the result worse.
+    let allowed = parts.iter().map(|part| part.excess.lower).fold(job.tolerance, max);
     let mut merger = Merger {
         job,
         limit,
+        allowed,
         parts: Vec::new(),
         boxes: Vec::new(),
         count: 0,
@@ -54,23 +55,22 @@ pub(super) fn merged(
         merger.link(linked, watch)?;
         linked = merger.parts.len();
         let batch = merger.next_batch();
-        if batch.is_empty() && linked == merger.parts.len() {
+        if batch.is_empty() {
             return Ok(merger.parts.into_iter().flatten().collect());
         }
         tried += batch.len();
-        let forced = merger.count > limit;
+        let goal = merger.goal();
         let unions = job.map(&batch, watch, &|&parts| {
             let cores = parts.iter().flat_map(|&part| &merger.parts[part]).map(|part| &part.core);
             let points: Vec<_> = cores.flat_map(|core| core.vertices()).copied().collect();
-            Part::new(job, &points, if forced { PATIENCE } else { 0 })
+            Part::new(job, &points, goal, 0)
         })?;
         for (parts, union) in batch.into_iter().zip(unions) {
             let union = union?;
-            if union.fits(job) {
+            if union.excess.upper <= merger.goal() {
                 merger.join(parts, union);
-            } else if forced {
-                let rank = -max(union.excess.lower, job.tolerance);
-                merger.pairs.push(Ranked { rank, item: Pair { parts, union: Some(union) } });
+            } else {
+                merger.pairs.push(Ranked { rank: -max(union.excess.lower, goal), item: parts });
             }
         }
         watch.advance(start + (done - start) * tried as f64 / (tried + merger.count) as f64)?;
@@ -78,6 +78,10 @@ pub(super) fn merged(
 }
 
 impl Merger<'_> {
+    fn goal(&self) -> f64 {
+        if self.count > self.limit { self.allowed } else { self.job.tolerance }
+    }
+
     fn add(&mut self, part: Part) {
         self.boxes.push(points::bounds(part.core.vertices().iter().map(|&vertex| vertex.into())));
         self.parts.push(Some(part));
@@ -112,8 +116,7 @@ impl Merger<'_> {
         pairs.sort_unstable();
         pairs.dedup();
         let bounds = self.job.map(&pairs, watch, &|&parts| self.lower_bound(parts))?;
-        let entry =
-            |(parts, bound): (_, f64)| Ranked { rank: -bound, item: Pair { parts, union: None } };
+        let entry = |(item, bound): (_, f64)| Ranked { rank: -bound, item };
         self.pairs.extend(pairs.into_iter().zip(bounds).map(entry));
         Ok(())
     }
@@ -133,28 +136,26 @@ impl Merger<'_> {
             .fold(bound, |bound, part| max(bound, part.excess.lower))
     }
 
-    /// The best pairs that are worth measuring, with no part in two of them. If the very best has
-    /// been measured and there are too many parts, it is joined instead.
+    /// The best pairs that may meet the goal, with no part in two of them.
     fn next_batch(&mut self) -> Vec<[usize; 2]> {
         let (mut batch, mut waiting) = (Vec::<[usize; 2]>::new(), Vec::new());
-        let forced = self.count > self.limit;
         while batch.len() + waiting.len() < BATCH
-            && let Some(Ranked { rank, item: pair }) = self.pairs.pop()
+            && let Some(pair) = self.pairs.pop()
         {
-            if pair.parts.iter().any(|&part| self.parts[part].is_none()) {
+            if pair.item.iter().any(|&part| self.parts[part].is_none()) {
                 continue;
             }
-            let is_free = -rank < self.job.tolerance;
-            let clashes = pair.parts.iter().any(|part| batch.as_flattened().contains(part));
-            match pair.union {
-                None if is_free && !clashes => batch.push(pair.parts),
-                _ if !is_free && !forced => break,
-                None if batch.is_empty() => batch.push(pair.parts),
-                Some(union) if batch.is_empty() => {
-                    self.join(pair.parts, union);
-                    break;
-                }
-                _ => waiting.push(Ranked { rank, item: pair }),
+            if batch.is_empty() && -pair.rank >= self.allowed {
+                self.allowed = -pair.rank * RELAXATION;
+            }
+            if -pair.rank >= self.goal() {
+                waiting.push(pair);
+                break;
+            }
+            if pair.item.iter().any(|part| batch.as_flattened().contains(part)) {
+                waiting.push(pair);
+            } else {
+                batch.push(pair.item);
             }
         }
         self.pairs.extend(waiting);

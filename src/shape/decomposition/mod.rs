@@ -42,7 +42,7 @@ pub struct Decomposed {
     /// The convex parts. Each child is a [`Polytope`].
     pub parts: Compound,
     /// No point of any part is further than this from the solid. It is above the tolerance only if
-    /// the limit on parts was reached.
+    /// the limit on parts stopped the work.
     pub error: f32,
 }
 

@@ -33,8 +33,8 @@ impl Decomposition {
         Ok(Self { max_parts, ..self })
     }
 
-    /// Sets the most vertices in a part. The tolerance still holds, so a low limit costs more parts.
-    /// The default is 128.
+    /// Sets the most vertices in a part. The tolerance still holds, so a low limit costs more
+    /// parts, and one below 8 very many. The default is 256.
     ///
     /// # Errors
     /// Unless the value is from 4 to [`MAX_DECOMPOSITION_VERTICES`].
@@ -61,7 +61,7 @@ impl Decomposition {
 
 impl Default for Decomposition {
     fn default() -> Self {
-        Self { tolerance: None, max_parts: 256, max_vertices: 128 }
+        Self { tolerance: None, max_parts: 256, max_vertices: 256 }
     }
 }
 

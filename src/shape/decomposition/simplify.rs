@@ -40,7 +40,7 @@ impl Polytope {
 }
 
 /// A cell of at most `budget` corners that holds `hull` even once they are rounded to `f32`.
-pub(super) fn enclosure(hull: &Polytope, budget: usize) -> Cell {
+fn enclosure(hull: &Polytope, budget: usize) -> Cell {
     let budget = budget.min(MAX_CORNERS);
     let [low, high] = points::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
     // No corner is further out than this, not even a tetrahedron's.
@@ -86,7 +86,7 @@ pub(super) fn enclosure(hull: &Polytope, budget: usize) -> Cell {
 pub(super) fn as_cell(hull: &Polytope) -> Cell {
     let [low, high] = points::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
     let magnitude = low.abs().max(high.abs()).largest();
-    let tangents = Tangents { hull, padding: Vec3::splat(16.0 * f64::EPSILON * magnitude) };
+    let tangents = Tangents { hull, padding: Vec3::splat(128.0 * f64::EPSILON * magnitude) };
     let point = |index: u32| Vec3::from(hull.vertices()[index as usize]);
     if hull.faces().len() == 0 {
         let along = (point(hull.vertices().len() as u32 - 1) - point(0)).unit_or_up();

@@ -6,13 +6,17 @@ use core::mem::take;
 
 use super::excess::{self, MAX_STEPS, SLACK};
 use super::job::{BATCH, Job, Watch};
-use super::part::{PATIENCE, Part};
+use super::part::Part;
 use super::piece::Piece;
 use super::queue::Ranked;
 use super::{cut, merge};
 use crate::error::Error;
 use crate::math::{max, min};
 
+/// Steps spent on learning how bad a piece is, which only decides the order of the cuts.
+const PATIENCE: usize = 32;
+/// An error below this share of the mesh, or well below the tolerance, is not worth pinning down.
+const FINE: f64 = 2e-3;
 /// How often merging may make room for more cuts.
 const MAX_ROUNDS: usize = 4;
 /// The progress at which cutting ends, and at which merging does.
@@ -50,7 +54,7 @@ struct Cutter<'a> {
 }
 
 fn measured(job: &Job<'_>, piece: Piece) -> Result<(Piece, Part), Error> {
-    Part::new(job, &piece.points, PATIENCE).map(|part| (piece, part))
+    Part::new(job, &piece.points, job.tolerance, PATIENCE).map(|part| (piece, part))
 }
 
 impl<'a> Cutter<'a> {
@@ -115,12 +119,12 @@ impl<'a> Cutter<'a> {
 /// So far each part was only held against the tolerance. This closes in on the worst of them.
 fn error_reached(job: &Job<'_>, parts: &[Part], watch: &mut Watch<'_>) -> Result<f64, Error> {
     let known = parts.iter().map(|part| part.excess.lower).fold(0.0, max);
-    let goal = max(SLACK * known, job.tolerance / 8.0);
+    let goal = max(SLACK * known, min(job.tolerance / 8.0, FINE));
     let bounds = job.map(parts, watch, &|part| {
         if part.excess.upper <= goal {
             return part.excess.upper;
         }
-        min(part.excess.upper, excess::measure(job.solid, part.cell(), goal, MAX_STEPS).upper)
+        min(part.excess.upper, excess::measure(job.solid, &part.hull, goal, MAX_STEPS).upper)
     })?;
     Ok(bounds.into_iter().fold(0.0, max))
 }
