@@ -1,5 +1,10 @@
 //! The mover, in small scenes whose outcome follows from their geometry.
 
+mod character;
+mod crowds;
+mod hero;
+mod platforms;
+mod properties;
 #[path = "../../examples/support/random.rs"]
 #[allow(dead_code)]
 mod random;

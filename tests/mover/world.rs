@@ -64,6 +64,11 @@ impl World {
         (self.origin + self.turn * Vector::from(local) * self.scale).into()
     }
 
+    /// A vector of the world, in the level's frame.
+    pub fn local(&self, vector: Vector) -> Vector {
+        self.turn.inverse() * vector / self.scale
+    }
+
     pub fn add(&mut self, geometry: impl Into<Geometry>, at: [f32; 3]) -> Result<ObjectId, Error> {
         let object = Object::builder(geometry).position(self.point(at)).orientation(self.turn);
         Ok(self.scene.insert(object.scale([self.scale; 3]).build()?, ()))

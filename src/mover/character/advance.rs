@@ -122,10 +122,11 @@ fn gradient(up: Vec3, normal: Vec3, heading: Vec3) -> f64 {
     heading.unit().map_or(0.0, |way| max(-normal.dot(way) / max(normal.dot(up), UPRIGHT), 0.0))
 }
 
-/// That of the walkable face below the body's middle. Stairs have none, whatever their brinks say.
+/// That of the walkable face below the body's front. Stairs have none, whatever their brinks say.
 fn gradient_below(Walk { probe, at, .. }: &Walk<'_>, heading: Vec3) -> f64 {
     let down = probe.up * -(CLIMB_REACH * probe.extents.size);
-    let normal = probe.ray(*at + probe.extents.middle, down).map(|(_, hit)| hit.normal.into());
+    let front = *at + probe.extents.middle + heading.unit().unwrap_or_default() * probe.girth;
+    let normal = probe.ray(front, down).map(|(_, hit)| hit.normal.into());
     let normal = normal.filter(|normal| probe.is_walkable(*normal));
     normal.map_or(0.0, |normal| gradient(probe.up, normal, heading))
 }

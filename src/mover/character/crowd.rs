@@ -5,6 +5,7 @@
 //! deeper, which is what keeps a crowd still. A peer that keeps coming pushes as a door does.
 
 use crate::math::{Vec3, max, min};
+use crate::mover::SlideHit;
 use crate::mover::extents::Extents;
 use crate::mover::probe::{Overlap, Probe};
 use crate::mover::walk::Walk;
@@ -82,8 +83,9 @@ impl Crowd {
             }
             if walk.probe.passed.len() < MAX_FENCES {
                 let away = away_from(&walk.probe, overlap, walk.at);
-                walk.fences.add(away, 0.0);
-                walk.record(crate::mover::SlideHit { normal: away.to_vector(), ..overlap.hit });
+                away.iter().for_each(|away| walk.fences.add(*away, 0.0));
+                let away = away.unwrap_or_else(|| own_way(&walk.probe));
+                walk.record(SlideHit { normal: away.to_vector(), ..overlap.hit });
                 // The peer is expected to go the other half.
                 parting += away * ((overlap.depth + walk.probe.skin) / 2.0);
                 shove += away * self.growth(overlap);
@@ -95,17 +97,17 @@ impl Crowd {
     }
 }
 
-/// The level way out of a peer.
-fn away_from(probe: &Probe<'_>, overlap: &Overlap, at: Vec3) -> Vec3 {
-    let other = probe.object(overlap.hit.id).map(|other| other.instance.position());
-    let offset = probe.level(probe.origin + at - other.unwrap_or(probe.origin));
-    if offset.length() <= probe.noise {
-        // Bodies that were spawned on one spot each take a way of their own.
-        let number = probe.own_slot().unwrap_or(0);
-        let (sine, cosine) = libm::sincos(number as f64 * GOLDEN_ANGLE);
-        let across = probe.up.perpendicular();
-        return across * cosine + probe.up.cross(across) * sine;
-    }
+/// The level way out of a peer, unless the two are on one spot, where any way is.
+fn away_from(probe: &Probe<'_>, overlap: &Overlap, at: Vec3) -> Option<Vec3> {
+    let offset = probe.level(probe.origin + at - probe.object(overlap.hit.id)?.instance.position());
     let normal = probe.level(overlap.normal);
-    if normal.length() > 0.5 { normal } else { offset }.unit_or_up()
+    let away = if normal.length() > 0.5 { normal } else { offset };
+    away.unit().filter(|_| offset.length() > probe.noise)
+}
+
+/// A level direction that differs for each body of a scene.
+fn own_way(probe: &Probe<'_>) -> Vec3 {
+    let (sine, cosine) = libm::sincos(probe.own_slot().unwrap_or(0) as f64 * GOLDEN_ANGLE);
+    let across = probe.up.perpendicular();
+    across * cosine + probe.up.cross(across) * sine
 }
