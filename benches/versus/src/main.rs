@@ -4,6 +4,7 @@
 
 mod bodies;
 mod builds;
+mod character;
 mod cliffs;
 mod contacts;
 mod crowd;
@@ -48,6 +49,7 @@ const FAMILIES: &[fn(&mut Report)] = &[
     builds::run,
     voxels::run,
     worlds::run,
+    character::run,
     cliffs::run, // Only when named.
 ];
 
