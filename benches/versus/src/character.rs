@@ -144,7 +144,8 @@ fn record(level: &Level, shape: &Geometry, random: &mut Random) -> Vec<Case> {
             wish = Vector3::new(cosine, 0.0, sine) * [0.0, 1.5, 4.0, 4.0, 7.0][random.below(5)];
         }
         let jumps = case.character.footing() == Footing::Ground && random.below(200) == 0;
-        case.velocity = wish + Vector3::y() * if jumps { 6.0 } else { case.velocity.y - 20.0 * FRAME };
+        case.velocity =
+            wish + Vector3::y() * if jumps { 6.0 } else { case.velocity.y - 20.0 * FRAME };
         let before = case.clone();
         let step = advance(level, &mut case.character, &before);
         case.body.set_position(case.body.position() + step.translation).expect("a place");
@@ -154,7 +155,12 @@ fn record(level: &Level, shape: &Geometry, random: &mut Random) -> Vec<Case> {
     (0..if counting() { 4_200 } else { 12_600 }).map(next).collect()
 }
 
-fn steps(level: &Level, ours: &Geometry, theirs: &SharedShape, random: &mut Random) -> (Timing, f64) {
+fn steps(
+    level: &Level,
+    ours: &Geometry,
+    theirs: &SharedShape,
+    random: &mut Random,
+) -> (Timing, f64) {
     let controller = KinematicCharacterController {
         offset: CharacterLength::Absolute(SKIN),
         autostep: Some(CharacterAutostep {

@@ -2,12 +2,13 @@
 
 use graze3d::nalgebra::{Point3, Vector3};
 use graze3d::shape::Capsule;
-use graze3d::{Error, Layers, Mover, Object, ObjectId, Ray, rotation};
+use graze3d::{Character, Error, Footing, Layers, Object, ObjectId, Ray, rotation};
 
 use crate::controls::Input;
 use crate::level;
+use crate::machines::Machines;
 use crate::support::car::Car;
-use crate::support::dynamics::{GRAVITY, GROUND, STEP, World};
+use crate::support::dynamics::{GRAVITY, GROUND, LOOSE, STEP, World};
 use crate::support::gun::GravityGun;
 
 // In metres a second.
@@ -15,6 +16,8 @@ const WALKING: f32 = 4.0;
 const JUMPING: f32 = 5.0;
 const DRIVING: f32 = 9.0;
 const THROWING: f32 = 12.0;
+/// The share of the player's speed that a prop in the way is given.
+const SHOVING: f32 = 0.4;
 
 #[derive(Debug)]
 pub struct Game {
@@ -26,16 +29,20 @@ pub struct Game {
     steering: f32,
     yaw: f32,
     pitch: f32,
-    is_grounded: bool,
-    /// The player's upward speed.
-    rise: f32,
+    machines: Machines,
+    character: Character,
+    velocity: Vector3<f32>,
+    /// The ground's velocity when the player last jumped off it.
+    drift: Vector3<f32>,
+    is_crushed: bool,
 }
 
 impl Game {
     pub fn new() -> Result<Self, Error> {
         let mut world = level::build()?;
         let car = Car::spawn(&mut world, [7.0, 0.0, -4.0])?;
-        // The mover moves the player, so to the dynamics it is fixed.
+        let machines = Machines::new(&mut world)?;
+        // The character moves the player, so to the dynamics it is fixed.
         let player =
             Object::builder(Capsule::new(0.35, 1.1)?).position([0.0, 0.95, 4.0]).build()?;
         let player = world.add_fixed(player, [0.2, 0.4, 0.9]);
@@ -49,8 +56,11 @@ impl Game {
             steering: 0.0,
             yaw: 0.0,
             pitch: 0.0,
-            is_grounded: false,
-            rise: 0.0,
+            machines,
+            character: Character::default(),
+            velocity: Vector3::zeros(),
+            drift: Vector3::zeros(),
+            is_crushed: false,
         })
     }
 
@@ -83,8 +93,9 @@ impl Game {
         if self.is_driving {
             return Ok(());
         }
-        if input.jump && self.is_grounded {
-            self.rise = JUMPING;
+        if input.jump && self.character.footing() == Footing::Ground {
+            self.drift = self.character.ground_velocity();
+            self.velocity.y = JUMPING + self.drift.y;
         }
         let aim = self.view()?;
         match self.gun.held() {
@@ -102,7 +113,8 @@ impl Game {
     fn toggle_car(&mut self) -> Result<(), Error> {
         self.gun.release(&mut self.world);
         self.is_driving ^= true;
-        (self.yaw, self.pitch, self.rise) = (0.0, 0.0, 0.0);
+        (self.yaw, self.pitch, self.velocity) = (0.0, 0.0, Vector3::zeros());
+        self.character = Character::default();
         // A driver is in no layer, and so touches nothing. One who gets out stands on the roof.
         let layers = if self.is_driving { Layers::NONE } else { GROUND };
         let roof = self.world.object(self.car.chassis).position() + Vector3::y() * 1.5;
@@ -113,6 +125,7 @@ impl Game {
     }
 
     pub fn step(&mut self, input: &Input) -> Result<(), Error> {
+        self.machines.step(&mut self.world)?;
         if self.is_driving {
             self.steering += 0.1 * (-0.45 * input.right - self.steering);
             self.car.drive(&mut self.world, DRIVING * input.forward, self.steering);
@@ -126,22 +139,29 @@ impl Game {
     }
 
     fn walk(&mut self, input: &Input) -> Result<(), Error> {
-        self.rise -= GRAVITY * STEP;
         let heading = rotation::from_yaw_pitch_roll(self.yaw, 0.0, 0.0)?;
         let stride = heading * Vector3::new(input.right, 0.0, -input.forward).cap_magnitude(1.0);
-        let motion = (stride * WALKING + Vector3::y() * self.rise) * STEP;
+        let mut velocity = stride * WALKING + self.drift;
+        velocity.y = self.velocity.y - GRAVITY * STEP;
 
         let (player, held) = (self.player, self.gun.held());
-        let obstacles = self.world.scene.query().filter(|id, _| id != player && Some(id) != held);
-        let slide =
-            Mover::default().move_and_slide(&obstacles, self.world.object(player), motion)?;
-        self.is_grounded = slide.grounded;
-        if slide.grounded {
-            self.rise = self.rise.max(0.0);
+        let obstacles = self.world.scene.query().filter(|id, _| Some(id) != held);
+        let step = self.character.advance(&obstacles, self.world.object(player), velocity, STEP)?;
+        (self.velocity, self.is_crushed) = (step.velocity, step.crushed);
+        self.yaw += step.ground_turn;
+        if step.footing == Footing::Ground {
+            self.drift = Vector3::zeros();
+        }
+        for hit in step.hits().iter().filter(|hit| hit.normal.y.abs() < 0.7) {
+            if self.world.object(hit.id).layers().intersects(LOOSE) {
+                let prop = self.world.body(hit.id);
+                let lag = SHOVING * hit.blocked_speed + prop.velocity.dot(&hit.normal);
+                prop.velocity -= hit.normal * lag.max(0.0);
+            }
         }
         self.world
             .scene
-            .update(player, |player| player.set_position(player.position() + slide.translation))
+            .update(player, |player| player.set_position(player.position() + step.translation))
     }
 
     pub fn status(&self) -> String {
@@ -152,7 +172,12 @@ impl Game {
             let position = self.world.object(self.car.chassis).position();
             return format!("driving at {}   {speed:.1} m/s", place(position));
         }
-        let footing = if self.is_grounded { "grounded" } else { "in the air" };
+        let footing = match self.character.footing() {
+            _ if self.is_crushed => "crushed",
+            Footing::Ground => "grounded",
+            Footing::Steep => "sliding",
+            _ => "in the air",
+        };
         let load = if self.gun.held().is_some() { "   holding an object" } else { "" };
         format!("walking at {}   {footing}{load}", place(self.world.object(self.player).position()))
     }

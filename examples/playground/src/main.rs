@@ -5,6 +5,7 @@
 mod controls;
 mod game;
 mod level;
+mod machines;
 mod render;
 #[path = "../../support"]
 #[allow(dead_code, reason = "the headless examples use the rest")]
