@@ -32,6 +32,7 @@ pub struct Judge {
     broken: Option<&'static str>,
     /// The steps in a row that have asked for no move along the ground.
     idle: usize,
+    has_jumped: bool,
     /// The last few places, since the walker was in the air.
     trail: VecDeque<Vector>,
 }
@@ -75,11 +76,14 @@ impl Judge {
     /// The rules that hold wherever the walker is.
     fn judge_reach(&mut self, &Move { from, to, velocity, time, step, .. }: &Move<'_>) {
         let (motion, moved) = (velocity * time, to - from);
+        self.has_jumped = (self.has_jumped || motion.y > 0.0) && step.footing != Footing::Ground;
         if step.footing != Footing::Ground {
-            if motion.y < -0.01 && moved.y <= 0.0 {
-                self.check("hung in the air", moved.y < 0.1 * motion.y);
+            if motion.y < -0.01 {
+                // A jump that runs up a slope rises with it.
+                let climb = if self.has_jumped { 1.01 * moved.xz().norm() } else { 0.0 };
+                self.check("hung in the air", moved.y < 0.1 * motion.y + climb);
             }
-            let most = motion.y.max(0.0) + 1.01 * motion.xz().norm() + 2.0 * SKIN;
+            let most = motion.y.max(0.0) + 1.01 * moved.xz().norm() + 2.0 * SKIN;
             self.check("rose past its jump", moved.y <= most);
             return self.forget();
         }

@@ -37,6 +37,8 @@ pub(super) struct Probe<'a> {
     original: &'a Object,
     /// The layers that block the body, if not all do.
     solid: Option<Layers>,
+    /// The body's id, if it passes through the objects that the scene does not pair it with.
+    paired_as: Option<ObjectId>,
     /// Objects that the body passes through for now.
     pub(super) passed: SmallVec<[ObjectId; 4]>,
     /// A copy of the body, to put where it is tried.
@@ -102,6 +104,7 @@ impl<'a> Probe<'a> {
             view,
             original,
             solid: None,
+            paired_as: None,
             passed: SmallVec::new(),
             object,
             shell,
@@ -122,9 +125,10 @@ impl<'a> Probe<'a> {
         Ok(Self { original: self.original, ..Self::new(mover, self.view, other)? })
     }
 
-    /// Lets the body pass through what it does not collide with.
+    /// Lets the body pass through what it does not collide with, and its ignored pairs.
     pub(super) fn obeying_pairing(mut self) -> Self {
         self.solid = Some(self.original.collides_with());
+        self.paired_as = self.own_slot().map(|slot| self.view.core.store().id(slot));
         self
     }
 
@@ -163,6 +167,7 @@ impl<'a> Probe<'a> {
         !core::ptr::eq(self.original, other)
             && self.solid.is_none_or(|layers| layers.intersects(other.layers()))
             && !self.passed.contains(&id)
+            && self.paired_as.is_none_or(|own| !self.view.core.is_ignored([own, id]))
             && self.view.filter.is_none_or(|filter| filter(id, slot))
     }
 

@@ -24,6 +24,8 @@ pub(super) struct Walk<'a> {
     pub(super) crushed: bool,
     /// Upright planes that hold wherever the body goes.
     pub(super) fences: Planes,
+    /// In the air, the body also rises by the dot product of this with its level move.
+    pub(super) climb: Vec3,
     /// The level part of the motion.
     heading: Vec3,
 }
@@ -54,8 +56,9 @@ impl Surroundings {
     }
 
     /// What becomes of a motion here.
-    fn allow(&self, probe: &Probe<'_>, level: Vec3, rise: f64) -> Vec3 {
+    fn allow(&self, probe: &Probe<'_>, level: Vec3, rise: f64, climb: Vec3) -> Vec3 {
         let level = self.walls.deflect(level);
+        let rise = rise + max(climb.dot(level), 0.0);
         let floors = self.surfaces.normals().filter(|normal| probe.is_walkable(*normal));
         let lifts = floors.map(|normal| -normal.dot(level) / normal.dot(probe.up));
         self.surfaces.deflect(level + probe.up * lifts.fold(rise, max))
@@ -77,6 +80,7 @@ impl<'a> Walk<'a> {
             hits: Hits::new(),
             crushed: false,
             fences: Planes::default(),
+            climb: Vec3::ZERO,
             heading: Vec3::ZERO,
         }
     }
@@ -146,7 +150,8 @@ impl<'a> Walk<'a> {
     fn slide(&mut self, mut level: Vec3, mut rise: f64, mut walking: bool) -> f64 {
         let (mut around, mut unspent) = (self.surroundings(), 0.0);
         for _ in 0..MAX_CASTS {
-            let leg = around.allow(&self.probe, level, rise);
+            let climb = if walking { Vec3::ZERO } else { self.climb };
+            let leg = around.allow(&self.probe, level, rise, climb);
             let Some(stop) = self.probe.cast(self.at, leg) else {
                 self.at += leg;
                 break;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Fault, Outcome, v2, version};
 use crate::limits;
-use crate::math::Vec3;
+use crate::math::{Affine, Mat3, Vec3};
 use crate::mover::{Anchor, Character, Footing, Memory, Mover, Neighbour};
 
 /// How far a saved unit vector's length may be from 1.
@@ -38,9 +38,7 @@ impl v2::Character {
             step_height: mover.step_height(),
             snap_distance: mover.snap_distance(),
             parting_speed: character.parting_speed(),
-            ground: memory.anchor.map(|Anchor { id, placement, normal, velocity, foot }| {
-                v2::Ground { id, placement, normal, velocity, foot }
-            }),
+            ground: memory.anchor.map(v2::Ground::of),
             sliding: memory.footing == Footing::Steep,
             crushed: memory.crushed,
             neighbour: memory.neighbour.map(|Neighbour { id, depth }| v2::Neighbour { id, depth }),
@@ -78,16 +76,21 @@ impl v2::Character {
 }
 
 impl v2::Ground {
+    fn of(Anchor { id, leaf, frame, normal, velocity, foot }: Anchor) -> Self {
+        let Mat3 { x, y, z } = frame.linear;
+        let placement = [x, y, z, frame.translation].map(Vec3::to_array);
+        Self { id, leaf, placement, normal, velocity, foot: foot.to_array() }
+    }
+
     fn build(self) -> Outcome<Anchor> {
-        let Self { id, placement, normal, velocity, foot } = self;
-        for column in placement {
-            limits::coordinates("the ground's placement", column)?;
+        let Self { id, leaf, placement, normal, velocity, foot } = self;
+        for number in placement.iter().chain([&foot]).flatten() {
+            limits::finite("a number of the ground's placement", *number as f32)?;
         }
         unit("the ground's normal", normal.into())?;
         limits::coordinates("the ground's velocity", velocity)?;
-        for coordinate in foot {
-            limits::finite("the foot's position", coordinate as f32)?;
-        }
-        Ok(Anchor { id, placement, normal, velocity, foot })
+        let [x, y, z, translation] = placement.map(Vec3::from);
+        let frame = Affine { linear: Mat3::new(x, y, z), translation };
+        Ok(Anchor { id, leaf, frame, normal, velocity, foot: foot.into() })
     }
 }

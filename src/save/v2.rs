@@ -59,8 +59,10 @@ described! {
     /// What a character stands on, as it was at the last step.
     pub(super) struct Ground {
         pub(super) id: ObjectId,
-        /// The columns of its matrix, and its position.
-        pub(super) placement: [[f32; 3]; 4],
+        /// The leaf that is stood on, and how many there are. Both are 0 except in a compound.
+        pub(super) leaf: [u32; 2],
+        /// The columns of that leaf's matrix in the world, and its position.
+        pub(super) placement: [[f64; 3]; 4],
         pub(super) normal: [f32; 3],
         pub(super) velocity: [f32; 3],
         pub(super) foot: [f64; 3],

@@ -35,6 +35,9 @@ impl Planes {
 
     /// The move nearest `wish` that planes through the origin allow.
     pub(crate) fn deflect(&self, wish: Vec3) -> Vec3 {
+        if self.normals().all(|normal| normal.dot(wish) >= 0.0) {
+            return wish;
+        }
         self.nearest(wish, 0.0)
             .filter(|allowed| allowed.length() > SLACK * wish.length())
             .unwrap_or(Vec3::ZERO)

@@ -1,7 +1,7 @@
 //! A character's velocity and reports, on ground that stands still.
 
-use graze3d::shape::{Capsule, Cuboid, HalfSpace, Sphere};
-use graze3d::{Character, Error, Footing, Layers, Mover, Object, Scene};
+use graze3d::shape::{Capsule, Compound, Cuboid, HalfSpace, HeightField, Mesh, Polytope, Sphere};
+use graze3d::{Character, Error, Footing, Geometry, Layers, Mover, Object, Scene};
 
 use crate::hero::{GRAVITY, Hero, each_hero};
 use crate::random::Random;
@@ -117,6 +117,63 @@ fn the_end_of_a_ramp_does_not_launch_a_jump() -> Result<(), Error> {
 }
 
 #[test]
+fn a_jump_at_a_wall_gains_nothing_from_the_slope_below() -> Result<(), Error> {
+    each_hero(|hero| {
+        hero.slope(35.0, 0.0)?;
+        hero.plane([-1.0, 0.0, 0.0], [1.0, 0.0, 0.0])?;
+        hero.stand_at([0.0, 0.4, 0.0])?;
+        hero.run_for([8.0, 0.0], 0.2)?;
+        let [height, _] = jump(hero, 0.0, 8.0)?;
+        hero.expect(&format!("rose {height}"), (0.5..0.625).contains(&height));
+        Ok(())
+    })
+}
+
+#[test]
+fn crosses_a_floor_at_full_speed_however_it_is_made() -> Result<(), Error> {
+    let places = || (0..36).map(|at| [at % 6, at / 6].map(|at| at as f32 - 2.5));
+    let corners = |[x, z]: [f32; 2]| {
+        (0..8).map(move |at| {
+            [x - 0.5 + (at & 1) as f32, -(at >> 1 & 1) as f32, z - 0.5 + (at >> 2) as f32]
+        })
+    };
+    let sides =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let quads = (0..36).flat_map(|tile| sides.map(|side| side.map(|at| 8 * tile + at)));
+    let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
+    let hulls = places().map(|at| Polytope::new(corners(at))).collect::<Result<Vec<_>, _>>()?;
+    let rim = (0..48).map(|at| (at as f32 * 7.5).to_radians().sin_cos());
+    let fan = [[0.0; 3]].into_iter().chain(rim.map(|(x, z)| [9.0 * x, 0.0, 9.0 * z]));
+    let floors: [Vec<Geometry>; 5] = [
+        vec![Mesh::from_triangles(places().flat_map(corners), triangles)?.into()],
+        vec![Mesh::from_triangles(fan, (0..48).map(|at| [0, 1 + at, 1 + (at + 1) % 48]))?.into()],
+        vec![HeightField::new([2, 41], [12.0; 2], [0.0; 82])?.into()],
+        vec![Compound::new(hulls.iter().cloned().map(Object::new))?.into()],
+        hulls.into_iter().map(Geometry::from).collect(),
+    ];
+    for (index, floor) in floors.iter().enumerate() {
+        each_hero(|hero| {
+            floor.iter().try_for_each(|piece| hero.add(piece, [0.0; 3]).map(drop))?;
+            // It starts sunk in, or just touching, with its side at a join.
+            for (depth, level) in [(0.0, [6.0, 0.0]), (0.02, [5.0, 2.0])] {
+                hero.put_foot([-1.398, -depth, -0.4])?;
+                hero.character = Character::new(hero.mover);
+                for _ in 0..hero.frames(0.3) {
+                    let step = hero.run(level)?;
+                    let tilts = step.hits().iter().map(|hit| hit.normal.cross(&hero.mover.up()));
+                    let is_flat = tilts.map(|tilt| tilt.norm()).all(|tilt| tilt < 2e-3);
+                    let what = format!("floor {index}, {depth} deep: {step:?}");
+                    hero.expect(&what, is_flat && step.footing == Footing::Ground);
+                }
+                hero.expect_foot([0.3 * level[0] - 1.398, SKIN, 0.3 * level[1] - 0.4], 0.02);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
 fn slides_down_a_steep_slope_as_without_friction() -> Result<(), Error> {
     each_hero(|hero| {
         hero.slope(55.0, 0.0)?;
@@ -184,6 +241,20 @@ fn passes_through_what_it_does_not_collide_with() -> Result<(), Error> {
     let step = Character::default().advance(&scene.query(), &body, [9.0, 0.0, 0.0], 1.0)?;
     let slide = Mover::default().move_and_slide(&scene.query(), &body, [9.0, 0.0, 0.0])?;
     assert!((step.translation.x - 3.99).abs() < 1e-3 && (slide.translation.x - 0.99).abs() < 1e-3);
+    Ok(())
+}
+
+#[test]
+fn passes_through_an_ignored_pair() -> Result<(), Error> {
+    let mut scene = Scene::new();
+    let shield = Object::builder(Cuboid::new([1.0; 3])?).position([2.0, 0.0, 0.0]).build()?;
+    let [shield, id] = [shield, Object::new(Sphere::new(0.5)?)].map(|it| scene.insert(it, ()));
+    scene.ignore_pair(id, shield)?;
+    let (body, query) = (scene.get(id).expect("just inserted"), scene.query().ignoring(id));
+    let step = Character::default().advance(&query, body, [9.0, 0.0, 0.0], 1.0)?;
+    let slide = Mover::default().move_and_slide(&query, body, [9.0, 0.0, 0.0])?;
+    assert!(step.translation.x == 9.0 && slide.translation.x < 1.0);
+    assert!(Character::default().fit(&query, body, Cuboid::new([4.0, 1.0, 1.0])?)?.is_some());
     Ok(())
 }
 

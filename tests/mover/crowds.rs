@@ -1,5 +1,6 @@
 //! Characters that meet each other.
 
+use graze3d::shape::Cuboid;
 use graze3d::{Character, Error, Footing, Object, ObjectId};
 
 use crate::hero::{GRAVITY, Hero, each_hero};
@@ -112,6 +113,53 @@ fn one_stands_on_the_head_of_another() -> Result<(), Error> {
         hero.stand_at([0.0, 1.8, 0.0])?;
         assert_eq!(hero.run([0.0; 2])?.ground.map(|ground| ground.id), Some(other));
         hero.expect_foot([0.0, 1.8 + SKIN, 0.0], SKIN);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_fall_past_anothers_shoulder_does_not_enter_it() -> Result<(), Error> {
+    each_hero(|hero| {
+        hero.floor()?;
+        let shape = hero.walker.geometry().clone();
+        hero.add(shape, [0.0, HALF_HEIGHT, 0.0])?;
+        hero.put_foot([-0.7, 1.85, 0.2])?;
+        hero.run_for([0.5, 0.1], 1.0).map(drop)
+    })
+}
+
+#[test]
+fn a_piston_pushes_a_queue_along() -> Result<(), Error> {
+    each_hero(|hero| {
+        let piston = hero.add(Cuboid::new([1.0, 4.0, 4.0])?, [-1.0, 2.0, 0.0])?;
+        let (frames, dt) = (hero.frames(1.0), hero.dt);
+        let mut crowd = Crowd::new(hero, &[[0.85, 0.0], [0.0; 2], [1.7, 0.0]], false)?;
+        for frame in 1..=frames {
+            crowd.hero.place(piston, [frame as f32 * dt - 1.0, 2.0, 0.0], 0.0)?;
+            crowd.step(|_| 0.0)?;
+            assert!(crowd.deepest() < 3.0 * dt + SKIN, "{}: {}", crowd.hero.name, crowd.deepest());
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_piston_crushes_it_against_a_statue_of_its_own_build() -> Result<(), Error> {
+    each_hero(|hero| {
+        hero.floor()?;
+        let shape = hero.walker.geometry().clone();
+        hero.add(shape, [0.85, HALF_HEIGHT, 0.0])?;
+        let piston = hero.add(Cuboid::new([1.0, 4.0, 4.0])?, [-1.0, 2.0, 0.0])?;
+        for side in [-1.0, 1.0] {
+            hero.plane([0.0, 0.0, side], [0.0, 0.0, -side * (RADIUS + 0.02)])?;
+        }
+        hero.stand_at([0.0; 3])?;
+        let mut is_crushed = false;
+        for frame in 1..=hero.frames(0.3) {
+            hero.place(piston, [frame as f32 * hero.dt - 1.0, 2.0, 0.0], 0.0)?;
+            is_crushed = hero.advance()?.crushed;
+        }
+        hero.expect("should be crushed", is_crushed && hero.foot().x < 0.13);
         Ok(())
     })
 }

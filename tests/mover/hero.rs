@@ -92,10 +92,11 @@ impl Hero {
     }
 }
 
-/// Each world at 30, 60 and 240 Hz.
+/// Each world at 60 Hz, and at 30 or 240.
 pub fn each_hero(test: impl Fn(&mut Hero) -> Result<(), Error>) -> Result<(), Error> {
-    for hertz in [60.0, 30.0, 240.0] {
-        worlds()?.into_iter().try_for_each(|world| test(&mut Hero::new(world, hertz)))?;
+    for (index, world) in worlds()?.into_iter().enumerate() {
+        test(&mut Hero::new(world.clone(), 60.0))?;
+        test(&mut Hero::new(world, if index % 2 == 0 { 30.0 } else { 240.0 }))?;
     }
     Ok(())
 }

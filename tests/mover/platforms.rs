@@ -1,7 +1,7 @@
 //! A character among things that move.
 
-use graze3d::shape::{Cuboid, Cylinder};
-use graze3d::{Error, Footing, ObjectId};
+use graze3d::shape::{Compound, Cuboid, Cylinder};
+use graze3d::{Error, Footing, Object, ObjectId};
 
 use crate::hero::{Hero, each_hero};
 use crate::world::{RADIUS, SKIN, Vector};
@@ -48,6 +48,41 @@ fn goes_round_with_a_turntable() -> Result<(), Error> {
             hero.expect_foot([3.0 * angle.cos(), SKIN, -3.0 * angle.sin()], SKIN);
         }
         hero.expect(&format!("should turn by 8, not {turned}"), (turned - 8.0).abs() < 1e-3);
+        Ok(())
+    })
+}
+
+#[test]
+fn rides_a_compounds_child_but_not_a_change_of_its_number() -> Result<(), Error> {
+    let tiles = |places: &[f32]| {
+        let tile =
+            |x: &f32| Object::builder(Cuboid::new([2.0; 3])?).position([*x, -1.0, 0.0]).build();
+        Compound::new(places.iter().map(tile).collect::<Result<Vec<_>, Error>>()?)
+    };
+    each_hero(|hero| {
+        let id = hero.add(tiles(&[-2.0, 0.0, 2.5])?, [0.0; 3])?;
+        hero.stand_at([0.0; 3])?;
+        for places in [&[-2.0, 0.2, 2.5][..], &[0.2, 2.5]] {
+            hero.scene
+                .update(id, |object| tiles(places).map(|tiles| object.set_geometry(tiles)))?;
+            assert_eq!(hero.run([0.0; 2])?.footing, Footing::Ground);
+            hero.expect_foot([0.2, SKIN, 0.0], SKIN);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_correction_of_a_riders_position_stands() -> Result<(), Error> {
+    each_hero(|hero| {
+        let deck = board(hero, 0.0)?;
+        for (x, correction) in [(0.05, 0.0), (0.1, 0.06)] {
+            hero.place(deck, [x, -0.1, 0.0], 0.0)?;
+            let foot = hero.foot() + Vector::x() * correction;
+            hero.put_foot(foot.into())?;
+            hero.run([0.0; 2])?;
+        }
+        hero.expect_foot([0.16, SKIN, 0.0], SKIN);
         Ok(())
     })
 }

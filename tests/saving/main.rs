@@ -2,6 +2,7 @@
 
 #![cfg(feature = "serde")]
 
+mod character;
 mod formats;
 #[path = "../../examples/support/random.rs"]
 #[expect(dead_code, reason = "the examples use the rest")]

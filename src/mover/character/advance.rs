@@ -2,8 +2,8 @@
 
 use nalgebra::Vector3;
 
-use super::crowd::{Crowd, Neighbour, nearest_peer};
-use super::ride::{Anchor, Ride, foot, placement};
+use super::crowd::{Crowd, nearest_peer};
+use super::ride::{Anchor, Ride};
 use super::step::{CharacterHit, CharacterHits, unblocked};
 use super::{Character, CharacterStep, Footing, Memory};
 use crate::error::Error;
@@ -16,6 +16,8 @@ use crate::scene::View;
 
 /// A jump follows a slope that is within this many of the body's sizes below it.
 const CLIMB_REACH: f64 = 8.0;
+/// The cosine of the steepest ceiling: 60 degrees.
+const CEILING: f64 = 0.5;
 
 impl Character {
     pub(super) fn advance_in(
@@ -40,7 +42,8 @@ impl Character {
         let mut overlaps = walk.probe.overlaps(carried);
         let peer = nearest_peer(&walk.probe, &overlaps);
         walk.make_room(&overlaps, &is_hard);
-        if walk.at != carried {
+        let pushed = walk.at;
+        if pushed != carried {
             overlaps = walk.probe.overlaps(walk.at);
         }
         let speed = self.parting_speed.map_or(walk.probe.extents.height, f64::from);
@@ -56,46 +59,38 @@ impl Character {
                     level -= walk.probe.level(carried);
                     rise = max(rise - carried.dot(up), 0.0);
                 }
-                climb = gradient(up, anchor.normal.into(), heading);
+                climb = gradient(slope(up, anchor.normal.into()), heading);
             }
             Some(ride) if ride.is_undisturbed => known = Some(ride.anchor.normal.into()),
             _ => {}
         }
         if climb > 0.0 {
-            climb = min(climb, gradient_below(&walk, heading));
-            rise += climb * heading.length() * time;
+            // It only ever lessens, so a slope that the jump did not leave adds nothing to it.
+            let slope = slope_below(&walk, heading);
+            let below = gradient(slope, heading);
+            climb = min(climb, below);
+            walk.climb = if below > 0.0 { slope * (climb / below) } else { Vec3::ZERO };
         }
         walk.travel(walk.fences.deflect(level) + parting, rise, known, &is_hard);
 
         if rising > 0.0
-            && let Some(slope) = walk.ground.take()
+            && let Some(ground) = walk.ground.take()
         {
             // The ground rose into the jump, which goes on above it.
-            climb = gradient(up, slope.normal.into(), heading);
+            climb = gradient(slope(up, ground.normal.into()), heading);
         }
         let footing = footing(&mut walk, last.footing, rising, time);
         let ground_velocity = match ride.filter(|_| footing == Footing::Ground) {
             Some(ride) if time == 0.0 => ride.anchor.velocity,
             Some(ride) => {
                 let most = f64::from(MAX_COORDINATE);
-                (ride.translation / time).map(|speed| clamp(speed, -most, most)).to_f32()
+                (ride.ground_move / time).map(|speed| clamp(speed, -most, most)).to_f32()
             }
             None => [0.0; 3],
         };
         let Walk { probe, at, ground, crushed, hits, .. } = &walk;
-        let anchor = ground.and_then(|ground| {
-            Some(Anchor {
-                id: ground.id,
-                placement: placement(probe, ground.id)?,
-                normal: ground.normal.into(),
-                velocity: ground_velocity,
-                foot: foot(probe, *at).to_array(),
-            })
-        });
-        let neighbour = peer.map(|peer| Neighbour {
-            id: peer.hit.id,
-            depth: (peer.depth - (*at - carried).dot(peer.normal)) as f32,
-        });
+        let anchor = ground.and_then(|ground| Anchor::new(probe, &ground, *at, ground_velocity));
+        let neighbour = peer.map(|peer| crowd.remember(probe, &peer, *at - pushed));
         let climb = if ground.is_some() { 0.0 } else { climb as f32 };
         self.memory = Memory { footing, crushed: *crushed, anchor, neighbour, climb };
 
@@ -110,25 +105,30 @@ impl Character {
             ground: ground.map(|ground| CharacterHit::new(probe, ground, velocity)),
             ground_velocity: ground_velocity.into(),
             ground_turn: ride.map_or(0.0, |ride| ride.turn as f32),
-            ceiling: hits.iter().find(|hit| probe.is_walkable(-Vec3::from(hit.normal))).copied(),
+            ceiling: hits.iter().find(|hit| -up.dot(hit.normal.into()) > CEILING).copied(),
             crushed: *crushed,
             hits,
         })
     }
 }
 
+/// The level vector that points up a surface, and is as long as its gradient.
+fn slope(up: Vec3, normal: Vec3) -> Vec3 {
+    (up * normal.dot(up) - normal) / max(normal.dot(up), UPRIGHT)
+}
+
 /// How much a slope rises for each unit along `heading`, or 0 if it falls.
-fn gradient(up: Vec3, normal: Vec3, heading: Vec3) -> f64 {
-    heading.unit().map_or(0.0, |way| max(-normal.dot(way) / max(normal.dot(up), UPRIGHT), 0.0))
+fn gradient(slope: Vec3, heading: Vec3) -> f64 {
+    heading.unit().map_or(0.0, |way| max(slope.dot(way), 0.0))
 }
 
 /// That of the walkable face below the body's front. Stairs have none, whatever their brinks say.
-fn gradient_below(Walk { probe, at, .. }: &Walk<'_>, heading: Vec3) -> f64 {
+fn slope_below(Walk { probe, at, .. }: &Walk<'_>, heading: Vec3) -> Vec3 {
     let down = probe.up * -(CLIMB_REACH * probe.extents.size);
     let front = *at + probe.extents.middle + heading.unit().unwrap_or_default() * probe.girth;
     let normal = probe.ray(front, down).map(|(_, hit)| hit.normal.into());
     let normal = normal.filter(|normal| probe.is_walkable(*normal));
-    normal.map_or(0.0, |normal| gradient(probe.up, normal, heading))
+    normal.map_or(Vec3::ZERO, |normal| slope(probe.up, normal))
 }
 
 fn footing(walk: &mut Walk<'_>, last: Footing, rising: f64, time: f64) -> Footing {

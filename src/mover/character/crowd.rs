@@ -18,6 +18,8 @@ const SIZE_RATIO: f64 = 3.0;
 const BUILD_RATIO: f64 = 1.6;
 /// An overlap of less than this share of the girth comes from a move, and not from a spawn.
 const SHALLOW: f64 = 0.5;
+/// Two bodies are side by side if the normal between them rises or falls by less than this.
+const SIDE_BY_SIDE: f64 = 0.05;
 /// Only so many of the deepest overlaps steer the body.
 const MAX_FENCES: usize = 5;
 /// Successive multiples of this angle spread evenly round a circle.
@@ -66,10 +68,21 @@ impl Crowd {
     /// Whether an overlap is to be undone at once.
     pub(super) fn is_hard(&self, probe: &Probe<'_>, overlap: &Overlap) -> bool {
         let shallow = SHALLOW * probe.girth;
-        let stands_on = probe.is_walkable(overlap.normal) && overlap.depth < shallow;
+        // A fence would not hold the body up on a peer's head or shoulder, nor down below it.
+        let is_stacked = probe.is_walkable(overlap.normal) && overlap.depth < shallow
+            || overlap.normal.dot(probe.up).abs() > SIDE_BY_SIDE && overlap.depth < probe.skin;
         let is_pushed = self.growth(overlap) > 0.0
             && self.last.is_some_and(|last| f64::from(last.depth) < shallow);
-        stands_on || is_pushed || !is_peer(probe, overlap.hit.id)
+        is_stacked || is_pushed || !is_peer(probe, overlap.hit.id)
+    }
+
+    /// What to keep of an overlap, after the body has `walked` by itself. Being pushed into a peer
+    /// is left out, so that it shows as growth unless the peer gives way.
+    pub(super) fn remember(&self, probe: &Probe<'_>, peer: &Overlap, walked: Vec3) -> Neighbour {
+        let left = peer.depth - walked.dot(peer.normal);
+        // A hard peer stays so for as long as it is touched.
+        let depth = if self.is_hard(probe, peer) { -probe.girth } else { left };
+        Neighbour { id: peer.hit.id, depth: depth as f32 }
     }
 
     /// Turns the soft overlaps from obstacles into fences, and gives the level move that parts the

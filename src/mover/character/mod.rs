@@ -108,7 +108,8 @@ impl Character {
     ///
     /// The body is blocked by what `query` sees in the layers that it
     /// [`collides_with`](Object::collides_with). A body that is borrowed from the scene never meets
-    /// itself; for a copy of one, the query must be [`ignoring`](Query::ignoring) it.
+    /// itself, nor an object that it makes an [ignored pair](crate::Scene::ignore_pair) with. For a
+    /// copy of one, the query must be [`ignoring`](Query::ignoring) those.
     ///
     /// It is first carried by its ground, and pushed out of whatever has moved into it. Then it
     /// moves as in [`Mover::move_and_slide`]. A velocity that rises is a jump, and from then on is

@@ -1,9 +1,11 @@
 //! Moving with the ground.
 
 use crate::math::{Affine, Mat3, Vec3, max};
+use crate::mover::SlideHit;
 use crate::mover::probe::Probe;
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
+use crate::shape::Form;
 use crate::solver::Planes;
 
 /// Ground whose move differs by more than this many of the body's sizes from what its velocity
@@ -16,19 +18,23 @@ const MAX_CASTS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Anchor {
     pub(crate) id: ObjectId,
-    /// The columns of its matrix, and its position.
-    pub(crate) placement: [[f32; 3]; 4],
+    /// The leaf that was stood on, and how many there were. Both are 0 except in a compound.
+    pub(crate) leaf: [u32; 2],
+    /// The placement of that leaf in the world.
+    pub(crate) frame: Affine,
     pub(crate) normal: [f32; 3],
     pub(crate) velocity: [f32; 3],
     /// Where the body's foot was, before its position was rounded.
-    pub(crate) foot: [f64; 3],
+    pub(crate) foot: Vec3,
 }
 
 /// How the ground has moved under the body.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ride {
     pub(super) anchor: Anchor,
-    pub(super) translation: Vec3,
+    pub(super) ground_move: Vec3,
+    /// The same, but making up for the rounding of the body's position, which would add up.
+    translation: Vec3,
     /// The angle about up.
     pub(super) turn: f64,
     /// Whether the body is where the last step left it.
@@ -36,47 +42,60 @@ pub(super) struct Ride {
 }
 
 /// The point at the height of the body's lowest, below its position. A crouch leaves it in place.
-pub(super) fn foot(probe: &Probe<'_>, at: Vec3) -> Vec3 {
+fn foot(probe: &Probe<'_>, at: Vec3) -> Vec3 {
     probe.origin + at + probe.up * probe.extents.foot
 }
 
-pub(super) fn placement(probe: &Probe<'_>, id: ObjectId) -> Option<[[f32; 3]; 4]> {
-    let placement = &probe.object(id)?.instance.placement;
-    let [x, y, z] = placement.columns;
-    Some([x, y, z, placement.position])
+/// The placement of one leaf of an object, and the number of its leaves.
+fn leaf_frame(probe: &Probe<'_>, id: ObjectId, child: u32) -> Option<(Affine, u32)> {
+    let whole = probe.object(id)?.instance.placed(Vec3::ZERO);
+    let Form::Compound(compound) = whole.form() else { return Some((whole.frame, 0)) };
+    let count = compound.leaves(&whole).size_hint().0 as u32;
+    (child < count).then(|| (compound.leaf(child, &whole).frame, count))
 }
 
-fn frame([x, y, z, position]: [[f32; 3]; 4]) -> Affine {
-    Affine { linear: Mat3::new(x.into(), y.into(), z.into()), translation: position.into() }
+impl Anchor {
+    pub(super) fn new(
+        probe: &Probe<'_>,
+        ground: &SlideHit,
+        at: Vec3,
+        velocity: [f32; 3],
+    ) -> Option<Self> {
+        let (id, child, normal) = (ground.id, ground.child as u32, ground.normal.into());
+        let (frame, count) = leaf_frame(probe, id, child)?;
+        Some(Self { id, leaf: [child, count], frame, normal, velocity, foot: foot(probe, at) })
+    }
 }
 
 impl Ride {
     /// None if the ground is gone, or it or the body was teleported.
     pub(super) fn since(probe: &Probe<'_>, anchor: Anchor, time: f64) -> Option<Self> {
-        let (now, foot_then) = (placement(probe, anchor.id)?, Vec3::from(anchor.foot));
-        let (mut translation, mut turn) = (Vec3::ZERO, 0.0);
-        let mut displaced = foot(probe, Vec3::ZERO) - foot_then;
-        if now != anchor.placement {
-            let (then, now) = (frame(anchor.placement), frame(now));
-            translation = now.apply(then.invert(foot_then)) - foot_then;
-            // The body may have come some of the way: by rounding, or by a shift of the origin.
-            let rest = translation - displaced;
-            if displaced.length() <= probe.noise || rest.length() < displaced.length() {
-                (translation, displaced) = (rest, Vec3::ZERO);
-            }
-            if now.linear != then.linear {
-                turn = twist(&(now.linear * then.linear.inverse_transpose().transpose()), probe.up);
+        let (then, [child, count]) = (anchor.frame, anchor.leaf);
+        // In a compound that has gained or lost leaves, the number may now mean another.
+        let (now, _) = leaf_frame(probe, anchor.id, child).filter(|now| now.1 == count)?;
+        let foretold = Vec3::from(anchor.velocity) * time;
+        let mut displaced = foot(probe, Vec3::ZERO) - anchor.foot;
+        let [mut ground_move, mut rounding] = [Vec3::ZERO; 2];
+        if now != then {
+            ground_move = now.apply(then.invert(anchor.foot)) - anchor.foot;
+            let surprise = ground_move - foretold;
+            if displaced.length() <= 2.0 * probe.noise {
+                rounding = displaced;
+            } else if (surprise - displaced).length() < surprise.length() / 2.0 {
+                // The body was shifted along with the ground, as by a change of origin.
+                (ground_move, displaced) = (ground_move - displaced, Vec3::ZERO);
             }
         }
         let size = max(probe.extents.size, probe.girth);
-        let surprise = (translation - Vec3::from(anchor.velocity) * time).length();
-        let is_smooth = translation.length() <= TELEPORT * size || surprise <= TELEPORT * size;
-        let is_undisturbed = displaced.length() <= probe.skin;
-        (is_smooth && displaced.length() <= size).then_some(Self {
+        let is_smooth = [Vec3::ZERO, foretold]
+            .iter()
+            .any(|expected| (ground_move - *expected).length() <= TELEPORT * size);
+        (is_smooth && displaced.length() <= size).then(|| Self {
             anchor,
-            translation,
-            turn,
-            is_undisturbed,
+            ground_move,
+            translation: ground_move - rounding,
+            turn: twist(&then.linear, &now.linear, probe.up),
+            is_undisturbed: displaced.length() <= probe.skin,
         })
     }
 
@@ -116,10 +135,13 @@ impl Ride {
     }
 }
 
-/// The angle of the rotation about `up` that is nearest `map`.
-fn twist(map: &Mat3, up: Vec3) -> f64 {
-    let across = up.perpendicular();
+/// The angle of the rotation about `up` that is nearest the change from `then` to `now`.
+fn twist(then: &Mat3, now: &Mat3, up: Vec3) -> f64 {
+    if then == now {
+        return 0.0;
+    }
+    let (map, across) = (*now * then.inverse_transpose().transpose(), up.perpendicular());
     let along = up.cross(across);
-    let (first, second) = (*map * across, *map * along);
+    let (first, second) = (map * across, map * along);
     libm::atan2(first.dot(along) - second.dot(across), first.dot(across) + second.dot(along))
 }

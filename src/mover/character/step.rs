@@ -43,7 +43,7 @@ pub struct CharacterStep {
     /// The angle by which the ground turned it in this step, in radians, counterclockwise about up.
     /// Add it to the way that the character faces.
     pub ground_turn: f32,
-    /// What it met overhead: a surface that faces down, within the slope limit.
+    /// What it met overhead: a surface that faces down, to within 60 degrees.
     pub ceiling: Option<CharacterHit>,
     /// Whether it is inside something, with no room nearby. It has not been moved out.
     pub crushed: bool,
