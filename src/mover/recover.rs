@@ -1,6 +1,6 @@
 //! Depenetration: gets a body clear of whatever it starts in or too near.
 
-use super::probe::{Overlap, Overlaps, Probe, WORN};
+use super::probe::{Overlap, Overlaps, Probe, UPRIGHT, WORN};
 use crate::math::{Vec3, max, min};
 use crate::solver::Planes;
 
@@ -73,13 +73,13 @@ impl Solver<'_, '_> {
     fn solve(&mut self, first: Overlap) -> Option<Vec3> {
         let (start, Probe { up, skin, noise, .. }) = (self.start, &*self.probe);
         let (up, skin, noise) = (*up, *skin, *noise);
-        // Where the skin is only worn, a lift restores it with no creep down a slope.
+        // Where the skin is only worn, a lift restores it with no creep down a slope. A wall that as
+        // short a lift clears is the hidden side of a floor tile.
+        let is_floor = first.depth <= skin && self.probe.is_walkable(first.normal);
+        let is_wall = first.normal.dot(up).abs() < UPRIGHT && first.depth < self.probe.girth;
         let lifted = start + up * (skin + first.depth);
-        if first.depth <= skin
-            && self.probe.is_walkable(first.normal)
-            && self.deepest_at(lifted).is_none()
-        {
-            self.pushes.push(first);
+        if (is_floor || is_wall) && self.deepest_at(lifted).is_none() {
+            self.pushes.extend(is_floor.then_some(first));
             return Some(lifted);
         }
         let (mut at, mut overlap) = (start, first);

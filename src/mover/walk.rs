@@ -99,6 +99,21 @@ impl<'a> Walk<'a> {
         recovery.pushes.iter().for_each(|push| self.record(push.hit));
     }
 
+    /// Moves the body as something else would, with no regard for up: no steps, and no landing.
+    pub(super) fn shift(&mut self, mut motion: Vec3) {
+        let mut planes = Planes::default();
+        for _ in 0..MAX_CASTS {
+            let leg = planes.deflect(motion);
+            let Some(stop) = self.probe.cast(self.at, leg) else {
+                self.at += leg;
+                break;
+            };
+            (self.at, motion) = (self.at + leg * stop.share, motion * (1.0 - stop.share));
+            planes.add(stop.normal, 0.0);
+            self.record(stop.hit);
+        }
+    }
+
     /// Makes the motion. `known` is the normal of the ground, if the body is known to be on it.
     pub(super) fn travel(
         &mut self,

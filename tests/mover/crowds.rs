@@ -60,10 +60,10 @@ impl<'a> Crowd<'a> {
 
 #[test]
 fn overlapping_characters_part_at_a_limited_speed() -> Result<(), Error> {
-    let spawns: [&[[f32; 2]]; 3] = [&[[0.0; 2], [0.5, 0.1]], &[[0.0; 2]; 2], &[[0.0; 2]; 5]];
+    let spawns: [&[[f32; 2]]; 3] = [&[[0.0; 2], [0.5, 0.1]], &[[0.0; 2]; 2], &[[0.0; 2]; 7]];
     for (places, is_simultaneous) in spawns.into_iter().flat_map(|it| [(it, false), (it, true)]) {
         each_hero(|hero| {
-            let (frames, most) = (hero.frames(1.5), 1.8 * hero.dt + 1e-3);
+            let (frames, most) = (hero.frames(3.0), 1.8 * hero.dt + 2.0 * SKIN);
             let mut crowd = Crowd::new(hero, places, is_simultaneous)?;
             for _ in 0..frames {
                 let longest = crowd.step(|_| 0.0)?;
@@ -137,7 +137,7 @@ fn a_piston_pushes_a_queue_along() -> Result<(), Error> {
         for frame in 1..=frames {
             crowd.hero.place(piston, [frame as f32 * dt - 1.0, 2.0, 0.0], 0.0)?;
             crowd.step(|_| 0.0)?;
-            assert!(crowd.deepest() < 3.0 * dt + SKIN, "{}: {}", crowd.hero.name, crowd.deepest());
+            assert!(crowd.deepest() < 6.0 * dt + SKIN, "{}: {}", crowd.hero.name, crowd.deepest());
         }
         Ok(())
     })
@@ -155,11 +155,56 @@ fn a_piston_crushes_it_against_a_statue_of_its_own_build() -> Result<(), Error> 
         }
         hero.stand_at([0.0; 3])?;
         let mut is_crushed = false;
-        for frame in 1..=hero.frames(0.3) {
+        for frame in 1..=hero.frames(0.7) {
             hero.place(piston, [frame as f32 * hero.dt - 1.0, 2.0, 0.0], 0.0)?;
             is_crushed = hero.advance()?.crushed;
         }
-        hero.expect("should be crushed", is_crushed && hero.foot().x < 0.13);
+        hero.expect("should be crushed", is_crushed && hero.foot().x < 0.46);
         Ok(())
     })
+}
+
+#[test]
+fn one_that_does_not_stop_pushes_at_its_own_speed() -> Result<(), Error> {
+    for speed in [1.0, 5.0] {
+        each_hero(|hero| {
+            hero.floor()?;
+            let shape = hero.walker.geometry().clone();
+            let other = hero.add(shape, [-0.85, HALF_HEIGHT, 0.0])?;
+            hero.stand_at([0.0; 3])?;
+            for side in [-1.0, 1.0] {
+                hero.plane([0.0, 0.0, side], [0.0, 0.0, -side * (RADIUS + 0.02)])?;
+            }
+            let mut x = -0.85;
+            for _ in 0..hero.frames(0.6) {
+                x += speed * hero.dt;
+                hero.place(other, [x, HALF_HEIGHT, 0.0], 0.0)?;
+                assert!(!hero.advance()?.crushed, "{}", hero.name);
+            }
+            hero.expect_foot([x + 2.0 * RADIUS, SKIN, 0.0], 0.03);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_room_that_is_too_full_comes_to_rest() -> Result<(), Error> {
+    let places = [[-1.0, 0.0], [-0.7, 0.0], [0.1, 0.0], [0.95, 0.0]];
+    for is_simultaneous in [false, true] {
+        each_hero(|hero| {
+            for side in [-1.0, 1.0] {
+                hero.plane([0.0, 0.0, side], [0.0, 0.0, -side * (RADIUS + SKIN)])?;
+                hero.plane([side, 0.0, 0.0], [-side * 1.45, 0.0, 0.0])?;
+            }
+            let frames = hero.frames(0.5);
+            let mut crowd = Crowd::new(hero, &places, is_simultaneous)?;
+            (0..4 * frames).try_for_each(|_| crowd.step(|_| 0.0).map(drop))?;
+            let path = (0..frames).map(|_| crowd.step(|_| 0.0)).sum::<Result<f32, _>>()?;
+            let (name, deepest) = (&crowd.hero.name, crowd.deepest());
+            assert!(path < SKIN && deepest < 0.12, "{name}: moved {path}, {deepest} deep");
+            Ok(())
+        })?;
+    }
+    Ok(())
 }

@@ -183,8 +183,7 @@ fn a_teleport_ends_the_ride_and_a_shift_of_everything_does_not() -> Result<(), E
 
 #[test]
 fn pistons_push_it_until_it_is_crushed() -> Result<(), Error> {
-    // The last has the hero's own build.
-    let pistons = [[0.1, 3.0, 4.0], [1.0, 1.0, 1.0], [0.8, 1.8, 0.8]];
+    let pistons = [[0.1, 3.0, 4.0], [1.0, 1.0, 1.0], [2.0, 2.0, 2.0]];
     for (size, speed) in pistons.into_iter().flat_map(|size| [(size, 1.0), (size, 6.0)]) {
         each_hero(|hero| {
             hero.floor()?;
@@ -193,23 +192,16 @@ fn pistons_push_it_until_it_is_crushed() -> Result<(), Error> {
             let piston = hero.add(Cuboid::new(size)?, at(-0.5))?;
             hero.stand_at([0.0; 3])?;
             let (mut face, mut contacts, mut reports) = (-0.5, 0, 0);
-            while face < 0.65 {
-                face += speed * hero.dt;
+            while face < 0.61 {
+                face = f32::min(face + speed * hero.dt, 0.64);
                 hero.place(piston, at(face), 0.0)?;
-                let step = hero.advance()?;
+                let step = hero.run([0.0; 2])?;
                 contacts += usize::from(face > -RADIUS);
                 reports += usize::from(step.hits().iter().any(|hit| hit.id == piston));
                 let what = format!("{size:?} at {face}, {speed}: {step:?}");
-                hero.expect(&what, hero.foot().x < 1.0 && hero.foot().y < 2.0 * SKIN);
-                // A round body may slip out past a narrow piston.
-                let has_slipped =
-                    face > 0.6 && (RADIUS..2.0 * RADIUS).contains(&hero.foot().z.abs());
-                hero.expect(&what, has_slipped || hero.foot().z.abs() < SKIN);
-                if contacts > 2 && face < 0.59 {
-                    let gap = hero.foot().x - RADIUS - face;
-                    hero.expect(&what, !step.crushed && (0.0..2.0 * SKIN).contains(&gap));
-                }
-                hero.expect(&what, step.crushed || has_slipped || face < 0.61);
+                hero.expect(&what, (face - 0.6).abs() < 0.01 || step.crushed == (face > 0.6));
+                let slack = if step.crushed { speed * hero.dt } else { 0.0 } + 2.0 * SKIN;
+                hero.expect_foot([(face + RADIUS).clamp(0.0, 1.0), SKIN, 0.0], slack);
             }
             hero.expect("should be told", 3 * reports > contacts);
             Ok(())

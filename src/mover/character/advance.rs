@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::crowd::{Crowd, nearest_peer};
+use super::crowd::Crowd;
 use super::ride::{Anchor, Ride};
 use super::step::{CharacterHit, CharacterHits, unblocked};
 use super::{Character, CharacterStep, Footing, Memory};
@@ -37,17 +37,16 @@ impl Character {
         ride.iter().for_each(|ride| ride.carry(&mut walk, last.crushed));
         let carried = walk.at;
 
-        let crowd = Crowd { last: last.neighbour, slack: carried.length() + walk.probe.noise };
+        let speed = self.parting_speed.map_or(walk.probe.extents.height, f64::from);
+        let slack = carried.length() + walk.probe.noise;
+        let crowd = Crowd { last: last.neighbour, slack, limit: speed * time };
         let is_hard = |probe: &Probe<'_>, overlap: &Overlap| crowd.is_hard(probe, overlap);
         let mut overlaps = walk.probe.overlaps(carried);
-        let peer = nearest_peer(&walk.probe, &overlaps);
         walk.make_room(&overlaps, &is_hard);
-        let pushed = walk.at;
-        if pushed != carried {
+        if walk.at != carried {
             overlaps = walk.probe.overlaps(walk.at);
         }
-        let speed = self.parting_speed.map_or(walk.probe.extents.height, f64::from);
-        let parting = crowd.part(&mut walk, &mut overlaps, speed * time);
+        let parted = crowd.part(&mut walk, overlaps);
 
         let (heading, rising) = split(up, velocity);
         let (mut level, mut rise) = (heading * time, rising * time);
@@ -71,7 +70,7 @@ impl Character {
             climb = min(climb, below);
             walk.climb = if below > 0.0 { slope * (climb / below) } else { Vec3::ZERO };
         }
-        walk.travel(walk.fences.deflect(level) + parting, rise, known, &is_hard);
+        walk.travel(level, rise, known, &is_hard);
 
         if rising > 0.0
             && let Some(ground) = walk.ground.take()
@@ -90,7 +89,9 @@ impl Character {
         };
         let Walk { probe, at, ground, crushed, hits, .. } = &walk;
         let anchor = ground.and_then(|ground| Anchor::new(probe, &ground, *at, ground_velocity));
-        let neighbour = peer.map(|peer| crowd.remember(probe, &peer, *at - pushed));
+        // A peer that crushes is not parted from, and must be known again in the next step.
+        let neighbour =
+            parted.map(|parted| parted.left(*at)).or(last.neighbour.filter(|_| *crushed));
         let climb = if ground.is_some() { 0.0 } else { climb as f32 };
         self.memory = Memory { footing, crushed: *crushed, anchor, neighbour, climb };
 

@@ -1,13 +1,14 @@
 //! Parting from other characters, softly.
 //!
 //! A scene does not say which of its objects are characters, so a peer is any convex object of
-//! about the body's build. An overlap with one is undone at a limited speed, and is never made
-//! deeper, which is what keeps a crowd still. A peer that keeps coming pushes as a door does.
+//! about the body's build. Overlaps with peers even out and vanish at a limited speed, and a walk
+//! never makes one deeper, which is what keeps a crowd still. A peer that comes on faster than that
+//! speed pushes at its own.
 
 use crate::math::{Vec3, max, min};
 use crate::mover::SlideHit;
 use crate::mover::extents::Extents;
-use crate::mover::probe::{Overlap, Probe};
+use crate::mover::probe::{Overlap, Overlaps, Probe, WORN};
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
 use crate::shape::Capsule;
@@ -16,12 +17,10 @@ use crate::shape::Capsule;
 const SIZE_RATIO: f64 = 3.0;
 /// The same for the ratio of its height to each of its widths.
 const BUILD_RATIO: f64 = 1.6;
-/// An overlap of less than this share of the girth comes from a move, and not from a spawn.
-const SHALLOW: f64 = 0.5;
+/// A body stands on a peer that it has sunk into by less than this share of its girth.
+const SUNK: f64 = 0.5;
 /// Two bodies are side by side if the normal between them rises or falls by less than this.
 const SIDE_BY_SIDE: f64 = 0.05;
-/// Only so many of the deepest overlaps steer the body.
-const MAX_FENCES: usize = 5;
 /// Successive multiples of this angle spread evenly round a circle.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
@@ -36,6 +35,8 @@ pub(super) struct Crowd {
     pub(super) last: Option<Neighbour>,
     /// How much an overlap may have grown though the peer did not push.
     pub(super) slack: f64,
+    /// How far the parting speed takes the body in this step.
+    pub(super) limit: f64,
 }
 
 fn is_peer(probe: &Probe<'_>, id: ObjectId) -> bool {
@@ -52,61 +53,81 @@ fn is_peer(probe: &Probe<'_>, id: ObjectId) -> bool {
             || builds.iter().all(|(a, b)| alike(a * other.height, b * own.height, BUILD_RATIO)))
 }
 
-/// The peer that is overlapped most.
-pub(super) fn nearest_peer(probe: &Probe<'_>, overlaps: &[Overlap]) -> Option<Overlap> {
-    let peers = overlaps.iter().filter(|overlap| is_peer(probe, overlap.hit.id));
-    peers.max_by(|a, b| a.depth.total_cmp(&b.depth)).copied()
-}
-
 impl Crowd {
-    /// How much further a peer has come in since the last step.
-    fn growth(&self, overlap: &Overlap) -> f64 {
-        let last = self.last.filter(|last| last.id == overlap.hit.id);
-        last.map_or(0.0, |last| max(overlap.depth - f64::from(last.depth) - self.slack, 0.0))
+    fn last_depth(&self, overlap: &Overlap) -> Option<f64> {
+        self.last.filter(|last| last.id == overlap.hit.id).map(|last| last.depth.into())
     }
 
     /// Whether an overlap is to be undone at once.
     pub(super) fn is_hard(&self, probe: &Probe<'_>, overlap: &Overlap) -> bool {
-        let shallow = SHALLOW * probe.girth;
         // A fence would not hold the body up on a peer's head or shoulder, nor down below it.
-        let is_stacked = probe.is_walkable(overlap.normal) && overlap.depth < shallow
+        let is_stacked = probe.is_walkable(overlap.normal) && overlap.depth < SUNK * probe.girth
             || overlap.normal.dot(probe.up).abs() > SIDE_BY_SIDE && overlap.depth < probe.skin;
-        let is_pushed = self.growth(overlap) > 0.0
-            && self.last.is_some_and(|last| f64::from(last.depth) < shallow);
-        is_stacked || is_pushed || !is_peer(probe, overlap.hit.id)
+        // Parting never takes an overlap this deep, so this is a piston or a statue after all.
+        let is_crushing = overlap.depth >= probe.girth
+            && self.last_depth(overlap).is_some_and(|depth| depth < probe.girth);
+        is_stacked || is_crushing || !is_peer(probe, overlap.hit.id)
     }
 
-    /// What to keep of an overlap, after the body has `walked` by itself. Being pushed into a peer
-    /// is left out, so that it shows as growth unless the peer gives way.
-    pub(super) fn remember(&self, probe: &Probe<'_>, peer: &Overlap, walked: Vec3) -> Neighbour {
-        let left = peer.depth - walked.dot(peer.normal);
-        // A hard peer stays so for as long as it is touched.
-        let depth = if self.is_hard(probe, peer) { -probe.girth } else { left };
-        Neighbour { id: peer.hit.id, depth: depth as f32 }
-    }
-
-    /// Turns the soft overlaps from obstacles into fences, and gives the level move that parts the
-    /// body from them, of at most `limit`.
-    pub(super) fn part(&self, walk: &mut Walk<'_>, overlaps: &mut [Overlap], limit: f64) -> Vec3 {
-        overlaps.sort_by(|a, b| b.depth.total_cmp(&a.depth));
-        let (mut parting, mut shove) = (Vec3::ZERO, Vec3::ZERO);
-        for overlap in overlaps {
-            if self.is_hard(&walk.probe, overlap) {
-                continue;
-            }
-            if walk.probe.passed.len() < MAX_FENCES {
-                let away = away_from(&walk.probe, overlap, walk.at);
-                away.iter().for_each(|away| walk.fences.add(*away, 0.0));
-                let away = away.unwrap_or_else(|| own_way(&walk.probe));
-                walk.record(SlideHit { normal: away.to_vector(), ..overlap.hit });
-                // The peer is expected to go the other half.
-                parting += away * ((overlap.depth + walk.probe.skin) / 2.0);
-                shove += away * self.growth(overlap);
+    /// Moves the body out of the peers among `overlaps`, and fences off those that it is still in.
+    /// Gives the deepest of them.
+    pub(super) fn part(&self, walk: &mut Walk<'_>, mut overlaps: Overlaps) -> Option<Parted> {
+        overlaps.retain(|overlap| !self.is_hard(&walk.probe, overlap));
+        let before = *overlaps.iter().max_by(|a, b| a.depth.total_cmp(&b.depth))?;
+        let parting = self.parting(walk, &overlaps);
+        if parting.length() > walk.probe.noise {
+            // It may enter other peers, which pass the pressure on to the edge of the crowd.
+            let mut ahead = walk.probe.overlaps(walk.at + parting);
+            ahead.retain(|overlap| !self.is_hard(&walk.probe, overlap));
+            walk.probe.passed.extend(overlaps.iter().chain(&ahead).map(|overlap| overlap.hit.id));
+            walk.shift(parting);
+            walk.probe.passed.clear();
+            overlaps = walk.probe.overlaps(walk.at);
+            overlaps.retain(|overlap| !self.is_hard(&walk.probe, overlap));
+        }
+        // Fences past their capacity push out the first, so the deepest come last.
+        overlaps.sort_by(|a, b| a.depth.total_cmp(&b.depth));
+        for overlap in &overlaps {
+            if let Some(away) = away_from(&walk.probe, overlap, walk.at) {
+                walk.fences.add(away, 0.0);
             }
             walk.probe.passed.push(overlap.hit.id);
         }
-        let parting = walk.fences.deflect(parting);
-        parting.unit().map_or(Vec3::ZERO, |way| way * min(parting.length(), limit)) + shove
+        let cleared = Overlap { depth: -WORN * walk.probe.skin, ..before };
+        Some(Parted { overlap: overlaps.last().copied().unwrap_or(cleared), at: walk.at })
+    }
+
+    /// The level move that evens out these overlaps, each peer being expected to make its share.
+    fn parting(&self, walk: &mut Walk<'_>, overlaps: &[Overlap]) -> Vec3 {
+        let (mut parting, mut limit) = (Vec3::ZERO, self.limit);
+        for overlap in overlaps {
+            let probe = &walk.probe;
+            let away = away_from(probe, overlap, walk.at).unwrap_or_else(|| own_way(probe));
+            let growth = self.last_depth(overlap).map_or(0.0, |last| overlap.depth - last);
+            let growth = max(growth - self.slack, 0.0);
+            // Within a crowd, passing on another's parting would send waves to and fro for ever.
+            let is_fast = growth > self.limit;
+            let shove = if is_fast || overlaps.len() == 1 { growth } else { 0.0 };
+            let share = (overlap.depth - shove + probe.skin) / (overlaps.len() + 1) as f64;
+            parting += away * (shove + share);
+            limit += if is_fast { growth } else { 0.0 };
+            walk.record(SlideHit { normal: away.to_vector(), ..overlap.hit });
+        }
+        parting.unit().map_or(Vec3::ZERO, |way| way * min(parting.length(), limit))
+    }
+}
+
+/// The deepest overlap with a peer, and where the body was then.
+pub(super) struct Parted {
+    overlap: Overlap,
+    at: Vec3,
+}
+
+impl Parted {
+    /// What is left of it `at` the end of the step, or a little more.
+    pub(super) fn left(&self, at: Vec3) -> Neighbour {
+        let depth = self.overlap.depth - (at - self.at).dot(self.overlap.normal);
+        Neighbour { id: self.overlap.hit.id, depth: depth as f32 }
     }
 }
 

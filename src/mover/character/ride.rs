@@ -6,13 +6,10 @@ use crate::mover::probe::Probe;
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
 use crate::shape::Form;
-use crate::solver::Planes;
 
 /// Ground whose move differs by more than this many of the body's sizes from what its velocity
 /// foretold was teleported.
 const TELEPORT: f64 = 2.0;
-/// The most casts in one ride.
-const MAX_CASTS: usize = 8;
 
 /// The ground that a step ended on, as it was then.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,17 +105,7 @@ impl Ride {
         if !was_crushed && self.translation.length() > walk.probe.skin {
             self.pass_fellow_riders(walk);
         }
-        let (mut planes, mut left) = (Planes::default(), self.translation);
-        for _ in 0..MAX_CASTS {
-            let leg = planes.deflect(left);
-            let Some(stop) = walk.probe.cast(walk.at, leg) else {
-                walk.at += leg;
-                break;
-            };
-            (walk.at, left) = (walk.at + leg * stop.share, left * (1.0 - stop.share));
-            planes.add(stop.normal, 0.0);
-            walk.record(stop.hit);
-        }
+        walk.shift(self.translation);
         walk.probe.passed.clear();
     }
 
