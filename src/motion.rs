@@ -16,6 +16,8 @@ pub struct Motion {
     /// The axis times the angle.
     pub(crate) turn: Vec3,
     pub(crate) blocking_only: bool,
+    /// Asks a sweep in a line for as fine a normal as `blocking_only` does, without its other work.
+    pub(crate) fine_normal: bool,
 }
 
 impl Motion {

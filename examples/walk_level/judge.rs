@@ -32,7 +32,8 @@ pub struct Judge {
     broken: Option<&'static str>,
     /// The steps in a row that have asked for no move along the ground.
     idle: usize,
-    has_jumped: bool,
+    /// For how long the walker has kept its height in the air, though it was to fall.
+    held: f64,
     /// The last few places, since the walker was in the air.
     trail: VecDeque<Vector>,
 }
@@ -76,13 +77,11 @@ impl Judge {
     /// The rules that hold wherever the walker is.
     fn judge_reach(&mut self, &Move { from, to, velocity, time, step, .. }: &Move<'_>) {
         let (motion, moved) = (velocity * time, to - from);
-        self.has_jumped = (self.has_jumped || motion.y > 0.0) && step.footing != Footing::Ground;
+        let is_held = step.footing != Footing::Ground && moved.y.abs() < -0.02 * motion.y;
+        // A jump that runs up a slope rises with it, and so keeps its height for a moment.
+        self.held = if is_held { self.held + time } else { 0.0 };
         if step.footing != Footing::Ground {
-            if motion.y < -0.01 {
-                // A jump that runs up a slope rises with it.
-                let climb = if self.has_jumped { 1.01 * moved.xz().norm() } else { 0.0 };
-                self.check("hung in the air", moved.y < 0.1 * motion.y + climb);
-            }
+            self.check("hung in the air", self.held < 0.09);
             let most = motion.y.max(0.0) + 1.01 * moved.xz().norm() + 2.0 * SKIN;
             self.check("rose past its jump", moved.y <= most);
             return self.forget();

@@ -12,7 +12,7 @@ use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max};
 use crate::motion::Motion;
 use crate::object::Object;
-use crate::query::{RayHit, Wanted};
+use crate::query::{RayHit, Start, Wanted};
 use crate::ray::Ray;
 use crate::scene::{ObjectId, View};
 use crate::shape::Instance;
@@ -29,6 +29,8 @@ pub(super) const WORN: f64 = 0.4;
 const STEP: f64 = 0.25;
 /// A ramp built at the slope limit is within this many radians of it.
 const SLOPE_SLACK: f64 = 2e-3;
+/// A motion that closes on a surface by less than this slope may only graze it.
+const GRAZING: f64 = 0.02;
 /// A surface whose normal rises less than this is upright, and carries nothing.
 pub(super) const UPRIGHT: f64 = 0.02;
 
@@ -179,10 +181,18 @@ impl<'a> Probe<'a> {
     pub(super) fn cast(&mut self, from: Vec3, motion: Vec3) -> Option<Stop> {
         let (direction, length) = (motion.unit()?, motion.length());
         let path = length + self.girth;
-        let sweep = Motion { translation: direction * path, ..Motion::default() }.blocking_only();
+        let sweep =
+            Motion { translation: direction * path, fine_normal: true, ..Motion::default() };
         self.object.instance.placement.position = (self.origin + from).to_f32();
         let sees = |id, slot| self.sees(id, slot);
-        let (id, hit) = self.view.filtered(&sees).sweep_hit(&self.object, &sweep, Wanted::First)?;
+        let first_hit = |sweep: &Motion| {
+            self.view.filtered(&sees).sweep_hit(&self.object, sweep, Wanted::First)
+        };
+        let (mut id, mut hit) = first_hit(&sweep)?;
+        // Telling a block from a graze doubles the cost, and the skin makes it a rare question.
+        if hit.start != Start::Apart || -direction.dot(hit.normal.into()) < GRAZING {
+            (id, hit) = first_hit(&sweep.blocking_only())?;
+        }
         let normal = Vec3::from(hit.normal).unit_or_up();
         let touch = f64::from(hit.t) * path * (1.0 - F32_ROUNDING);
         let closing = max(-normal.dot(direction), 1e-9);

@@ -74,12 +74,11 @@ impl Solver<'_, '_> {
         let (start, Probe { up, skin, noise, .. }) = (self.start, &*self.probe);
         let (up, skin, noise) = (*up, *skin, *noise);
         // Where the skin is only worn, a lift restores it with no creep down a slope. A wall that as
-        // short a lift clears is the hidden side of a floor tile.
-        let is_floor = first.depth <= skin && self.probe.is_walkable(first.normal);
+        // short a lift clears is an internal edge of the floor. Either way the normal may be that
+        // of such an edge, so the floor is left for the walk to report.
         let is_wall = first.normal.dot(up).abs() < UPRIGHT && first.depth < self.probe.girth;
         let lifted = start + up * (skin + first.depth);
-        if (is_floor || is_wall) && self.deepest_at(lifted).is_none() {
-            self.pushes.extend(is_floor.then_some(first));
+        if (first.depth <= skin || is_wall) && self.deepest_at(lifted).is_none() {
             return Some(lifted);
         }
         let (mut at, mut overlap) = (start, first);

@@ -121,8 +121,12 @@ impl<'a> Joined<'a> {
         self.motions[0].translation - self.motions[1].translation
     }
 
+    fn is_fine(&self) -> bool {
+        self.blocking_only || self.motions[0].fine_normal
+    }
+
     fn disagree(&self, first: Vec3, second: Vec3) -> bool {
-        let angle = if self.blocking_only { DISAGREEMENT } else { ROUGH_DISAGREEMENT };
+        let angle = if self.is_fine() { DISAGREEMENT } else { ROUGH_DISAGREEMENT };
         (first - second).length_squared() > angle * angle
     }
 
@@ -206,7 +210,7 @@ impl<'a> Joined<'a> {
 
     /// The time that a point at `speed` takes to cross the error of a hit.
     fn window(&self, pair: &Pair<'_>, speed: f64) -> f64 {
-        let error = pair.sweep_error(self.blocking_only) * pair.size + 2.0 * pair.tolerance;
+        let error = pair.sweep_error(self.is_fine()) * pair.size + 2.0 * pair.tolerance;
         if speed > 0.0 { error / speed } else { 0.0 }
     }
 

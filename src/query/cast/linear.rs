@@ -59,11 +59,12 @@ impl<'a> Linear<'a> {
         } else {
             max(pair.instances[0].size, pair.instances[1].size).into()
         };
+        let is_fine = motions[0].blocking_only | motions[1].blocking_only | motions[0].fine_normal;
         let travel = Travel {
             motion: motions[0].translation - motions[1].translation,
             limit: 1.0,
             tolerance: pair.tolerance,
-            max_error: pair.sweep_error(motions[0].blocking_only | motions[1].blocking_only),
+            max_error: pair.sweep_error(is_fine),
             size,
         };
         Self { pair, travel, carried: motions[1].translation }
