@@ -1,6 +1,6 @@
 //! Depenetration: gets a body clear of whatever it starts in or too near.
 
-use super::probe::{Overlap, Overlaps, Probe, UPRIGHT, WORN};
+use super::probe::{Overlap, Overlaps, Probe, WORN};
 use crate::math::{Vec3, max, min};
 use crate::solver::Planes;
 
@@ -76,7 +76,7 @@ impl Solver<'_, '_> {
         // Where the skin is only worn, a lift restores it with no creep down a slope. A wall that as
         // short a lift clears is an internal edge of the floor. Either way the normal may be that
         // of such an edge, so the floor is left for the walk to report.
-        let is_wall = first.normal.dot(up).abs() < UPRIGHT && first.depth < self.probe.girth;
+        let is_wall = !self.probe.is_walkable(first.normal) && first.depth < self.probe.girth;
         let lifted = start + up * (skin + first.depth);
         if (first.depth <= skin || is_wall) && self.deepest_at(lifted).is_none() {
             return Some(lifted);

@@ -41,7 +41,11 @@ impl v2::Character {
             ground: memory.anchor.map(v2::Ground::of),
             sliding: memory.footing == Footing::Steep,
             crushed: memory.crushed,
-            neighbour: memory.neighbour.map(|Neighbour { id, depth }| v2::Neighbour { id, depth }),
+            neighbour: memory.neighbour.map(|Neighbour { id, depth, was_shallow }| v2::Neighbour {
+                id,
+                depth,
+                was_shallow,
+            }),
             climb: memory.climb,
         }
     }
@@ -57,8 +61,12 @@ impl v2::Character {
         if let Some(speed) = self.parting_speed {
             character = character.with_parting_speed(speed)?;
         }
-        let neighbour = self.neighbour.map(|v2::Neighbour { id, depth }| {
-            limits::finite("the neighbour's depth", depth).map(|depth| Neighbour { id, depth })
+        let neighbour = self.neighbour.map(|v2::Neighbour { id, depth, was_shallow }| {
+            limits::finite("the neighbour's depth", depth).map(|depth| Neighbour {
+                id,
+                depth,
+                was_shallow,
+            })
         });
         character.memory = Memory {
             footing: match (&self.ground, self.sliding) {

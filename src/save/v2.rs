@@ -72,6 +72,7 @@ described! {
     pub(super) struct Neighbour {
         pub(super) id: ObjectId,
         pub(super) depth: f32,
+        pub(super) was_shallow: bool,
     }
 
     pub(super) struct ContactOptions {

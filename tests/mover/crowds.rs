@@ -155,11 +155,11 @@ fn a_piston_crushes_it_against_a_statue_of_its_own_build() -> Result<(), Error> 
         }
         hero.stand_at([0.0; 3])?;
         let mut is_crushed = false;
-        for frame in 1..=hero.frames(0.7) {
+        for frame in 1..=hero.frames(0.55) {
             hero.place(piston, [frame as f32 * hero.dt - 1.0, 2.0, 0.0], 0.0)?;
             is_crushed = hero.advance()?.crushed;
         }
-        hero.expect("should be crushed", is_crushed && hero.foot().x < 0.46);
+        hero.expect("should be crushed", is_crushed && hero.foot().x < 0.36);
         Ok(())
     })
 }
@@ -200,9 +200,11 @@ fn a_room_that_is_too_full_comes_to_rest() -> Result<(), Error> {
             let frames = hero.frames(0.5);
             let mut crowd = Crowd::new(hero, &places, is_simultaneous)?;
             (0..4 * frames).try_for_each(|_| crowd.step(|_| 0.0).map(drop))?;
-            let path = (0..frames).map(|_| crowd.step(|_| 0.0)).sum::<Result<f32, _>>()?;
-            let (name, deepest) = (&crowd.hero.name, crowd.deepest());
-            assert!(path < SKIN && deepest < 0.12, "{name}: moved {path}, {deepest} deep");
+            for _ in 0..frames {
+                let moved = crowd.step(|_| 0.0)?;
+                assert!(moved < SKIN / 8.0, "{}: moved {moved}", crowd.hero.name);
+            }
+            assert!(crowd.deepest() < 0.12, "{}: {} deep", crowd.hero.name, crowd.deepest());
             Ok(())
         })?;
     }

@@ -19,6 +19,11 @@ const SIZE_RATIO: f64 = 3.0;
 const BUILD_RATIO: f64 = 1.6;
 /// A body stands on a peer that it has sunk into by less than this share of its girth.
 const SUNK: f64 = 0.5;
+/// An overlap that grows from the first of these shares of the girth to the second is a crush.
+/// Parting does not do that, so the peer is a piston or a statue after all.
+const CRUSH: [f64; 2] = [0.25, 0.75];
+/// A parting of less than this share of the skin is not made, so that it comes to an end.
+const LEAST_PARTING: f64 = 0.1;
 /// Two bodies are side by side if the normal between them rises or falls by less than this.
 const SIDE_BY_SIDE: f64 = 0.05;
 /// Successive multiples of this angle spread evenly round a circle.
@@ -29,6 +34,8 @@ const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 pub(crate) struct Neighbour {
     pub(crate) id: ObjectId,
     pub(crate) depth: f32,
+    /// The overlap has been shallow, so it did not come from a spawn.
+    pub(crate) was_shallow: bool,
 }
 
 pub(super) struct Crowd {
@@ -54,8 +61,8 @@ fn is_peer(probe: &Probe<'_>, id: ObjectId) -> bool {
 }
 
 impl Crowd {
-    fn last_depth(&self, overlap: &Overlap) -> Option<f64> {
-        self.last.filter(|last| last.id == overlap.hit.id).map(|last| last.depth.into())
+    fn last_with(&self, overlap: &Overlap) -> Option<Neighbour> {
+        self.last.filter(|last| last.id == overlap.hit.id)
     }
 
     /// Whether an overlap is to be undone at once.
@@ -63,9 +70,8 @@ impl Crowd {
         // A fence would not hold the body up on a peer's head or shoulder, nor down below it.
         let is_stacked = probe.is_walkable(overlap.normal) && overlap.depth < SUNK * probe.girth
             || overlap.normal.dot(probe.up).abs() > SIDE_BY_SIDE && overlap.depth < probe.skin;
-        // Parting never takes an overlap this deep, so this is a piston or a statue after all.
-        let is_crushing = overlap.depth >= probe.girth
-            && self.last_depth(overlap).is_some_and(|depth| depth < probe.girth);
+        let is_crushing = overlap.depth >= CRUSH[1] * probe.girth
+            && self.last_with(overlap).is_some_and(|last| last.was_shallow);
         is_stacked || is_crushing || !is_peer(probe, overlap.hit.id)
     }
 
@@ -75,7 +81,7 @@ impl Crowd {
         overlaps.retain(|overlap| !self.is_hard(&walk.probe, overlap));
         let before = *overlaps.iter().max_by(|a, b| a.depth.total_cmp(&b.depth))?;
         let parting = self.parting(walk, &overlaps);
-        if parting.length() > walk.probe.noise {
+        if parting != Vec3::ZERO {
             // It may enter other peers, which pass the pressure on to the edge of the crowd.
             let mut ahead = walk.probe.overlaps(walk.at + parting);
             ahead.retain(|overlap| !self.is_hard(&walk.probe, overlap));
@@ -94,7 +100,10 @@ impl Crowd {
             walk.probe.passed.push(overlap.hit.id);
         }
         let cleared = Overlap { depth: -WORN * walk.probe.skin, ..before };
-        Some(Parted { overlap: overlaps.last().copied().unwrap_or(cleared), at: walk.at })
+        let overlap = overlaps.last().copied().unwrap_or(cleared);
+        let was_shallow = overlap.depth < CRUSH[0] * walk.probe.girth
+            || self.last_with(&overlap).is_some_and(|last| last.was_shallow);
+        Some(Parted { overlap, at: walk.at, was_shallow })
     }
 
     /// The level move that evens out these overlaps, each peer being expected to make its share.
@@ -103,17 +112,19 @@ impl Crowd {
         for overlap in overlaps {
             let probe = &walk.probe;
             let away = away_from(probe, overlap, walk.at).unwrap_or_else(|| own_way(probe));
-            let growth = self.last_depth(overlap).map_or(0.0, |last| overlap.depth - last);
-            let growth = max(growth - self.slack, 0.0);
+            let last = self.last_with(overlap).map_or(overlap.depth, |last| last.depth.into());
+            let growth = max(overlap.depth - last - self.slack, 0.0);
             // Within a crowd, passing on another's parting would send waves to and fro for ever.
             let is_fast = growth > self.limit;
             let shove = if is_fast || overlaps.len() == 1 { growth } else { 0.0 };
-            let share = (overlap.depth - shove + probe.skin) / (overlaps.len() + 1) as f64;
+            // It fades to nothing just where the overlap ends, or a body between two would shake.
+            let share = (overlap.depth - shove + WORN * probe.skin) / (overlaps.len() + 1) as f64;
             parting += away * (shove + share);
             limit += if is_fast { growth } else { 0.0 };
             walk.record(SlideHit { normal: away.to_vector(), ..overlap.hit });
         }
-        parting.unit().map_or(Vec3::ZERO, |way| way * min(parting.length(), limit))
+        let (length, least) = (parting.length(), LEAST_PARTING * walk.probe.skin);
+        if length > least { parting * min(limit / length, 1.0) } else { Vec3::ZERO }
     }
 }
 
@@ -121,13 +132,14 @@ impl Crowd {
 pub(super) struct Parted {
     overlap: Overlap,
     at: Vec3,
+    was_shallow: bool,
 }
 
 impl Parted {
     /// What is left of it `at` the end of the step, or a little more.
     pub(super) fn left(&self, at: Vec3) -> Neighbour {
         let depth = self.overlap.depth - (at - self.at).dot(self.overlap.normal);
-        Neighbour { id: self.overlap.hit.id, depth: depth as f32 }
+        Neighbour { id: self.overlap.hit.id, depth: depth as f32, was_shallow: self.was_shallow }
     }
 }
 
