@@ -66,7 +66,12 @@ pub(super) fn clip(
     let (swapped, slack) = (counts[1] <= 2, ON_FACE * span + tolerance);
     let (subject, window) = if swapped { (second, first) } else { (first, second) };
     let mut clipping = Clipping { subject, window, normal, slack, swapped, found };
-    if counts[0] <= 4 && counts[1] <= 4 {
+    if clipping.is_well_inside() {
+        subject
+            .corners
+            .iter()
+            .for_each(|corner| clipping.add(corner.point, [corner_name(corner.id), 0], false));
+    } else if counts[0] <= 4 && counts[1] <= 4 {
         clipping.run::<1>()
     } else {
         clipping.run::<{ MAX_CORNERS / 4 }>()
@@ -84,6 +89,20 @@ struct Clipping<'a> {
 }
 
 impl Clipping<'_> {
+    /// Whether the window is so much wider that a ball around the subject is seen through it whole.
+    #[inline]
+    fn is_well_inside(&self) -> bool {
+        let (rim, span, up) =
+            (&self.window.corners[..], self.subject.span, self.normal.facing(self.window.area));
+        let (center, mut start) = (self.subject.corners[0].point, rim[rim.len() - 1].point);
+        2.0 * span <= self.window.span
+            && rim.iter().all(|end| {
+                let inward = up.cross(end.point - core::mem::replace(&mut start, end.point));
+                let room = inward.dot(center - end.point);
+                room > 0.0 && room * room >= span * span * inward.length_squared()
+            })
+    }
+
     /// For facets of at most `4 * N` corners.
     fn run<const N: usize>(&mut self) {
         let (subject, window) = (self.subject, self.window);

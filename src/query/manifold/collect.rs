@@ -1,5 +1,7 @@
 //! Clips each pair of pieces along the normal that it was given.
 
+use smallvec::SmallVec;
+
 use super::axis::{ALONG_FACE, outward};
 use super::buried::toward_the_open;
 use super::clip::{Overlap, corner_name};
@@ -9,7 +11,7 @@ use super::pieces::{PiecePair, State};
 use super::planes::{ContactPlane, DEEPER, Planes};
 use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale};
 use super::reduce::reduce;
-use super::surface::is_near;
+use super::surface::{height, is_near};
 use crate::math::{Each, Vec3, max};
 use crate::query::pair::Pair;
 use crate::shape::Core;
@@ -80,8 +82,12 @@ impl<'a> Collector<'a> {
             } else {
                 self.slider
             },
-            has_corners: [0, 1]
-                .each(|side| side == self.slider || !self.planes.surfaces[side].is_composite),
+            has_corners: [0, 1].each(|side| {
+                let surface = &self.planes.surfaces[side];
+                side == self.slider
+                    || !surface.is_composite
+                    || !surface.has_cells && pieces[side].body.surface().is_none()
+            }),
         };
         self.found.clear();
         let Some(own) = own else {
@@ -111,7 +117,16 @@ impl<'a> Collector<'a> {
                 && run.contains(&plane.pair)
                 && !planes.pairs[plane.pair].is_foreign
                 && matches!(planes.pieces(pair)[self.slider].convex.core, Core::Point(_));
-            if is_foreign || is_spare || done == Some(number) {
+            // A piece that is clear of the plane, as a leg in the air is, has none.
+            let is_clear = || {
+                plane.pair != pair && planes.surfaces[self.slider].is_composite && {
+                    let own = &planes.pieces(pair)[self.slider].convex;
+                    height(own, outward(self.slider, plane.separation.normal))
+                        + plane.heights[1 - self.slider]
+                        < self.scale.shallowest
+                }
+            };
+            if is_foreign || is_spare || done == Some(number) || is_clear() {
                 continue;
             }
             if core::mem::take(&mut is_first)
@@ -253,9 +268,10 @@ impl<'a> Collector<'a> {
         else {
             return;
         };
+        let references = self.references(deepest, own);
         let most = max(DEEPER * planes.deepest, planes.deepest / DEEPER) + self.scale.slack;
         for (pair, _) in hidden {
-            let Some(normal) = self.face_under(pair, own) else { continue };
+            let Some(normal) = self.face_under(pair, &references) else { continue };
             let depth = self.clip(pair, normal, None);
             if depth <= most {
                 self.reached = max(self.reached, depth);
@@ -274,7 +290,7 @@ impl<'a> Collector<'a> {
             let points = [own.first - own.normal * radii[0], own.second + own.normal * radii[1]];
             // The face's normal is no ghost, and the points still overlap along it.
             let normal = self
-                .face_under(pair, own)
+                .face_under(pair, &references)
                 .filter(|face| face.dot(own.normal) > SMOOTH)
                 .unwrap_or(own.normal);
             let depth =
@@ -285,9 +301,8 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// The normal of the face of a hidden pair that carries on the surface under a plane, or under
-    /// the `deepest` of the hidden pairs.
-    fn face_under(&self, pair: usize, deepest: &Separation) -> Option<Vec3> {
+    /// The normal of the face of a hidden pair that carries on the surface across one of `references`.
+    fn face_under(&self, pair: usize, references: &[Vec3]) -> Option<Vec3> {
         let (side, pieces) = (1 - self.slider, self.planes.pieces(pair));
         let side = if self.planes.surfaces[side].is_composite { side } else { self.slider };
         let face = |normal: Vec3| {
@@ -297,8 +312,22 @@ impl<'a> Collector<'a> {
             );
             (face.dot(normal) > SMOOTH).then_some(face)
         };
+        references.iter().copied().find_map(face)
+    }
+
+    /// The normals that tell which way the surface faces: those of the planes, and then the way out
+    /// of the `deepest` hidden pair and its face.
+    fn references(&self, deepest: usize, own: &Separation) -> SmallVec<[Vec3; 16]> {
+        let (side, pieces) =
+            (1 - self.slider, self.planes.pieces(deepest).each(|piece| &piece.convex));
+        let mut normals: SmallVec<_> = self.planes.standing_normals().collect();
         // The hidden face of a voxel is inside the solid.
-        let deepest = (!self.planes.surfaces[side].has_cells).then_some(deepest.normal);
-        self.planes.standing_normals().chain(deepest).find_map(face)
+        if !self.planes.surfaces[side].has_cells {
+            let toward = self.planes.middle(pieces[self.slider]) - pieces[side].center();
+            normals.push(own.normal);
+            normals
+                .extend(pieces[side].plane_normal().map(|face| outward(side, face.facing(toward))));
+        }
+        normals
     }
 }

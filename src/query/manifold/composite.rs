@@ -83,10 +83,23 @@ impl Pair<'_> {
 
     /// The side that slides over the other: the convex one, or else the much smaller one.
     fn slider(&self, surfaces: &[ContactSurface<'_>; 2]) -> usize {
-        let is_endless = self.instances.iter().any(|instance| instance.geometry.is_half_space());
-        match [0, 1].each(|side| surfaces[side].is_composite) {
-            [first, second] if first != second && !is_endless => usize::from(first),
-            _ => smaller_side(self.instances),
+        let smaller = smaller_side(self.instances);
+        let (small, large) = (&surfaces[smaller], &surfaces[1 - smaller]);
+        // A table slides over a floor that is one box, but a beam over a mesh of any size.
+        let is_floor = |convex: &Instance, other: &Instance| {
+            convex.geometry.is_half_space()
+                || convex.bounding_radius > 4.0 * other.bounding_radius
+                    && other.geometry.0.surface().is_none()
+                    && small.objects.len() == 1
+                    && !small.has_cells
+        };
+        if small.is_composite
+            && !large.is_composite
+            && !is_floor(self.instances[1 - smaller], self.instances[smaller])
+        {
+            1 - smaller
+        } else {
+            smaller
         }
     }
 }

@@ -197,7 +197,13 @@ impl Patches {
             start += patch.len();
         }
         let points = &mut self.points[..];
-        make_ids_distinct(points, &kept);
+        // Children are in the ids, so only patches of the same two can share one.
+        let headings = &self.headings[..];
+        let shares =
+            |later: usize| headings[..later].iter().any(|earlier| earlier.1 == headings[later].1);
+        if headings.len() > LISTED || (1..headings.len()).any(shares) {
+            make_ids_distinct(points, &kept);
+        }
         for places in kept.chunk_by(|&a, &b| points[a].patch == points[b].patch) {
             let (normal, children) = self.headings[points[places[0]].patch as usize];
             emit(Manifold::new(normal.to_vector(), children, places.len(), |index| {

@@ -91,6 +91,17 @@ impl<'a> Planes<'a> {
         self.pieces(pair).each(|piece| &piece.convex)
     }
 
+    /// A point inside the solid that a sliding `piece` is of. One triangle of a mesh does not tell
+    /// which side of a face the mesh is on, so for that it is the middle of the whole.
+    pub(super) fn middle(&self, piece: &Convex<'_>) -> Vec3 {
+        if !matches!(piece.core, Core::Triangle(_)) {
+            return piece.center();
+        }
+        let whole = &self.surfaces[self.slider].objects[0];
+        let [least, most] = whole.kind.bounds().corners();
+        whole.frame.apply((least + most) * 0.5)
+    }
+
     /// The normals of the latest planes.
     pub(super) fn standing_normals(&self) -> impl Iterator<Item = Vec3> {
         self.recent.iter().map(|&plane| self.planes[plane as usize].separation.normal)
@@ -326,10 +337,7 @@ impl<'a> Planes<'a> {
         if !ground.is_composite || body.half_space_normal().is_some() {
             return;
         }
-        // One triangle of a mesh does not tell which side of a face the mesh is on.
-        let whole = &self.surfaces[self.slider].objects[0];
-        let [least, most] = whole.kind.bounds().corners();
-        let (middle, center) = (whole.frame.apply((least + most) * 0.5), body.center());
+        let (middle, center) = (self.middle(body), body.center());
         let is_solid = face.plane_normal().is_none();
         let axes = face.frame.linear.columns().into_iter().flat_map(|axis| [axis, -axis]);
         let toward = [center - face.center()].into_iter().chain(axes.filter(|_| is_solid));
