@@ -38,8 +38,10 @@ pub(super) struct Rotating<'a> {
     /// The bounding radii of the sides.
     radii: [f64; 2],
     close: f64,
-    /// The axis that cleared the last piece. On a floor it clears the next as well.
+    /// The axis that cleared the last piece, or met it. On a floor it clears the next as well.
     last_axis: Cell<Option<Vec3>>,
+    /// The pose at the last limit that fell within an interval.
+    horizon: Cell<Pose>,
 }
 
 impl<'a> Rotating<'a> {
@@ -52,15 +54,17 @@ impl<'a> Rotating<'a> {
             instance if instance.geometry.is_half_space() => f64::INFINITY,
             instance => instance.bounding_radius.into(),
         };
+        let motion = RelativeMotion::new(
+            bodies.each(|body| body.frame.translation),
+            order.each(|index| motions[index]),
+        );
         Self {
             pair,
             swapped,
             bodies,
             still_motion: motions[order[1]],
-            motion: RelativeMotion::new(
-                bodies.each(|body| body.frame.translation),
-                order.each(|index| motions[index]),
-            ),
+            horizon: Cell::new(motion.pose(0.0)),
+            motion,
             radii: order.each(radius),
             close: 2.0 * pair.tolerance + CLOSE * pair.size,
             last_axis: Cell::new(None),
@@ -132,7 +136,9 @@ impl<'a> Rotating<'a> {
             Some(_) => level - self.allowance(level, normal),
             None => 0.0,
         };
-        if self.last_axis.get().is_some_and(|axis| advance.stays_above(axis, floor(axis), poses)) {
+        if let Some(axis) = self.last_axis.get()
+            && advance.stays_above(axis, floor(axis), &self.asked_of(poses, ask))
+        {
             return None;
         }
         let down_to = |level: f64, noted: f64, poses: &[Pose; 2], limit: f64| {
@@ -153,6 +159,7 @@ impl<'a> Rotating<'a> {
         if ask.sinking.is_none() {
             let reached = down_to(0.0, 0.0, poses, ask.limit).ok()?;
             let t = reached.t;
+            self.last_axis.set(Some(reached.separation.normal).filter(|_| t > 0.0));
             return Some(touch(reached, t));
         }
         // A touch blocks only if it goes on to sink, which may be after the limit.
@@ -165,6 +172,17 @@ impl<'a> Rotating<'a> {
         let (blocks_at, last_stretch) =
             (sunk.t, [sunk.noted, sunk.t].each(|t| self.motion.pose(t)));
         Some(touch(down_to(level, level, &last_stretch, 1.0).unwrap_or(sunk), blocks_at))
+    }
+
+    /// The part of an interval that a piece must stay clear for.
+    fn asked_of(&self, &[start, end]: &[Pose; 2], ask: &Ask<'_>) -> [Pose; 2] {
+        if ask.sinking.is_some() || ask.limit >= end.t || ask.limit <= start.t {
+            return [start, end];
+        }
+        if self.horizon.get().t != ask.limit {
+            self.horizon.set(self.motion.pose(ask.limit));
+        }
+        [start, self.horizon.get()]
     }
 
     /// How far below `level` a contact may sink and still be sliding.
