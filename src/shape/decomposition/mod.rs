@@ -26,7 +26,7 @@ use job::{Job, Watch};
 pub use options::Decomposition;
 
 use crate::error::Error;
-use crate::math::{Placement, Vec3, clamp, max, round_up};
+use crate::math::{Placement, Vec3, clamp, max, min, round_up};
 use crate::shape::solid::{Shells, SmallHoles};
 use crate::shape::{Child, Compound, Instance, Mesh, Polytope};
 use crate::tree::Threads;
@@ -127,7 +127,7 @@ fn decompose(
         solid: &solid,
         tolerance,
         // A far-off mesh was rounded more coarsely, so its faces are less flat.
-        coplanar: clamp(4.0 * rounding, 1e-6, tolerance.min(1e-2) / 4.0),
+        coplanar: clamp(4.0 * rounding, 1e-6, min(tolerance, 1e-2) / 4.0),
         max_parts: options.max_parts(),
         max_vertices: options.max_vertices(),
         threads,

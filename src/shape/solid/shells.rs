@@ -8,7 +8,7 @@ use super::shell::{Fill, Shell, corners};
 use super::triangles::{UnionFind, connected, triangulated, welded};
 use crate::math::points::mean;
 use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, max, min};
 use crate::shape::composite::Mesh;
 use crate::solver::on_segment;
 use crate::tree::Box3;
@@ -93,7 +93,7 @@ impl Shells {
         if edges.is_empty() {
             return;
         }
-        let width = max(CRACK, (2.0 * self.rounding).min(1e-3));
+        let width = max(CRACK, min(2.0 * self.rounding, 1e-3));
         let ends = |edge: usize| edges[edge].0.map(|index| self.vertices[index as usize]);
         let bvh = Bvh::new(
             &mut (0..edges.len()).map(|edge| Box3::of_points(ends(edge)).grown(width as f32)),
