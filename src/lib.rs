@@ -1,12 +1,12 @@
 //! 3D collision detection for games.
 //!
 //! - A [`Shape`] is a support mapping. [`shape`] has the usual ones, and meshes, height fields,
-//!   compounds and half-spaces.
+//!   voxels, compounds and half-spaces.
 //! - An [`Object`] is a shape under any affine placement, grown by a margin. Every query works on
 //!   every pair of them.
 //! - A [`Scene`] holds objects, finds the pairs that touch, and answers a [`Query`] about all at once.
 //! - A [`ResponseTable`] runs your closures on those pairs, by class.
-//! - A [`Mover`] slides a character through a scene.
+//! - A [`Character`] walks, jumps and rides through a scene.
 //!
 //! ```
 //! use graze3d::shape::{Cuboid, Sphere};
