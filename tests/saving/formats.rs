@@ -11,8 +11,8 @@ use crate::world::{self, World};
 use crate::{Outcome, check_world};
 
 #[derive(Serialize, Deserialize)]
-struct Save<T> {
-    contents: T,
+pub struct Save<T> {
+    pub contents: T,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +46,7 @@ fn through_javascript(value: &mut Value) {
     }
 }
 
-fn copies<T: Serialize + DeserializeOwned>(value: &T) -> Outcome<[T; 4]> {
+pub fn copies<T: Serialize + DeserializeOwned>(value: &T) -> Outcome<[T; 4]> {
     let mut tree = serde_json::to_value(value)?;
     through_javascript(&mut tree);
     Ok([

@@ -8,6 +8,7 @@ mod formats;
 #[expect(dead_code, reason = "the examples use the rest")]
 mod random;
 mod refusals;
+mod version_2;
 mod voxels;
 mod world;
 

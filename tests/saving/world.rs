@@ -1,4 +1,4 @@
-//! What the version 1 files hold. Neither they nor this may ever change.
+//! What the version 1 files hold, and the version 2 files start with. Neither they nor this may ever change.
 
 use std::ops::ControlFlow;
 
