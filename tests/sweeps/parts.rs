@@ -42,12 +42,15 @@ fn twins(random: &mut Random) -> Result<Vec<[Geometry; 2]>, Error> {
     ])
 }
 
-/// The answer to every question, as the objects that are found and a number for each.
+/// The objects that are found, and a number for each.
+type Answer = Vec<(usize, f32)>;
+
+/// The answer to every question, by its name.
 fn answers<F: Filter<usize>>(
     scene: &Scene<usize>,
     query: &Query<'_, usize, F>,
     random: &mut Random,
-) -> Result<Vec<(&'static str, Vec<(usize, f32)>)>, Error> {
+) -> Result<Vec<(&'static str, Answer)>, Error> {
     let name = |id: ObjectId| *scene.data(id).expect("it is in the scene");
     let (point, path) = (Point3::from(random.in_cube(3.0)), random.in_cube(3.0));
     let shapes: [Geometry; 3] = [
@@ -147,7 +150,8 @@ fn every_query_answers_as_if_rejected_parts_were_absent() -> Result<(), Error> {
 fn a_rejected_tile_leaves_a_hole_with_real_sides() -> Result<(), Error> {
     let solids = tiles().into_iter().map(cuboid).collect::<Result<Vec<_>, Error>>()?;
     // The tile from 0 to 1 on both axes, as each kind counts it.
-    let floors: [(Geometry, fn(usize, usize) -> bool); 3] = [
+    type IsHole = fn(usize, usize) -> bool;
+    let floors: [(Geometry, IsHole); 3] = [
         (Compound::new(solids)?.into(), |child, _| child == 78),
         (closed(&tiles())?.into(), |_, part| part / 12 == 78),
         (Voxels::new([12, 2, 12], [1.0; 3], |[_, y, _]| y == 0)?.into(), |_, part| {

@@ -37,6 +37,7 @@ pub(super) struct Standing<'a> {
     pub(super) margin: f64,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a sweep must not allocate")]
 pub(super) enum WayOut {
     /// No overlap is more than a rounding.
     Free,
