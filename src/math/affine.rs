@@ -128,11 +128,12 @@ impl Mat3 {
     }
 
     /// Whether the columns meet squarely, as under a rotation and any scale.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_orthogonal(&self) -> bool {
-        let is_square = |a: Vec3, b: Vec3| {
+        #[inline(always)]
+        fn is_square(a: Vec3, b: Vec3) -> bool {
             a.dot(b) * a.dot(b) < ORTHOGONAL * ORTHOGONAL * a.length_squared() * b.length_squared()
-        };
+        }
         is_square(self.x, self.y) & is_square(self.y, self.z) & is_square(self.z, self.x)
     }
 

@@ -89,6 +89,7 @@ impl Pair<'_> {
     }
 
     /// None if the distance is more than `cutoff`.
+    #[inline(always)]
     pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
         let found = self
             .separation(&self.request(max(cutoff, self.tolerance)), None, Output::Points)

@@ -42,7 +42,7 @@ impl HalfSpace {
     }
 
     /// The unit normal under `frame`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn placed_normal(&self, frame: &Affine) -> Vec3 {
         // The cofactors are the inverse transpose but for a factor, of which only the sign matters.
         let ([x, y, z], [a, b, c]) = (frame.linear.columns(), self.outward.each(f64::from));

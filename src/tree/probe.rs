@@ -34,12 +34,30 @@ impl SeparationProbe {
     }
 
     #[inline(always)]
-    pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+    pub(crate) fn moved_to(&self, bounds: &Box3) -> Self {
+        Self { min: spread(bounds.min), max: spread(bounds.max), ..*self }
+    }
+
+    #[inline(always)]
+    fn gaps(&self, boxes: &Boxes) -> [f32x4; 3] {
         let gap = |axis: usize| {
             (boxes.0[0][axis] - self.max[axis]).lane_max(self.min[axis] - boxes.0[1][axis])
                 * self.spacing[axis]
         };
-        let gaps = [gap(0), gap(1), gap(2)];
+        [gap(0), gap(1), gap(2)]
+    }
+
+    /// [`Self::test`] with looser keys: the widest gap along any one axis.
+    #[inline(always)]
+    pub(crate) fn test_along_axes(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+        let [x, y, z] = self.gaps(boxes);
+        let keys = x.lane_max(y).lane_max(z);
+        (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask())
+    }
+
+    #[inline(always)]
+    pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
+        let gaps = self.gaps(boxes);
         let widest = gaps[0].lane_max(gaps[1]).lane_max(gaps[2]);
         let [x, y, z] = gaps.each(|gap| gap.lane_max(f32x4::ZERO));
         let diagonal =

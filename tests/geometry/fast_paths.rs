@@ -2,7 +2,7 @@
 //! only its support mapping.
 
 use graze3d::nalgebra::{Matrix4, Point3, Vector3};
-use graze3d::shape::{Cuboid, HalfSpace, Point, Polytope};
+use graze3d::shape::{Cuboid, HalfSpace, HeightField, Mesh, Point, Polytope, Sphere};
 use graze3d::{Object, Ray};
 
 use crate::model::Form;
@@ -150,5 +150,53 @@ fn a_half_space_answers_by_its_placed_plane() {
         let hit = floor.cast_ray(&Ray::new(point, -normal).unwrap()).unwrap();
         assert!((hit.t - height.max(0.0)).abs() < 1e-5 && (hit.normal - normal).norm() < 1e-5);
         assert_eq!(floor.cast_ray(&Ray::new(point, normal).unwrap()).is_some(), height <= 0.0);
+    }
+}
+
+/// Holes, odd sizes and every reach, so that a search starts at each level and place of the tree.
+#[test]
+fn a_height_field_answers_as_the_mesh_of_its_triangles_from_any_start() {
+    for seed in 0..crate::rounds(12) {
+        let random = &mut Random(seed);
+        let samples = [2 + random.below(40), 2 + random.below(40)];
+        let heights: Vec<_> =
+            (0..samples[0] * samples[1]).map(|_| random.between(-0.3, 0.3)).collect();
+        let mut field = HeightField::new(samples, [20.0, 14.0], heights).unwrap();
+        for _ in 0..seed % 2 * 9 {
+            _ = field.cut_hole(samples.map(|count| random.below(count - 1)));
+        }
+        let corners: Vec<_> =
+            (0..2 * samples[0] * samples[1]).filter_map(|part| field.triangle(part)).collect();
+        let triangles = (0..corners.len() as u32).map(|at| [0, 1, 2].map(|corner| 3 * at + corner));
+        let mesh = Mesh::from_triangles(corners.concat(), triangles).unwrap();
+        let (field, mesh) = (Object::new(field), Object::new(mesh));
+        for case in 0..150 {
+            let (at, reach) = (
+                random.in_cube(1.0).component_mul(&Vector3::new(11.0, 0.6, 8.0)),
+                0.1 * (1 << (case % 8)) as f32,
+            );
+            let direction = if case % 3 == 0 {
+                Vector3::y() * random.between(-1.0, 0.5)
+            } else {
+                random.direction()
+            };
+            let ray = Ray::new(at, direction).unwrap().with_max_t(reach).unwrap();
+            let ray = if case % 5 == 0 { ray.front_only() } else { ray };
+            let [own, other] = [&field, &mesh]
+                .map(|one| one.cast_ray(&ray).map(|hit| (hit, hit.triangle.unwrap())));
+            assert_eq!(own.is_some(), other.is_some(), "{seed} {ray:?}");
+            if let Some((own, other)) = own.zip(other) {
+                crate::near(own.0.t, other.0.t);
+                crate::near_all(own.0.normal, other.0.normal.into());
+                crate::near_all(own.1.barycentric, other.1.barycentric);
+                assert_eq!(own.0.side, other.0.side);
+            }
+            let distance = crate::at(Point::default(), at.into()).distance(&mesh);
+            let ball = crate::at(Sphere::new(reach).unwrap(), at.into());
+            assert_eq!(ball.intersects(&field), distance <= reach);
+            for one in [&field, &mesh] {
+                crate::near(one.nearest_point(at).unwrap().distance, distance);
+            }
+        }
     }
 }

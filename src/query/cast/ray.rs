@@ -1,19 +1,19 @@
 //! Where a ray first meets an object.
 
-use super::ray_convex::cast_at_primitive;
+use super::ray_convex::{cast_at_convex, cast_at_half_space, enter_locally};
 use super::ray_hit::{ExactRayHit, RayHit, Side, TriangleHit};
-use super::ray_surface::{Unsure, cast_bare};
+use super::ray_surface::cast_bare;
 use super::ray_voxels::cast_at_cells;
 use super::toi::toi;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
-use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Each, Vec3, clamp, min};
+use crate::math::tolerance::RESOLUTION;
+use crate::math::{Each, Vec3};
 use crate::query::midphase::{DONE, LocalFrame, MidPhase, speed};
 use crate::ray::Line;
 use crate::shape::{
-    Composite, CompoundData, Convex, Core, Form, HalfSpace, Instance, Kind, Mesh, PartFilter,
-    Piece, Placed, Primitive, Surface, VoxelData,
+    Composite, CompoundData, Convex, Core, Form, Instance, Kind, Mesh, PartFilter, Piece, Placed,
+    Surface, VoxelData,
 };
 use crate::solver::{Toi, Travel, triangle_weights};
 use crate::tree::{Probe, STOP};
@@ -35,60 +35,12 @@ pub(crate) fn cast_ray(
     wanted: Wanted,
 ) -> Option<RayHit> {
     match &instance.geometry.0 {
-        Kind::Convex(_) if passes_by(instance, line) => None,
         Kind::Convex(primitive) => cast_at_convex(instance, primitive, line, accuracy),
         Kind::Composite(Composite::Mesh(mesh)) => {
             cast_at_mesh(instance, mesh, line, accuracy, wanted)
         }
         Kind::Composite(_) => cast_at_composite(instance, line, accuracy, wanted),
         Kind::HalfSpace(half) => cast_at_half_space(instance, half, line),
-    }
-}
-
-#[inline]
-fn cast_at_half_space(instance: &Instance, half: &HalfSpace, line: &Line) -> Option<RayHit> {
-    let (origin, mut normal) = (line.origin - instance.position(), Vec3::from(half.outward));
-    if !instance.placement.is_upright() {
-        normal = instance.placement.linear().inverse_transpose() * normal;
-    }
-    let (normal, margin) = (normal.unit_or_up(), f64::from(instance.margin));
-    let (height, approach) = (origin.dot(normal) - margin, -normal.dot(line.direction));
-    let tolerance = RESOLUTION * (margin + origin.abs().largest());
-    let (t, normal) = match height {
-        _ if height <= tolerance => (0.0, None),
-        _ if height - approach * line.limit > tolerance => return None,
-        _ => (min(height / approach, line.limit), Some(normal)),
-    };
-    Some(ExactRayHit::on_solid(t, normal, 0).rounded(line))
-}
-
-/// Whether the line misses the bounding sphere. All is scaled by its squared speed, which spares
-/// a division.
-#[inline(always)]
-fn passes_by(instance: &Instance, line: &Line) -> bool {
-    let (origin, scale) = (line.origin - instance.position(), line.direction.length_squared());
-    let closest = clamp(-origin.dot(line.direction), 0.0, line.limit * scale);
-    let near = f64::from(instance.bounding_radius) * (1.0 + SKEW)
-        + 4.0 * RESOLUTION * origin.abs().largest();
-    (origin * scale + line.direction * closest).length_squared() > (near * scale) * (near * scale)
-}
-
-#[inline(never)]
-fn cast_at_convex(
-    instance: &Instance,
-    primitive: &Primitive,
-    line: &Line,
-    accuracy: Accuracy,
-) -> Option<RayHit> {
-    match cast_at_primitive(
-        (&instance.placed(instance.position()), primitive),
-        line.origin - instance.position(),
-        &travel(instance, line, accuracy),
-        #[inline(always)]
-        || Ok(instance.placement.inverse_transpose()),
-    ) {
-        Ok(hit) => Some(hit?.rounded(line)),
-        Err(Unsure) => cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, Wanted::First),
     }
 }
 
@@ -225,12 +177,12 @@ impl Cast {
 
     #[inline(never)]
     fn at_convex(&self, body: &Placed<'_>, convex: &Convex<'_>) -> Option<ExactRayHit> {
-        let origin = self.origin - body.frame.translation;
-        let matrix = || body.frame.linear.checked_inverse_transpose().map(Some).ok_or(Unsure);
-        if let Some(primitive) = body.kind.primitive()
-            && let Ok(hit) = cast_at_primitive((body, primitive), origin, &self.travel, matrix)
+        if let Core::Local(primitive) = convex.core
+            && convex.radius == 0.0
+            && let Some(matrix) = body.frame.linear.checked_inverse_transpose()
+            && let Ok(hit) = enter_locally(primitive, &self.line_about(body), Some(matrix))
         {
-            return hit;
+            return Some(ExactRayHit { child: body.child, ..hit? });
         }
         let Toi { t, normal, .. } = self.toi(convex, self.travel.limit)?;
         Some(ExactRayHit::on_solid(t, normal, body.child))

@@ -169,19 +169,32 @@ impl Sheared {
 /// The surface holds a piece on the ray's way that only the general path can judge.
 pub(crate) struct Unsure;
 
+/// Where a local ray crosses a triangle.
+#[derive(Clone, Copy)]
+struct Crossed {
+    t: f64,
+    piece: u32,
+    weights: Vec3,
+    /// A normal on the front.
+    front: Vec3,
+}
+
 /// The nearest triangle that a local ray has crossed so far.
 struct Nearest<'a> {
     surface: Surface<'a>,
     line: &'a Line,
     keeps: Option<&'a dyn Fn(u32) -> bool>,
     sheared: Option<Sheared>,
-    t: f64,
-    /// The piece, the weights of its corners, and a normal on its front.
-    found: Option<(u32, Vec3, Vec3)>,
+    found: Option<Crossed>,
     is_unsure: bool,
 }
 
 impl Nearest<'_> {
+    #[inline(always)]
+    fn limit(&self) -> f64 {
+        self.found.map_or(self.line.limit, |found| found.t)
+    }
+
     /// Whether the packet changed anything. Out of line, a ray that reaches none pays nothing.
     #[inline(never)]
     fn offer(&mut self, packet: &Packet) -> bool {
@@ -192,15 +205,16 @@ impl Nearest<'_> {
         };
         for lane in bits(ray.candidates(packet)) {
             let id = packet.pieces[lane & 3];
-            match ray.cross(packet, lane, self.t) {
+            match ray.cross(packet, lane, self.found.map_or(line.limit, |found| found.t)) {
                 Crossing::At { t, weights }
-                    if t < self.t || self.found.is_none_or(|old| id < old.0) =>
+                    if self.found.is_none_or(|old| t < old.t || id < old.piece) =>
                 {
                     let [a, b, c] = packet.triangle(lane).each(Vec3::from);
                     let front = (b - a).cross(c - a);
                     let is_culled = line.front_only && front.dot(line.direction) >= 0.0;
                     if !is_culled && self.keeps.is_none_or(|keeps| keeps(id)) {
-                        (self.t, self.found, changed) = (t, Some((id, weights, front)), true);
+                        (self.found, changed) =
+                            (Some(Crossed { t, piece: id, weights, front }), true);
                     }
                 }
                 Crossing::Unsure => (self.is_unsure, changed) = (true, true),
@@ -209,6 +223,51 @@ impl Nearest<'_> {
         }
         changed
     }
+}
+
+#[inline(always)]
+fn search(
+    surface: Surface<'_>,
+    line: &Line,
+    wanted: Wanted,
+    keeps: Option<&dyn Fn(u32) -> bool>,
+) -> Result<Option<Crossed>, Unsure> {
+    let course = Course::new(line, &surface.bounds());
+    let limit = course.limit(line.limit);
+    let mut nearest =
+        Nearest { surface, line, keeps, sheared: None, found: None, is_unsure: false };
+    surface.walk_from(
+        surface.subtree(|| Some(course.probe.region(&surface.bounds(), limit))),
+        limit,
+        #[inline(always)]
+        |boxes, limit| course.probe.test(boxes, limit),
+        #[inline(always)]
+        |packet, limit| match nearest.offer(packet) {
+            false => limit,
+            true if nearest.is_unsure || wanted == Wanted::Any => STOP,
+            true => course.limit(nearest.limit()),
+        },
+    );
+    if nearest.is_unsure { Err(Unsure) } else { Ok(nearest.found) }
+}
+
+/// The answer for a ray along a height field's y axis, which meets one triangle at most. None for
+/// any other, and within rounding of an edge or of the ray's ends.
+#[inline(always)]
+fn plumb(surface: Surface<'_>, line: &Line) -> Option<Option<Crossed>> {
+    let (Surface::Field(field), Vec3 { x: 0.0, z: 0.0, y: step }) = (surface, line.direction)
+    else {
+        return None;
+    };
+    let extent = line.origin.abs().largest();
+    let (piece, [a, b, c], weights) = field.triangle_at(line.origin, RESOLUTION * extent)?;
+    let heights = Vec3::new(a.y, b.y, c.y);
+    let t = (weights.dot(heights) - line.origin.y) / step;
+    // This is more than the slack that a search allows.
+    let slack = 4.0 * RESOLUTION * (extent + f64::from(surface.bounds().magnitude())) / step.abs();
+    let is_hit = t >= 0.0 && t <= line.limit && !(line.front_only && step > 0.0);
+    (t.abs() > slack && (t - line.limit).abs() > slack)
+        .then(|| is_hit.then_some(Crossed { t, piece, weights, front: (b - a).cross(c - a) }))
 }
 
 /// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
@@ -225,40 +284,18 @@ pub(crate) fn cast_bare(
         Some(inverse_transpose) => line.seen_through(inverse_transpose),
         None => *line,
     };
-    let course = Course::new(line, &surface.bounds());
-    let limit = course.limit(line.limit);
-    let mut nearest = Nearest {
-        surface,
-        line,
-        keeps,
-        sheared: None,
-        t: line.limit,
-        found: None,
-        is_unsure: false,
+    let found = match plumb(surface, line).filter(|_| keeps.is_none()) {
+        Some(found) => found,
+        None => search(surface, line, wanted, keeps)?,
     };
-    surface.walk_from(
-        surface.subtree(|| Some(course.probe.region(&surface.bounds(), limit))),
-        limit,
-        #[inline(always)]
-        |boxes, limit| course.probe.test(boxes, limit),
-        #[inline(always)]
-        |packet, limit| match nearest.offer(packet) {
-            false => limit,
-            true if nearest.is_unsure || wanted == Wanted::Any => STOP,
-            true => course.limit(nearest.t),
-        },
-    );
-    if nearest.is_unsure {
-        return Err(Unsure);
-    }
-    let Some((piece, weights, front)) = nearest.found else { return Ok(None) };
+    let Some(Crossed { t, piece, weights, front }) = found else { return Ok(None) };
     let mut normal = front.facing(-line.direction);
     if let Some(inverse_transpose) = inverse_transpose {
         normal = inverse_transpose * normal;
     }
     let is_front = front.dot(line.direction) < 0.0;
     Ok(Some(ExactRayHit {
-        t: nearest.t,
+        t,
         normal: Some(normal.unit_or_up()),
         part: surface.part(piece),
         child: 0,

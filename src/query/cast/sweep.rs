@@ -8,10 +8,10 @@ use super::toi::onto_ball;
 use super::touch::Candidates;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
-use crate::math::Vec3;
 use crate::math::tolerance::F32_ROUNDING;
+use crate::math::{Vec3, min};
 use crate::motion::Motion;
-use crate::query::narrow::TOO_CLOSE;
+use crate::query::narrow::{Objects, TOO_CLOSE};
 use crate::query::pair::Pair;
 use crate::shape::{Instance, PartFilter, Placed};
 use crate::solver::Travel;
@@ -26,8 +26,10 @@ impl Pair<'_> {
         wanted: Wanted,
     ) -> Option<SweepHit> {
         let [first, second] = self.instances;
+        let is_plain =
+            motions.iter().all(|motion| motion.turn == Vec3::ZERO && !motion.blocking_only);
         if let (Some(own), Some(other)) = (self.first.ball_radius(), self.second.ball_radius())
-            && motions.iter().all(|motion| motion.turn == Vec3::ZERO && !motion.blocking_only)
+            && is_plain
             && own + other > TOO_CLOSE * self.tolerance
         {
             // Two balls that start apart are too quick to be worth the general set-up.
@@ -47,6 +49,20 @@ impl Pair<'_> {
                     sources: Default::default(),
                 }));
             }
+        }
+        // So is a shape that starts clear of a half-space.
+        if second.geometry.is_half_space()
+            && is_plain
+            && let Some((cores, [own, other])) = Objects(first, second).over_half_space()
+            && let gap = cores.upper - (own + other)
+            && gap > TOO_CLOSE * self.tolerance
+        {
+            let normal = cores.normal;
+            let approach = normal.dot(motions[1].translation - motions[0].translation);
+            let t = min(gap / approach, limit);
+            let point = cores.first + motions[0].translation * t - normal * own;
+            let hit = ExactSweepHit { t, point, normal, depth: None, sources: Default::default() };
+            return (gap - approach * limit <= self.tolerance).then(|| self.rounded(&hit));
         }
         Self::sweep_in_general(
             first,

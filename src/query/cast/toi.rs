@@ -58,6 +58,7 @@ pub(crate) fn onto_ball(
     Some((min(middle - half, travel.limit), Some((closest - motion * half) / sqrt(squared))))
 }
 
+#[inline]
 pub(super) fn onto_capsule(
     point: Vec3,
     [start, end]: [Vec3; 2],

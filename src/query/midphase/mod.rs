@@ -9,6 +9,7 @@ mod voxels;
 use frame::carried;
 pub(crate) use frame::{LocalFrame, speed};
 use slabs::Slabs;
+pub(crate) use triangles::Triangles;
 use triangles::{PacketFrame, tightened};
 use voxels::Tree;
 use wide::f32x4;
@@ -149,10 +150,12 @@ impl<'v> MidPhase<'v> {
         radius: f64,
         mut visit: impl FnMut(&mut Self, usize),
     ) {
-        loop {
-            lanes &= keys.simd_le(f32x4::splat(self.key_limit(radius))).to_bitmask();
-            if lanes == 0 {
-                return;
+        let mut known = None;
+        while lanes != 0 {
+            if Some(self.limit.to_bits()) != known {
+                known = Some(self.limit.to_bits());
+                lanes &= keys.simd_le(f32x4::splat(self.key_limit(radius))).to_bitmask();
+                continue;
             }
             let lane = nearest_lane(keys, lanes);
             lanes &= !(1 << lane);

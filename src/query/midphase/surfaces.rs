@@ -7,7 +7,7 @@ use super::frame::{Carrier, LocalFrame, carried};
 use super::triangles::{PacketFrame, tightened};
 use crate::math::{Affine, Each, Vec3, bits};
 use crate::shape::{CLOUD, Packet, Piece, Placed, Surface};
-use crate::tree::{Box3, SeparationProbe, is_leaf};
+use crate::tree::{Box3, Boxes, SeparationProbe, is_leaf};
 
 /// One of the two trees.
 struct TreeSide<'a> {
@@ -15,10 +15,25 @@ struct TreeSide<'a> {
     surface: Surface<'a>,
     frame: LocalFrame,
     from_other: Affine,
-    /// The same map in `f32`.
-    carrier: Option<Carrier>,
+    /// The same map in `f32`, and a probe with this frame's units.
+    carrier: Option<(Carrier, SeparationProbe)>,
     placing: Option<PacketFrame>,
     scale: f32,
+}
+
+/// A node or a leaf, with its local box.
+struct Subtree {
+    id: u32,
+    bounds: Box3,
+    /// In the world's units. Negative for a leaf, which is never opened.
+    width: f32,
+}
+
+impl TreeSide<'_> {
+    #[inline(always)]
+    fn subtree(&self, id: u32, bounds: Box3) -> Subtree {
+        Subtree { id, bounds, width: if is_leaf(id) { -1.0 } else { bounds.width() * self.scale } }
+    }
 }
 
 impl MidPhase<'_> {
@@ -32,7 +47,8 @@ impl MidPhase<'_> {
                 body,
                 surface,
                 carrier: Carrier::new(&from_other, &both[1 - index].1.bounds())
-                    .filter(|_| is_still),
+                    .filter(|_| is_still)
+                    .zip(Some(SeparationProbe::new(&Box3::EMPTY, frame.spacing, frame.squareness))),
                 placing: PacketFrame::new(&body.frame, &surface.bounds(), Vec3::ZERO)
                     .filter(|_| is_still),
                 scale: frame.spacing.largest() as f32,
@@ -40,40 +56,66 @@ impl MidPhase<'_> {
                 from_other,
             }
         });
-        self.descend(&sides, &[0, 1].each(|index| (both[index].1.root(), both[index].1.bounds())));
+        let roots =
+            sides.each_ref().each(|side| side.subtree(side.surface.root(), side.surface.bounds()));
+        self.descend(&sides, roots.each_ref());
     }
 
-    /// Opens the larger of two subtrees, each given with its local box.
-    fn descend(&mut self, sides: &[TreeSide<'_>; 2], at: &[(u32, Box3); 2]) {
+    /// Opens the larger of two subtrees.
+    fn descend(&mut self, sides: &[TreeSide<'_>; 2], at: [&Subtree; 2]) {
         let radius = sides[0].body.margin + sides[1].body.margin;
-        let width = |index: usize| {
-            if is_leaf(at[index].0) { -1.0 } else { at[index].1.width() * sides[index].scale }
-        };
-        let open = usize::from(width(1) > width(0));
-        if is_leaf(at[open].0) {
-            return sides[0].surface.with_packet(at[0].0, |first| {
-                sides[1]
-                    .surface
-                    .with_packet(at[1].0, |second| self.packets(sides, [first, second], radius));
-            });
+        let open = usize::from(at[1].width > at[0].width);
+        let (side, [own, other]) = (&sides[open], [at[open], at[1 - open]]);
+        if is_leaf(own.id) {
+            return self.leaf_packets(sides, [at[0].id, at[1].id], radius);
         }
-        let side = &sides[open];
-        let (limit, other) = (self.key_limit(radius), &at[1 - open].1);
-        side.surface.with_node(at[open].0, |node| {
-            let (keys, passed) = if let Some(carrier) = &side.carrier {
-                let LocalFrame { spacing, squareness, .. } = side.frame;
-                SeparationProbe::new(&carrier.carry(other), spacing, squareness)
-                    .test(&node.boxes, limit)
-            } else {
-                let corners = carried(other, &side.from_other);
-                self.box_probe(&side.frame, corners, radius, [-1.0, 1.0][open])
-                    .test(&node.boxes, limit)
+        let limit = self.key_limit(radius);
+        side.surface.with_node(own.id, |node| {
+            let (keys, passed) = match &side.carrier {
+                Some((carrier, probe)) => {
+                    let probe = probe.moved_to(&carrier.carry(&other.bounds));
+                    // Under so short a limit, the diagonal would cull next to nothing more.
+                    if limit < 1e-2 * own.width {
+                        probe.test_along_axes(&node.boxes, limit)
+                    } else {
+                        probe.test(&node.boxes, limit)
+                    }
+                }
+                None => self.test_in_f64(side, open, &other.bounds, &node.boxes, radius),
             };
             self.nearest_first(keys, passed & node.boxes.occupied(), radius, |search, lane| {
-                let mut below = *at;
-                below[open] = (node.children[lane], node.boxes.get(lane));
-                search.descend(sides, &below);
+                let child = side.subtree(node.children[lane], node.boxes.get(lane));
+                let mut below = at;
+                below[open] = &child;
+                search.descend(sides, below);
             });
+        });
+    }
+
+    #[inline(never)]
+    fn test_in_f64(
+        &self,
+        side: &TreeSide<'_>,
+        open: usize,
+        other: &Box3,
+        boxes: &Boxes,
+        radius: f64,
+    ) -> (f32x4, u32) {
+        let probe = self.box_probe(
+            &side.frame,
+            carried(other, &side.from_other),
+            radius,
+            [-1.0, 1.0][open],
+        );
+        probe.test(boxes, self.key_limit(radius))
+    }
+
+    #[inline(never)]
+    fn leaf_packets(&mut self, sides: &[TreeSide<'_>; 2], [own, other]: [u32; 2], radius: f64) {
+        sides[0].surface.with_packet(own, |first| {
+            sides[1]
+                .surface
+                .with_packet(other, |second| self.packets(sides, [first, second], radius));
         });
     }
 

@@ -23,7 +23,7 @@ pub(super) struct PacketFrame {
 }
 
 /// The triangles of a packet, placed.
-pub(super) struct Triangles {
+pub(crate) struct Triangles {
     corners: [Vectors; 3],
     error: f32x4,
 }
@@ -68,6 +68,13 @@ impl PacketFrame {
 }
 
 impl Triangles {
+    /// In their own frame, about `origin`. `extent` is at least any coordinate there, and below 1e9.
+    #[inline(always)]
+    pub(crate) fn about(packet: &Packet, origin: Vec3, extent: f32) -> Self {
+        let (origin, error) = (splat(origin), f32x4::splat(ROUNDING as f32 * extent + 1e-30));
+        Self { corners: packet.corners.each_ref().each(|corner| minus(corner, &origin)), error }
+    }
+
     /// One of the four, in every lane.
     #[inline(always)]
     pub(super) fn lane(&self, lane: usize) -> Self {
@@ -94,7 +101,7 @@ impl Triangles {
     /// From the segment between `-half` and `half`. It is all but exact for a point, and it means
     /// nothing unless it is positive.
     #[inline(always)]
-    pub(super) fn distances(&self, half: Vec3) -> f32x4 {
+    pub(crate) fn distances(&self, half: Vec3) -> f32x4 {
         let on_edge = |start: usize| {
             let (from, to) = (&self.corners[start], &self.corners[(start + 1) % 3]);
             let back = minus(from, to);

@@ -1,6 +1,6 @@
 //! The separations that need no search: a point or a half-space against a piece, and two segments.
 
-use crate::math::{Each, Vec3, max};
+use crate::math::{Affine, Each, Vec3, max};
 use crate::shape::{BuiltIn, Convex, Core, Kind, Placed, dispatch};
 use crate::solver::{Separation, between_segments, on_segment, toward_triangle};
 
@@ -83,7 +83,7 @@ pub(crate) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Opt
             from_offset(point, -toward_triangle(corners.each(|corner| corner - point)), tolerance)
         }
         Core::Local(primitive) => {
-            dispatch!(primitive, shape => from_local(point, other, shape.concrete()))
+            dispatch!(primitive, shape => from_local(point, other.frame, other.similarity, shape.concrete()))
         }
         Core::Cloud(_) | Core::HalfSpace(_) => None,
     }
@@ -100,7 +100,7 @@ pub(crate) fn from_center(
         Kind::Convex(primitive) => dispatch!(primitive, shape => {
             let convex = body.convex_of(primitive, shape.concrete());
             let cores = match convex.core {
-                Core::Local(_) => from_local(center, &convex, shape.concrete()),
+                Core::Local(_) => from_local(center, &body.frame, body.similarity, shape.concrete()),
                 _ => from_point(center, &convex, tolerance),
             };
             Some((cores?, convex.radius))
@@ -115,9 +115,14 @@ pub(crate) fn from_center(
 
 /// Only a rotation maps nearest points to nearest points, so an uneven scale is left to the shape.
 #[inline(always)]
-fn from_local(point: Vec3, other: &Convex<'_>, shape: &impl BuiltIn) -> Option<Separation> {
-    let linear = &other.frame.linear;
-    let (scale, shrink) = match other.similarity {
+pub(crate) fn from_local(
+    point: Vec3,
+    frame: &Affine,
+    similarity: f64,
+    shape: &impl BuiltIn,
+) -> Option<Separation> {
+    let linear = &frame.linear;
+    let (scale, shrink) = match similarity {
         0.0 if linear.is_orthogonal() => {
             let scale = linear.column_lengths();
             (scale, scale.map(f64::recip))
@@ -127,12 +132,12 @@ fn from_local(point: Vec3, other: &Convex<'_>, shape: &impl BuiltIn) -> Option<S
     };
     // The transpose would do for the inverse, but its error grows with the shape, not the gap.
     let inverse_transpose = linear.inverse_transpose();
-    let local = inverse_transpose.project(point - other.frame.translation);
+    let local = inverse_transpose.project(point - frame.translation);
     let found = shape.project_point(local.times(scale), scale)?;
     let normal = inverse_transpose * found.normal.times(scale);
     // One Newton step takes the length from within a millionth of 1 to within rounding.
     let normal = normal * (1.5 - 0.5 * normal.length_squared());
-    Some(exact(point, other.frame.apply(found.point.times(shrink)), normal, found.distance))
+    Some(exact(point, frame.apply(found.point.times(shrink)), normal, found.distance))
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ mod difference;
 mod operands;
 mod result;
 
-pub(crate) use closed_form::{TOO_CLOSE, from_center, over_half_space};
+pub(crate) use closed_form::{TOO_CLOSE, from_center, from_local, over_half_space};
 pub(crate) use difference::{Cores, along};
 use operands::{BoxPair, SimdPair};
 pub(crate) use operands::{Leaves, Objects, Operands};

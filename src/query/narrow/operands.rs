@@ -90,7 +90,7 @@ impl Objects<'_> {
 
     /// A bounded shape, which is the smaller, against a half-space.
     #[inline(never)]
-    fn over_half_space(self) -> Option<(Separation, [f64; 2])> {
+    pub(crate) fn over_half_space(self) -> Option<(Separation, [f64; 2])> {
         let (own, floor) = (self.0.placed(self.0.position()), self.1.placed(self.0.position()));
         let (primitive, normal) = (own.kind.primitive()?, floor.half_space_normal()?);
         let (lowest, radius) = dispatch!(primitive, shape => {

@@ -62,10 +62,14 @@ impl<'a> Surface<'a> {
 
     #[inline(always)]
     pub(crate) fn with_packet<R>(self, leaf: u32, read: impl FnOnce(&Packet) -> R) -> R {
-        let (index, made) = ((leaf & !crate::tree::LEAF) as usize, core::cell::OnceCell::new());
+        let made;
+        let index = (leaf & !crate::tree::LEAF) as usize;
         read(match self {
-            Self::Mesh(data) => &data.packets[index],
-            Self::Field(grid) => made.get_or_init(|| grid.packet(index)),
+            Self::Mesh(mesh) => &mesh.packets[index],
+            Self::Field(grid) => {
+                made = grid.packet(index);
+                &made
+            }
         })
     }
 

@@ -9,6 +9,9 @@ use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{BuiltIn, Primitive, Skeleton, dispatch};
 use crate::tree::{Boxes, PlaneProbe, Probe};
 
+/// A compound's box is found leaf by leaf up to this many.
+const FEW_LEAVES: usize = 24;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed<'a> {
     pub(crate) kind: &'a Kind,
@@ -259,6 +262,16 @@ impl<'a> Placed<'a> {
     pub(crate) fn corners(&self) -> [Vec3; 2] {
         if let Some(primitive) = self.kind.primitive() {
             return self.corners_of(primitive);
+        }
+        // For a few simple leaves, six searches cost more than looking at each.
+        if let Form::Compound(compound) = self.form()
+            && let Some(children) = compound.unnested().filter(|all| all.len() <= FEW_LEAVES)
+            && children.iter().all(|child| child.0.geometry.0.primitive().is_some())
+            && self.filter.0.is_none()
+        {
+            let endless = Vec3::splat(f64::INFINITY);
+            let boxes = compound.leaves(self).map(|leaf| leaf.corners());
+            return boxes.fold([endless, -endless], |[a, b], [min, max]| [a.min(min), b.max(max)]);
         }
         let stored =
             self.surface().filter(|_| self.filter.0.is_none()).and_then(Surface::tight_bounds);

@@ -8,6 +8,7 @@ use crate::bounds::{Aabb, Extent};
 use crate::math::lanes::{MinMax, wide};
 use crate::math::tolerance::SKEW;
 use crate::math::{Each, Mat3, Placement, Vec3, above, max};
+use crate::shape::composite::Surface;
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{Primitive, Sphere};
 use crate::tree::Box3;
@@ -97,6 +98,12 @@ impl Instance {
     /// Apart, so that a convex shape's box never lays a [`Placed`] out in memory.
     #[inline(never)]
     fn composite_corners(&self) -> [Vec3; 2] {
+        if let Some(bounds) = self.geometry.0.surface().and_then(Surface::tight_bounds)
+            && self.placement.is_upright()
+        {
+            let ([min, max], margin) = (bounds.corners(), Vec3::splat(self.margin.into()));
+            return [min + self.position() - margin, max + self.position() + margin];
+        }
         self.placed(Vec3::ZERO).corners()
     }
 

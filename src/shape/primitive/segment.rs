@@ -6,7 +6,7 @@ use super::built_in::{BuiltIn, Skeleton};
 use crate::error::Error;
 use crate::limits;
 use crate::math::Affine;
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 use crate::shape::support::{Shape, support_from_f64};
 use crate::tree::Box3;
 
@@ -49,7 +49,9 @@ impl BuiltIn for Segment {
         Box3::of_points(self.vertices.map(Into::into))
     }
 
+    #[inline(always)]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
-        Some((Skeleton::Segment(self.vertices.map(|vertex| frame.apply(vertex.into()))), 0.0))
+        let [a, b] = self.vertices.each(Vec3::from);
+        Some((Skeleton::Segment([frame.apply(a), frame.apply(b)]), 0.0))
     }
 }

@@ -59,7 +59,8 @@ impl BuiltIn for Triangle {
 
     #[inline(always)]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
-        Some((Skeleton::Triangle(self.vertices.each(|vertex| frame.apply(vertex.into()))), 0.0))
+        let [a, b, c] = self.vertices.each(Vec3::from);
+        Some((Skeleton::Triangle([frame.apply(a), frame.apply(b), frame.apply(c)]), 0.0))
     }
 
     #[inline]

@@ -7,12 +7,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use nalgebra::Point3;
+use wide::f32x4;
 
 use super::edit_log::EditLog;
 use super::packet::Packet;
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE, MAX_PARTS};
-use crate::math::{Each, max, min};
+use crate::math::{Each, Vec3, clamp, max, min};
 use crate::tree::{Box3, EMPTY};
 
 /// A two-sided surface over a regular grid in the xz plane, centred on the origin. It takes
@@ -233,11 +234,59 @@ impl HeightFieldData {
     pub(super) fn packet(&self, cell: usize) -> Packet {
         let (across, number) = (self.cells()[0] as u32, cell as u32);
         let (column, row) = ((number % across) as usize, (number / across) as usize);
-        let (xs, zs) = (&self.xs[column..][..2], &self.zs[row..][..2]);
-        let heights = [0, 1].each(|far| &self.heights[cell + row + far * self.xs.len()..][..2]);
-        let corner = |at: usize| [xs[at % 2], heights[at / 2][at % 2], zs[at / 2]];
-        let [first, second] = HALVES.each(|half| half.each(corner));
-        Packet::new([first, second, first, first], [2 * number, 2 * number + 1, EMPTY, EMPTY])
+        let ([left, right], [back, front], [a, b, c, d]) = self.cell([column, row]);
+        // As `HALVES` has them. The lanes past the second repeat the first.
+        let lanes = |first: f32, second: f32| f32x4::from_array([first, second, first, first]);
+        let corners = [
+            [lanes(left, right), lanes(a, b), lanes(back, back)],
+            [lanes(left, left), lanes(c, c), lanes(front, front)],
+            [lanes(right, right), lanes(b, d), lanes(back, front)],
+        ];
+        Packet { corners, pieces: [2 * number, 2 * number + 1, EMPTY, EMPTY] }
+    }
+
+    /// The sides of a cell along x and z, and the heights of its corners.
+    #[inline(always)]
+    fn cell(&self, [column, row]: [usize; 2]) -> ([f32; 2], [f32; 2], [f32; 4]) {
+        let (first, columns) = (row * self.xs.len() + column, self.xs.len());
+        let heights = &self.heights[first..first + columns + 2];
+        (
+            [self.xs[column], self.xs[column + 1]],
+            [self.zs[row], self.zs[row + 1]],
+            [heights[0], heights[1], heights[columns], heights[columns + 1]],
+        )
+    }
+
+    /// The triangle that `point` is over or under: its part, its corners and the point's weights.
+    /// None at a hole, outside, and within `clearance` of an edge.
+    #[inline]
+    pub(crate) fn triangle_at(
+        &self,
+        point: Vec3,
+        clearance: f64,
+    ) -> Option<(u32, [Vec3; 3], Vec3)> {
+        let (column, row) = (self.cell_at(0, point.x), self.cell_at(1, point.z));
+        let (cell, (xs, zs, heights)) = (row * self.cells()[0] + column, self.cell([column, row]));
+        let ([left, right], [back, front]) = (xs.each(f64::from), zs.each(f64::from));
+        let (u, v) = ((point.x - left) / (right - left), (point.z - back) / (front - back));
+        let half = usize::from(u + v > 1.0);
+        let weights =
+            [Vec3::new(1.0 - u - v, v, u), Vec3::new(1.0 - v, 1.0 - u, u + v - 1.0)][half];
+        let corners =
+            HALVES[half].each(|at| Vec3::from([xs[at % 2], heights[at % 4], zs[at / 2 % 2]]));
+        // A cell of no width gives NaN, which is not clear.
+        let is_clear = |weight: f64| weight * min(right - left, front - back) > clearance;
+        (is_clear(weights.x) & is_clear(weights.y) & is_clear(weights.z) && !self.is_hole(cell))
+            .then_some(((2 * cell + half) as u32, corners, weights))
+    }
+
+    /// The cell at a coordinate along x or z, but for the rounding of the grid's lines. NaN, from
+    /// a side of no length, gives the first.
+    #[inline(always)]
+    fn cell_at(&self, side: usize, at: f64) -> usize {
+        let count = f64::from(self.cells()[side] as u32);
+        clamp(at * (count / f64::from(self.size[side])) + count / 2.0, 0.0, count - 1.0) as u32
+            as usize
     }
 
     #[inline]

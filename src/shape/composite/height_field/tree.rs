@@ -7,10 +7,11 @@ use wide::{f32x4, u32x4};
 
 use super::HeightFieldData;
 use crate::math::lanes::MinMax;
-use crate::math::{Each, clamp, max, min};
+use crate::math::{Each, max, min};
 use crate::tree::{Box3, Boxes, EMPTY, LEAF, Node};
 
-/// A node's id is its level in the bits above these, and its place in that level.
+/// A node holds two by two quarters, which are `1 << level` cells a side and may start anywhere.
+/// Its id is its level in the bits above these, and the number of its first quarter.
 const PLACE_BITS: u32 = 26;
 
 #[inline]
@@ -27,7 +28,7 @@ impl HeightFieldData {
 
     /// The least and greatest height of a block at `level`.
     fn range(&self, level: usize, [column, row]: [usize; 2]) -> [f32; 2] {
-        let [low, high] = self.quarter_ranges(level, [column, row]).each(f32x4::to_array);
+        let [low, high] = self.quarter_ranges(level, [2 * column, 2 * row]).each(f32x4::to_array);
         (1..4).fold([low[0], high[0]], |range, lane| merged(range, [low[lane], high[lane]]))
     }
 
@@ -77,14 +78,13 @@ impl HeightFieldData {
         }
     }
 
-    /// The least and the greatest heights of a block's quarters, which are cells at level 0. One
+    /// The least and the greatest heights of the quarters from `[column, row]` on. One
     /// that lies outside the grid has no heights but those of its neighbours.
     #[inline(always)]
     fn quarter_ranges(&self, level: usize, [column, row]: [usize; 2]) -> [f32x4; 2] {
         let Some(below) = level.checked_sub(1) else {
-            let line = |first: usize, count: usize| {
-                [0, 1, 2].each(|step| min(2 * first + step, count - 1))
-            };
+            let line =
+                |first: usize, count: usize| [0, 1, 2].each(|step| min(first + step, count - 1));
             let (columns, rows) = (line(column, self.xs.len()), line(row, self.zs.len()));
             let heights =
                 rows.each(|row| columns.each(|column| self.heights[row * self.xs.len() + column]));
@@ -96,8 +96,7 @@ impl HeightFieldData {
         };
         let ([across, along], ranges) = (self.blocks(level), &self.ranges[below]);
         let four = [0, 1, 2, 3].each(|lane: usize| {
-            ranges[min(2 * row + lane / 2, along - 1) * across
-                + min(2 * column + lane % 2, across - 1)]
+            ranges[min(row + lane / 2, along - 1) * across + min(column + lane % 2, across - 1)]
         });
         [0, 1].each(|side| f32x4::from_array(four.each(|range| range[side])))
     }
@@ -110,26 +109,27 @@ impl HeightFieldData {
     #[inline]
     pub(in super::super) fn subtree(&self, region: &Box3) -> u32 {
         let ([low, high], cells) = (region.corners(), self.cells());
+        // The last cell is found as the first from the other end.
         let span = |side: usize, low: f64, high: f64| {
-            let (size, count) = (f64::from(self.size[side]), cells[side] as f64);
-            // The lines of the grid are rounded.
-            let (density, pad) = (count / size, f64::from(f32::EPSILON) * size + 1e-37);
-            // NaN, from a side of no length, turns into the first cell from either end.
-            let cell = |at: f64| {
-                clamp((at - pad) * density + count / 2.0, 0.0, count - 1.0) as u32 as usize
-            };
-            [cell(low), cells[side] - 1 - cell(-high)]
+            let pad = f64::from(f32::EPSILON) * f64::from(self.size[side]) + 1e-37;
+            let first = self.cell_at(side, low - pad);
+            [first, max(cells[side] - 1 - self.cell_at(side, -high - pad), first)]
         };
         let (columns, rows) = (span(0, low.x, high.x), span(1, low.z, high.z));
-        let differing = (columns[0] ^ columns[1]) | (rows[0] ^ rows[1]);
+        let further = |level: usize| {
+            max(
+                (columns[1] >> level) - (columns[0] >> level),
+                (rows[1] >> level) - (rows[0] >> level),
+            )
+        };
         let cell = rows[0] * cells[0] + columns[0];
-        if differing == 0 && !self.is_hole(cell) {
+        if further(0) == 0 && !self.is_hole(cell) {
             return LEAF | cell as u32;
         }
-        let level = (differing | 1).ilog2() as usize;
-        let place =
-            (rows[0] >> (level + 1)) * self.blocks(level + 1)[0] + (columns[0] >> (level + 1));
-        (level << PLACE_BITS | place) as u32
+        let level = (further(0) | 1).ilog2() as usize;
+        let level = level + usize::from(further(level) > 1);
+        let first = (rows[0] >> level) * self.blocks(level)[0] + (columns[0] >> level);
+        (level << PLACE_BITS | first) as u32
     }
 
     #[inline]
@@ -144,10 +144,10 @@ impl HeightFieldData {
 
     pub(in super::super) fn node(&self, id: u32) -> Node {
         let (level, place) = ((id >> PLACE_BITS) as usize, id & ((1 << PLACE_BITS) - 1));
-        let (blocks, [across, along]) = (self.blocks(level + 1)[0] as u32, self.blocks(level));
-        let (column, row) = ((place % blocks) as usize, (place / blocks) as usize);
+        let [across, along] = self.blocks(level);
+        let (column, row) = ((place % across as u32) as usize, (place / across as u32) as usize);
         let lines = |lines: &[f32], block: usize| {
-            [0, 1, 2].each(|step| lines[min((2 * block + step) << level, lines.len() - 1)])
+            [0, 1, 2].each(|step| lines[min((block + step) << level, lines.len() - 1)])
         };
         let (xs, zs) = (lines(&self.xs, column), lines(&self.zs, row));
         let heights = self.quarter_ranges(level, [column, row]);
@@ -159,15 +159,20 @@ impl HeightFieldData {
                 f32x4::from_array([back, back, front, front]),
             ]
         };
-        let first = 2 * (row * across + column);
-        let numbers = [0, 1, across, across + 1].each(|step| first + step);
-        let tag = if level == 0 { LEAF } else { (level as u32 - 1) << PLACE_BITS };
+        let (first, [right, down], tag) = match level.checked_sub(1) {
+            None => (place as usize, [1, across], LEAF),
+            Some(below) => {
+                let across = self.blocks(below)[0];
+                (2 * (row * across + column), [2, 2 * across], (below as u32) << PLACE_BITS)
+            }
+        };
+        let numbers = [0, right, down, down + right].each(|step| first + step);
         let children = u32x4::from_array(numbers.each(|number| number as u32)) | u32x4::splat(tag);
         let mut node = Node { boxes: Boxes([side(0), side(1)]), children: children.to_array() };
-        let is_whole = 2 * column + 1 < across && 2 * row + 1 < along;
+        let is_whole = column + 1 < across && row + 1 < along;
         if !is_whole || level == 0 && self.has_holes() {
             for (lane, number) in numbers.into_iter().enumerate() {
-                let is_outside = 2 * column + lane % 2 >= across || 2 * row + lane / 2 >= along;
+                let is_outside = column + lane % 2 >= across || row + lane / 2 >= along;
                 if is_outside || level == 0 && self.is_hole(number) {
                     node.boxes.set(lane, &Box3::EMPTY);
                     node.children[lane] = EMPTY;

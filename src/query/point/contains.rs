@@ -1,14 +1,11 @@
-//! Questions about one point: whether an object holds it, and which of its own is nearest.
+//! Whether an object holds a point. `f32` settles all but the points beside its surface.
 
 use wide::f32x4;
 
-use super::closest::{NearestPoint, distance_of};
-use super::narrow::from_center;
-use super::pair::Pair;
 use crate::accuracy::Accuracy;
+use crate::math::Each;
 use crate::math::lanes::{by_axis, greatest, sum, wide};
-use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
-use crate::math::{Each, Vec3, above};
+use crate::query::pair::Pair;
 use crate::shape::{BuiltIn, Composite, CompoundData, Instance, Kind, PartFilter, dispatch};
 use crate::solver::Output;
 use crate::tree::{Box3, LEAF, STOP, walk};
@@ -121,54 +118,4 @@ fn touches(
             .filtered(filter)
             .touch(None, Output::Bounds)
             .is_ok()
-}
-
-/// The nearest point of the parts that `filter` keeps. It may give None past `cutoff`.
-#[inline(never)]
-pub(crate) fn nearest(
-    instance: &Instance,
-    filter: PartFilter<'_>,
-    point: [f32; 3],
-    cutoff: f64,
-    accuracy: Accuracy,
-) -> Option<NearestPoint> {
-    match nearest_in_closed_form(instance, point) {
-        Some(found) => Some(found),
-        None => search_nearest(instance, filter, point, cutoff, accuracy),
-    }
-}
-
-#[inline(always)]
-fn nearest_in_closed_form(instance: &Instance, point: [f32; 3]) -> Option<NearestPoint> {
-    let body = instance.placed(point.into());
-    let extent = f64::from(instance.bounding_radius) + body.frame.translation.abs().largest();
-    let tolerance = RESOLUTION * extent;
-    let (cores, radius) = from_center(Vec3::ZERO, &body, tolerance)?;
-    let distance = distance_of(cores.upper - radius, tolerance);
-    let mut offset = cores.second;
-    if radius != 0.0 {
-        offset += cores.normal * radius;
-    }
-    let is_outside = f64::from(u8::from(distance > 0.0));
-    let rounding = (SKEW + F32_ROUNDING) * f64::from(distance) + SKEW * radius;
-    Some(NearestPoint {
-        point: (Vec3::from(point) + offset * is_outside).to_point(),
-        distance,
-        error_bound: above(rounding + tolerance),
-        part: 0,
-        child: 0,
-    })
-}
-
-#[inline(never)]
-fn search_nearest(
-    instance: &Instance,
-    filter: PartFilter<'_>,
-    point: [f32; 3],
-    cutoff: f64,
-    accuracy: Accuracy,
-) -> Option<NearestPoint> {
-    let from = Instance::point(point);
-    let closest = Pair::new(&from, instance, accuracy).filtered(filter).closest_points(cutoff)?;
-    Some(closest.nearest_to(point.into()))
 }

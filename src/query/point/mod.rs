@@ -1,0 +1,7 @@
+//! Questions about one point: whether an object holds it, and which of its own is nearest.
+
+mod contains;
+mod nearest;
+
+pub(crate) use contains::{clearly_contains, contains};
+pub(crate) use nearest::nearest;
