@@ -2,7 +2,7 @@
 
 use nalgebra::Point3;
 
-use super::contacts::{KeptManifolds, NOTHING_KEPT};
+use super::contacts::{Handle, KeptManifolds};
 use super::store::ObjectStore;
 use crate::math::tolerance::SKEW;
 use crate::math::{Each, Vec3, below, max};
@@ -28,8 +28,7 @@ pub(super) struct CachedPair {
     axis: [f32; 3],
     /// If they touch, what is known of how.
     answer: u32,
-    /// Its handle in the [`KeptManifolds`].
-    pub(super) kept: u32,
+    pub(super) kept: Handle,
 }
 
 impl Keyed for CachedPair {
@@ -86,6 +85,7 @@ impl PairData {
         if travel == f32::INFINITY {
             self.manifolds.release(&mut pair.kept);
         }
+        pair.kept.mark_moved();
         if pair.answer < TOUCHING {
             self.answers.release(pair.answer);
         }
@@ -156,7 +156,7 @@ impl PairData {
 impl CachedPair {
     pub(super) fn new(key: u64) -> Self {
         let slots = [(key >> 32) as u32, key as u32];
-        Self { slots, separation: 0.0, axis: [0.0; 3], answer: UNKNOWN, kept: NOTHING_KEPT }
+        Self { slots, separation: 0.0, axis: [0.0; 3], answer: UNKNOWN, kept: Handle::EMPTY }
     }
 
     /// Tests the pair, and notes in it whether the two are apart. Returns what is too large to note.

@@ -1,7 +1,7 @@
 //! A scene's contacts are those of its objects' own queries, at no more cost than is needed.
 
 use graze3d::nalgebra::Vector3;
-use graze3d::shape::{Compound, Cuboid, HalfSpace, Sphere};
+use graze3d::shape::{Compound, Cuboid, HalfSpace, HeightField, Sphere};
 use graze3d::{
     ContactList, ContactOptions, Layers, Manifold, Object, ObjectId, ResponseTable, Scene,
 };
@@ -204,6 +204,29 @@ fn kept_manifolds_survive_the_loss_of_most_others() -> Outcome {
     ids[..397].iter().for_each(|&id| _ = scene.remove(id));
     assert_eq!(listing(scene.contacts()), before[397..]);
     assert_eq!(scene.statistics().narrow_tests, 0);
+    Ok(())
+}
+
+#[test]
+fn only_an_edit_under_a_body_counts_and_also_while_it_is_away() -> Outcome {
+    let mut scene = Scene::new();
+    let land = scene.insert(Object::new(HeightField::new([41, 3], [40.0, 2.0], [0.0; 123])?), ());
+    let body = scene.insert(ball(0.0).position([0.0, 0.9, 0.0]).build()?, ());
+    let dig = |scene: &mut Scene, column: usize, height: f32| {
+        scene.edit_heights(land, |field| field.set_height([column, 1], height))
+    };
+    // The first sets the bounds, which later ones then stay within.
+    dig(&mut scene, 1, -1.0)?;
+    let before = scene.contacts();
+    dig(&mut scene, 2, -0.5)?;
+    assert!(scene.contacts() == before && scene.statistics().narrow_tests == 0);
+
+    scene.update(body, |body| body.set_position([15.0, 0.9, 0.0]))?;
+    assert_eq!(scene.collisions().len(), 1);
+    dig(&mut scene, 20, -0.5)?;
+    assert_eq!(scene.collisions().len(), 1);
+    scene.update(body, |body| body.set_position([0.0, 0.9, 0.0]))?;
+    assert!(scene.contacts().is_empty());
     Ok(())
 }
 

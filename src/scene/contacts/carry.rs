@@ -5,8 +5,8 @@
 use nalgebra::Point3;
 use wide::f32x4;
 
-use crate::math::Each;
-use crate::math::lanes::{cross, dots, root, spread, sum, wide};
+use crate::math::lanes::{by_axis, cross, dots, root, spread, sum, turned, wide};
+use crate::math::{Each, Placement};
 use crate::query::Manifold;
 use crate::shape::Instance;
 
@@ -14,27 +14,32 @@ use crate::shape::Instance;
 type Columns = [f32x4; 3];
 
 /// All of a placement that a manifold depends on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Pose {
-    columns: [[f32; 3]; 3],
     position: [f32; 3],
+    columns: [[f32; 3]; 3],
+    /// The rows of the inverse of `columns`.
+    inverse: [[f32; 3]; 3],
 }
 
 impl Pose {
-    #[inline]
     pub(super) fn of(instance: &Instance) -> Self {
-        Self { columns: instance.placement.columns, position: instance.placement.position }
+        let Placement { position, columns, .. } = instance.placement;
+        let [x, y, z] = columns.each(wide);
+        let rows = [cross(y, z), cross(z, x), cross(x, y)];
+        let determinant = f32x4::splat(sum(x * rows[0]));
+        Self { position, columns, inverse: rows.each(|row| narrow(row / determinant)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_that_of(&self, instance: &Instance) -> bool {
+        self.position == instance.placement.position && self.columns == instance.placement.columns
     }
 }
 
 #[inline(always)]
 fn apply(matrix: &Columns, vector: f32x4) -> f32x4 {
     dots(matrix, &spread(vector))
-}
-
-#[inline(always)]
-fn length(vector: f32x4) -> f32 {
-    root(sum(vector * vector))
 }
 
 #[inline(always)]
@@ -48,44 +53,38 @@ struct Displacement {
     center: f32x4,
     step: f32x4,
     turn: Columns,
-    /// How far `I + turn` is from a rotation, as after a change of scale.
-    strain: f32,
 }
 
 impl Displacement {
     #[inline(always)]
-    fn between(then: &Pose, now: &Pose) -> Self {
+    fn between(then: &Pose, now: &Placement) -> Self {
         let center = wide(then.position);
-        let step = wide(now.position) - center;
-        if then.columns == now.columns {
-            return Self { center, step, turn: [f32x4::ZERO; 3], strain: 0.0 };
-        }
-        // turn = (now - then) * then⁻¹, and the rows of the inverse are cross products.
-        let [x, y, z] = then.columns.each(wide);
-        let change = [wide(now.columns[0]) - x, wide(now.columns[1]) - y, wide(now.columns[2]) - z];
-        let rows = [cross(y, z), cross(z, x), cross(x, y)];
-        let scale = f32x4::splat(1.0 / sum(x * rows[0]));
-        let rows = rows.each(|row| spread(row * scale));
-        let turn = [0, 1, 2].each(|axis| dots(&change, &rows.each(|row| row[axis])));
+        // turn = (now - then) * then⁻¹, which is exactly zero if the object has not turned.
+        let change = [0, 1, 2].each(|axis| wide(now.columns[axis]) - wide(then.columns[axis]));
+        let turn =
+            [0, 1, 2].each(|axis| dots(&change, &then.inverse.each(|row| f32x4::splat(row[axis]))));
+        Self { center, step: wide(now.position) - center, turn }
+    }
 
-        let [x, y, z] = [0, 1, 2].each(|axis| turn[axis] + wide(UNIT[axis]));
-        let [xx, yy, zz] = [x, y, z].each(|axis| (sum(axis * axis) - 1.0).abs());
-        let strain = xx + yy + zz + sum(x * y).abs() + sum(y * z).abs() + sum(z * x).abs();
-        Self { center, step, turn, strain }
+    /// Its lanes add up to how far `I + turn` is from a rotation, as after a change of scale. The
+    /// rows of a rotation are unit and at right angles.
+    #[inline(always)]
+    fn strain(&self) -> f32x4 {
+        let whole =
+            [0, 1, 2].each(|axis| self.turn[axis] + wide(Placement::IDENTITY.columns[axis]));
+        (dots(&whole, &whole) - f32x4::ONE).abs() + dots(&whole, &whole.each(turned)).abs()
     }
 }
-
-const UNIT: [[f32; 3]; 3] = crate::math::Placement::IDENTITY.columns;
 
 /// How a pair has moved. Points stay on the smaller object, and normals on the larger.
 pub(super) struct Carry {
     is_first_smaller: bool,
     smaller: Displacement,
     larger_turn: Columns,
-    /// A point `p` of the smaller has moved by `slip + twist * (p - center)` against the larger.
-    slip: f32x4,
-    twist: Columns,
-    /// The most that any has. It is NaN if the numbers overflow, and then passes no limit.
+    /// A point `p` of the smaller has moved by `twist * (p - center) + slip` against the larger.
+    /// These are the rows of `twist`, each with its element of `slip` in the last lane.
+    relative: [f32x4; 3],
+    /// The most that any point has. It is NaN if the numbers overflow, and then passes no limit.
     pub(super) distance: f32,
 }
 
@@ -97,50 +96,66 @@ impl Carry {
         });
         let is_first_smaller = radii[0] < radii[1];
         let sides = [!is_first_smaller, is_first_smaller].each(usize::from);
-        let smaller = Displacement::between(&then[sides[0]], &Pose::of(now[sides[0]]));
-        let larger = Displacement::between(&then[sides[1]], &Pose::of(now[sides[1]]));
+        let smaller = Displacement::between(&then[sides[0]], &now[sides[0]].placement);
+        let larger = Displacement::between(&then[sides[1]], &now[sides[1]].placement);
         let slip = smaller.step - larger.step - apply(&larger.turn, smaller.center - larger.center);
-        let twist = [0, 1, 2].each(|axis| smaller.turn[axis] - larger.turn[axis]);
+        let [x, y, z] = [0, 1, 2].each(|axis| smaller.turn[axis] - larger.turn[axis]);
+        let relative = by_axis([x, y, z, slip]);
+        let squares = dots(&relative, &relative);
         // Two rotations differ by a matrix that stretches by its Frobenius norm over √2.
-        let spin = root(0.5 * sum(dots(&twist, &twist))) + smaller.strain + larger.strain;
+        let radius = radii[sides[0]];
+        let moved = root(squares.to_array()[3]) + root(0.5 * sum(squares)) * radius;
         // Points that come from far away, as in a shift of the origin, bring their rounding along.
-        let rounding = f32::EPSILON * sum(smaller.step.abs());
-        let distance = length(slip) + spin * radii[sides[0]] + rounding;
-        Self { is_first_smaller, smaller, larger_turn: larger.turn, slip, twist, distance }
+        let rounding = smaller.step.abs() * f32x4::splat(f32::EPSILON);
+        let distance =
+            moved + sum((smaller.strain() + larger.strain()) * f32x4::splat(radius) + rounding);
+        Self { is_first_smaller, smaller, larger_turn: larger.turn, relative, distance }
     }
 
-    /// Moves `manifold`, and drops the points that have left the `look_ahead`, which may be all.
+    /// Makes `now`, a copy of `then`, the manifold as it has moved. It drops the points that have
+    /// left the `look_ahead`, which may be all.
     #[inline(always)]
-    pub(super) fn apply(&self, manifold: &mut Manifold, look_ahead: f32) {
-        let mut normal = wide(manifold.normal.into());
-        let turn = apply(&self.larger_turn, normal);
-        if turn.simd_ne(f32x4::ZERO).any() {
-            normal = (normal + turn) / f32x4::splat(length(normal + turn));
-            manifold.normal = narrow(normal).into();
-        }
-        // The way that moves the smaller out.
+    pub(super) fn apply(&self, then: &Manifold, now: &mut Manifold, look_ahead: f32) {
+        let normal = wide(then.normal.into());
+        let normal = normal + apply(&self.larger_turn, normal);
+        let normal = normal / f32x4::splat(root(sum(normal * normal)));
+        now.normal = narrow(normal).into();
+        // The way that moves the smaller out, and how far along it each point has gone.
         let out = if self.is_first_smaller { normal } else { -normal };
-        let mut len = 0;
-        for index in 0..manifold.len {
-            let point = &mut manifold.points[index];
-            let (own, other) = if self.is_first_smaller {
-                (&mut point.first, &mut point.second)
+        let [x, y, z, lift] = apply(&self.relative, out).to_array();
+        // The last lane works out the depth.
+        let with = |vector: f32x4, last: f32| vector + f32x4::from_array([0.0, 0.0, 0.0, last]);
+        let Displacement { center, step, turn } = self.smaller;
+        let (step, turn) =
+            (with(step, -lift), [with(turn[0], -x), with(turn[1], -y), with(turn[2], -z)]);
+        let mut all_stay = true;
+        for (then, now) in then.points().iter().zip(&mut now.points) {
+            let (start, own, other) = if self.is_first_smaller {
+                (&then.first, &mut now.first, &mut now.second)
             } else {
-                (&mut point.second, &mut point.first)
+                (&then.second, &mut now.second, &mut now.first)
             };
-            let then = wide((*own).into());
-            let arm = spread(then - self.smaller.center);
-            let depth = point.depth - sum(out * (self.slip + dots(&self.twist, &arm)));
-            let now = then + (self.smaller.step + dots(&self.smaller.turn, &arm));
-            *own = Point3::from(narrow(now));
-            *other = Point3::from(narrow(now + out * f32x4::splat(depth)));
-            let stays = depth >= -look_ahead || depth >= point.depth;
-            point.depth = depth;
-            if len < index {
-                manifold.points[len] = manifold.points[index];
-            }
-            len += usize::from(stays);
+            let start = f32x4::from_array([start.x, start.y, start.z, then.depth]);
+            let end = start + (step + apply(&turn, start - center));
+            let depth = end.to_array()[3];
+            *own = Point3::from(narrow(end));
+            *other = Point3::from(narrow(end + out * f32x4::splat(depth)));
+            now.depth = depth;
+            all_stay &= depth >= -look_ahead;
         }
-        manifold.len = len;
+        if !all_stay {
+            drop_parted(then, now, look_ahead);
+        }
+    }
+}
+
+/// A point that was past the look-ahead from the start, by the tolerance, stays until it gets further.
+#[cold]
+fn drop_parted(then: &Manifold, now: &mut Manifold, look_ahead: f32) {
+    now.len = 0;
+    for (index, then) in then.points().iter().enumerate() {
+        let point = now.points[index];
+        now.points[now.len] = point;
+        now.len += usize::from(point.depth >= -look_ahead || point.depth >= then.depth);
     }
 }

@@ -7,7 +7,30 @@ use crate::query::Manifold;
 use crate::storage::{Pool, clone_by_field};
 
 /// The index of no record, and of no link.
-pub(in crate::scene) const NONE: u32 = u32::MAX;
+const NONE: u32 = u32::MAX >> 1;
+
+/// What a pair holds: the index of its first record, and a bit for whether it has moved since.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::scene) struct Handle(u32);
+
+impl Handle {
+    pub(in crate::scene) const EMPTY: Self = Self(NONE);
+
+    #[inline]
+    fn index(self) -> u32 {
+        self.0 & NONE
+    }
+
+    #[inline]
+    pub(super) fn has_moved(self) -> bool {
+        self.0 > NONE
+    }
+
+    #[inline]
+    pub(in crate::scene) fn mark_moved(&mut self) {
+        self.0 |= !NONE;
+    }
+}
 
 /// What a pair's manifolds were computed from.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +38,8 @@ pub(super) struct Basis {
     /// Whether the object in the greater slot was first.
     pub(super) swapped: bool,
     pub(super) poses: [Pose; 2],
+    /// The edition of the pair cache.
+    pub(super) edition: u64,
     pub(super) seams: SeamNote,
 }
 
@@ -41,7 +66,6 @@ struct Link {
     next: u32,
 }
 
-/// A pair holds a handle, which is the index of a record or [`NONE`].
 #[derive(Debug, Default)]
 pub(in crate::scene) struct KeptManifolds {
     records: Pool<Record>,
@@ -65,18 +89,18 @@ impl KeptManifolds {
 
     /// A pair's records, of which there are at most two, with their indices.
     #[inline]
-    fn records(&self, handle: u32) -> impl Iterator<Item = (u32, &Record)> {
+    fn records(&self, handle: Handle) -> impl Iterator<Item = (u32, &Record)> {
         let at = |index: u32| Some((index, self.records.get(index)?));
-        core::iter::successors(at(handle), move |(_, record)| at(record.reverse))
+        core::iter::successors(at(handle.index()), move |(_, record)| at(record.reverse))
     }
 
     #[inline]
-    fn find(&self, handle: u32, swapped: bool) -> Option<(u32, &Record)> {
+    fn find(&self, handle: Handle, swapped: bool) -> Option<(u32, &Record)> {
         self.records(handle).find(|(_, record)| record.basis.swapped == swapped)
     }
 
     #[inline]
-    pub(super) fn record(&self, handle: u32, swapped: bool) -> Option<&Record> {
+    pub(super) fn record(&self, handle: Handle, swapped: bool) -> Option<&Record> {
         self.find(handle, swapped).map(|(_, record)| record)
     }
 
@@ -89,18 +113,23 @@ impl KeptManifolds {
     /// Gives a pair these manifolds, in place of any that it has this way round.
     pub(super) fn put<'a>(
         &mut self,
-        handle: &mut u32,
+        handle: &mut Handle,
         basis: Basis,
         manifolds: impl IntoIterator<Item = &'a Manifold>,
     ) {
+        // The bit is to be cleared, so no record from before the move may stay.
+        if handle.has_moved() {
+            self.release(handle);
+        }
         let index = match self.find(*handle, basis.swapped) {
             Some((index, record)) => {
                 self.release_links(record.head);
                 index
             }
             None => {
-                *handle = store(&mut self.records, Record { basis, head: NONE, reverse: *handle });
-                *handle
+                let record = Record { basis, head: NONE, reverse: handle.index() };
+                *handle = Handle(store(&mut self.records, record));
+                handle.index()
             }
         };
         let (mut head, mut tail) = (NONE, NONE);
@@ -112,7 +141,7 @@ impl KeptManifolds {
         self.records[index] = Record { basis, head, ..self.records[index] };
     }
 
-    pub(super) fn set_seams(&mut self, handle: u32, swapped: bool, seams: SeamNote) {
+    pub(super) fn set_seams(&mut self, handle: Handle, swapped: bool, seams: SeamNote) {
         if let Some((index, _)) = self.find(handle, swapped) {
             self.records[index].basis.seams = seams;
         }
@@ -126,10 +155,11 @@ impl KeptManifolds {
     }
 
     /// Drops all that a pair keeps.
-    pub(in crate::scene) fn release(&mut self, handle: &mut u32) {
-        while let Some(&Record { head, reverse, .. }) = self.records.get(*handle) {
+    pub(in crate::scene) fn release(&mut self, handle: &mut Handle) {
+        let mut index = core::mem::replace(handle, Handle::EMPTY).index();
+        while let Some(&Record { head, reverse, .. }) = self.records.get(index) {
             self.release_links(head);
-            self.records.release(core::mem::replace(handle, reverse));
+            self.records.release(core::mem::replace(&mut index, reverse));
         }
     }
 
@@ -140,15 +170,19 @@ impl KeptManifolds {
     }
 
     /// Takes over what a pair keeps in `old`.
-    pub(in crate::scene) fn adopt(&mut self, handle: &mut u32, old: &Self) {
-        for (_, record) in old.records(core::mem::replace(handle, NONE)) {
+    pub(in crate::scene) fn adopt(&mut self, handle: &mut Handle, old: &Self) {
+        let before = core::mem::replace(handle, Handle::EMPTY);
+        for (_, record) in old.records(before) {
             self.put(handle, record.basis, old.manifolds(record));
+        }
+        if before.has_moved() {
+            handle.mark_moved();
         }
     }
 
     /// Panics unless the `handles` hold each record and each link exactly once.
     #[cfg(test)]
-    pub(in crate::scene) fn validate(&self, handles: impl Iterator<Item = u32>) {
+    pub(in crate::scene) fn validate(&self, handles: impl Iterator<Item = Handle>) {
         let (mut held, mut links) = (alloc::collections::BTreeSet::new(), 0);
         for (index, record) in handles.flat_map(|handle| self.records(handle)) {
             assert!(held.insert(index));

@@ -3,7 +3,6 @@
 //! It only reads the scene, so any share of it can run on any thread, and a shape that panics
 //! changes nothing. What it has computed is written back afterwards.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use smallvec::SmallVec;
@@ -12,10 +11,10 @@ use super::carry::{Carry, Pose};
 use super::kept::{Basis, Record};
 use super::list::Listed;
 use super::seams::{self, Neighbours, SeamNote};
+use super::state::{Outcome, Share, Update};
 use crate::math::{Each, min};
-use crate::query::{Manifold, Pair};
+use crate::query::Pair;
 use crate::scene::entry::Entry;
-use crate::scene::narrow_phase::CachedPair;
 use crate::scene::plan::{Agenda, Plan, classify, covers};
 use crate::scene::scene_core::SceneCore;
 use crate::shape::Instance;
@@ -27,34 +26,6 @@ use crate::tag::Layers;
 pub(in crate::scene) struct Wanted<'a> {
     pub(in crate::scene) layers: Layers,
     pub(in crate::scene) plan: Option<&'a dyn Plan>,
-}
-
-#[derive(Clone, Debug)]
-enum Outcome {
-    /// It is further apart than the look-ahead.
-    Apart,
-    /// Its neighbours are as they were.
-    Confirmed(SeamNote),
-    /// It has these manifolds of the share's.
-    Computed(SeamNote, Range<usize>),
-}
-
-/// What is to be written back for the pair at `index`.
-#[derive(Clone, Debug)]
-struct Update {
-    index: u32,
-    pair: CachedPair,
-    swapped: bool,
-    outcome: Outcome,
-}
-
-/// The results for some of the queue.
-#[derive(Debug, Default)]
-pub(super) struct Share {
-    pub(super) pairs: Vec<Listed>,
-    pub(super) manifolds: Vec<Manifold>,
-    updates: Vec<Update>,
-    box_tests: usize,
 }
 
 fn ordered([lesser, greater]: [u32; 2], swapped: bool) -> [u32; 2] {
@@ -72,8 +43,10 @@ impl Share {
         // Whether a pair is wanted, and if so whether the other way round.
         let mut select = |entries: [&Entry; 2]| {
             let Some((plan, agenda)) = &mut agenda else {
-                let layers = entries.each(|entry| entry.object.layers());
-                return covers(wanted.layers, layers).then_some(false);
+                // An object in no layer has no pairs.
+                let layers = || entries.each(|entry| entry.object.layers());
+                return (wanted.layers == Layers::ALL || covers(wanted.layers, layers()))
+                    .then_some(false);
             };
             let (classes, swapped) = classify(*plan, wanted.layers, entries)?;
             agenda.turn_to(classes);
@@ -100,8 +73,15 @@ impl Share {
         let pair = core.pairs.pair(index);
         let (slots, start) = (ordered(pair.slots, swapped), self.manifolds.len());
         let record = core.pairs.kept().record(pair.kept, swapped);
+        // An edit drops the manifolds of the pairs that are near it. One that has moved may have been
+        // elsewhere just then.
+        let is_edited = |record: &Record| {
+            let edition = |slot: &u32| core.contacts.edited.get(*slot as usize).copied();
+            pair.kept.has_moved()
+                && slots.iter().any(|slot| edition(slot) > Some(record.basis.edition))
+        };
         let outcome = match record {
-            Some(record) if self.reuse(core, record, slots) => {
+            Some(record) if !is_edited(record) && self.reuse(core, record, slots) => {
                 if core.contacts.seams.is_current(&core.store, slots, &record.basis.seams) {
                     return;
                 }
@@ -135,7 +115,7 @@ impl Share {
         let (instances, options) =
             (slots.each(|slot| core.store.instance(slot)), &core.store.settings().contacts);
         let kept = core.pairs.kept().manifolds(record);
-        if instances.each(Pose::of) == record.basis.poses {
+        if (0..2).all(|side| record.basis.poses[side].is_that_of(instances[side])) {
             self.manifolds.extend(kept);
             return true;
         }
@@ -150,7 +130,7 @@ impl Share {
             && kept.into_iter().all(|manifold| {
                 let last = self.manifolds.len();
                 self.manifolds.push(*manifold);
-                carry.apply(&mut self.manifolds[last], options.look_ahead());
+                carry.apply(manifold, &mut self.manifolds[last], options.look_ahead());
                 !self.manifolds[last].points().is_empty()
             })
     }
@@ -179,7 +159,7 @@ impl Share {
 
     /// Has the scene keep what was found.
     pub(super) fn write_back(&mut self, core: &mut SceneCore) {
-        let mut narrow_tests = 0;
+        let (mut narrow_tests, edition) = (0, core.pairs.edition());
         for Update { index, pair, swapped, outcome } in self.updates.drain(..) {
             narrow_tests += usize::from(!matches!(outcome, Outcome::Confirmed(_)));
             let (cached, kept) = core.pairs.pair_and_kept(index);
@@ -192,7 +172,7 @@ impl Share {
                     let poses = slots.each(|slot| Pose::of(core.store.instance(slot)));
                     kept.put(
                         &mut cached.kept,
-                        Basis { swapped, poses, seams },
+                        Basis { swapped, poses, edition, seams },
                         &self.manifolds[range],
                     );
                 }

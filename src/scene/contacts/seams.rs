@@ -90,7 +90,8 @@ impl SeamLog {
     /// Whether a pair is known, without a search, to have the very neighbours of its `note`.
     #[inline]
     pub(super) fn is_current(&self, store: &ObjectStore, slots: [u32; 2], note: &SeamNote) -> bool {
-        !is_seamless(store, slots[0]) && !is_seamless(store, slots[1])
+        self.changes.is_empty()
+            || !is_seamless(store, slots[0]) && !is_seamless(store, slots[1])
             || self.edition <= note.edition && self.is_unchanged(&slots, note)
     }
 
