@@ -22,6 +22,7 @@ mod props;
 #[allow(dead_code, reason = "the examples use the rest")]
 mod random;
 mod report;
+mod resting;
 mod scene_queries;
 mod shapes;
 mod singles;
@@ -43,6 +44,7 @@ const FAMILIES: &[fn(&mut Report)] = &[
     pairs::run,
     meshes::run,
     contacts::run,
+    resting::run,
     singles::run,
     meetings::run,
     scene_queries::run,
