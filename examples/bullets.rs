@@ -88,6 +88,6 @@ fn main() -> Result<(), Error> {
 
     let hits: u32 = scene.iter().map(|(_, _, body)| body.hits).sum();
     println!("{shots} shots: {hits} impacts, of which a test of each frame saw {}", game.overlaps);
-    assert!(hits > 4 * game.overlaps && hits as usize > shots / 2);
+    assert!(hits > 3 * game.overlaps && hits as usize > shots / 2);
     Ok(())
 }

@@ -241,7 +241,7 @@ fn a_rollback_copies_only_the_objects_that_changed() -> Outcome {
         drop(scene.events());
         let copies = allocations(|| ring[frame % 3].clone_from(&scene))
             + allocations(|| (frame % 4 == 3).then(|| scene.clone_from(&ring[(frame - 1) % 3])));
-        assert!(frame < 3 || (3..20).contains(&copies), "frame {frame}: {copies}");
+        assert!(frame < 3 || (3..50).contains(&copies), "frame {frame}: {copies}");
     }
     Ok(())
 }

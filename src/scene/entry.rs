@@ -17,7 +17,7 @@ use crate::shape::{Geometry, Instance};
 use crate::tree::{Box3, Masks, PlaneProbe};
 
 /// A fat AABB has this much space on every side, relative to its width: enough to turn in.
-const ROOM: f32 = 0.09;
+const ROOM: f32 = 0.07;
 /// It also reaches ahead by this many moves like the last one.
 const MOVES_AHEAD: f32 = 16.0;
 /// The space around an object that stands still, relative to its shortest side. Rays pass closer
@@ -119,14 +119,24 @@ impl Entry {
         Masks { member: self.object.layers().bits(), accepts: self.object.collides_with().bits() }
     }
 
-    /// Reads something from each of the entry's cache lines.
+    /// Reads something from each cache line of the object's geometry and placement.
+    #[inline(always)]
+    pub(super) fn prefetch_instance(&self) -> u32 {
+        let instance = &self.object.instance;
+        u32::from(instance.geometry.is_half_space())
+            ^ instance.placement.position[2].to_bits()
+            ^ instance.bounding_radius.to_bits()
+    }
+
+    /// The same for its id, classes and layers.
+    #[inline(always)]
+    pub(super) fn prefetch_labels(&self) -> u32 {
+        self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
+    }
+
     #[inline(always)]
     pub(super) fn prefetch(&self) -> u32 {
-        let instance = &self.object.instance;
-        let placed = u32::from(instance.geometry.is_half_space())
-            ^ instance.placement.position[2].to_bits()
-            ^ instance.bounding_radius.to_bits();
-        placed ^ self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
+        self.prefetch_instance() ^ self.prefetch_labels()
     }
 
     /// Forgets all that was known of the object's place.

@@ -92,6 +92,10 @@ impl PairData {
         pair.answer = UNKNOWN;
     }
 
+    pub(super) fn has_points(&self) -> bool {
+        self.answers.len() > 0
+    }
+
     /// Drops the points that a pair keeps, since the origin has moved, but not whether it touches.
     pub(super) fn forget_points(&mut self, pair: &mut CachedPair) {
         let answer = pair.answer.max(TOUCHING);
@@ -157,6 +161,12 @@ impl CachedPair {
     pub(super) fn new(key: u64) -> Self {
         let slots = [(key >> 32) as u32, key as u32];
         Self { slots, separation: 0.0, axis: [0.0; 3], answer: UNKNOWN, kept: Handle::EMPTY }
+    }
+
+    /// Whether it is not known that the two touch.
+    #[inline]
+    pub(super) fn is_unknown(&self) -> bool {
+        self.answer == UNKNOWN
     }
 
     /// Tests the pair, and notes in it whether the two are apart. Returns what is too large to note.

@@ -74,7 +74,7 @@ impl Touches {
     pub(super) fn commit(&mut self) {
         self.changes
             .sort_unstable_by_key(|change| (change.key(), matches!(change, Change::Put(_))));
-        self.list.apply(self.changes.drain(..), (), |_| {});
+        self.list.apply(self.changes.drain(..), |_| (), |_| {});
         self.queue.reset(self.list.len());
         self.changes.reset(self.list.len());
         // Sized now, so that a busier frame does not allocate.

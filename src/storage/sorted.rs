@@ -182,11 +182,11 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
     }
 
     /// Makes `changes`, which are sorted by key, and gives `dropped` each item that goes. Every page
-    /// whose items or range of keys changed gets `note`.
+    /// whose items or range of keys changed gets a new `note`.
     pub(crate) fn apply(
         &mut self,
         changes: impl IntoIterator<Item = Change<T>>,
-        note: N,
+        note: impl Fn(&[T]) -> N,
         mut dropped: impl FnMut(T),
     ) {
         let (mut changes, capacity) = (changes.into_iter().peekable(), self.pages.capacity());
@@ -200,7 +200,7 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
             } else {
                 self.written.extend_from_slice(&self.directory.as_ref()[read..position]);
             }
-            read = self.rewrite(position, &mut changes, note, &mut dropped);
+            read = self.rewrite(position, &mut changes, &note, &mut dropped);
         }
         if self.written.len() != read - settled {
             self.written.extend_from_slice(&self.directory.as_ref()[read..]);
@@ -223,7 +223,7 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
         &mut self,
         mut position: usize,
         changes: &mut Peekable<impl Iterator<Item = Change<T>>>,
-        note: N,
+        note: &impl Fn(&[T]) -> N,
         dropped: &mut impl FnMut(T),
     ) -> usize {
         let (first, mut start) = (position, Some(self.start(position).unwrap_or_default()));
@@ -231,9 +231,10 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
         loop {
             let (heading, next) = (self.directory.get(position).copied(), self.start(position + 1));
             let (page, mut lanes) = heading.map_or((0, 0..0), |it| (it.page, 0..it.len as usize));
-            while let Some(change) =
-                changes.next_if(|change| next.is_none_or(|next| change.key() < next))
+            while let Some(&change) = changes.peek()
+                && next.is_none_or(|next| change.key() < next)
             {
+                changes.next();
                 debug_assert!(self.carried.last().is_none_or(|last| last.key() < change.key()));
                 while !lanes.is_empty() && self.pages[page][lanes.start].key() <= change.key() {
                     let item = self.pages[page][lanes.start];
@@ -275,18 +276,19 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
             self.write(self.carried.len(), &mut start, note);
         } else if let Some(previous) = self.written.last_mut() {
             // The list now ends sooner, so the page before takes over the range.
-            previous.note = note;
+            previous.note = note(&self.pages[previous.page][..previous.len as usize]);
         } else if first > 0 {
-            self.set_note(first - 1, note);
+            self.set_note(first - 1, note(self.page(first - 1).1));
         }
         position
     }
 
     /// Moves the first `count` carried items to a page, which takes the run's `start` if it is first.
-    fn write(&mut self, count: usize, start: &mut Option<T::Key>, note: N) {
+    fn write(&mut self, count: usize, start: &mut Option<T::Key>, note: &impl Fn(&[T]) -> N) {
         let first = self.carried[0];
         let page = self.pages.acquire(|| [first; PAGE]);
         self.pages[page][..count].copy_from_slice(&self.carried[..count]);
+        let note = note(&self.carried[..count]);
         self.carried.drain(..count);
         let start = start.take().unwrap_or(first.key());
         self.written.push(Heading { start, page, len: count as u32, note });
@@ -343,7 +345,7 @@ impl SortedList<u64> {
 
     pub(crate) fn set(&mut self, pair: [u32; 2], member: bool) {
         let key = Self::key_of(pair);
-        self.apply([if member { Change::Put(key) } else { Change::Remove(key) }], (), |_| {});
+        self.apply([if member { Change::Put(key) } else { Change::Remove(key) }], |_| (), |_| {});
     }
 
     /// The second halves of the pairs with this first half, in order.

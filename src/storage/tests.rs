@@ -86,7 +86,7 @@ fn a_sorted_list_equals_a_set_and_notes_every_changed_range() {
                 Change::Remove(key) => set.remove(&key),
             };
         }
-        list.apply(changes, round, |key| dropped.push(key));
+        list.apply(changes, |_| round, |key| dropped.push(key));
         list.validate();
         assert!(list.iter().eq(&set) && dropped == expected);
         assert!(list.is_empty() || keys.iter().all(|&key| list.note(list.locate(key, 0)) == round));

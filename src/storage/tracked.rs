@@ -141,6 +141,10 @@ impl<T> Tracked<T> {
         self.items.capacity()
     }
 
+    pub(crate) fn shrink_to(&mut self, capacity: usize) {
+        self.items.shrink_to(capacity);
+    }
+
     pub(crate) fn reserve_total(&mut self, capacity: usize) {
         self.items.reserve_exact(capacity.saturating_sub(self.items.len()));
     }

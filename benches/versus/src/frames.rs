@@ -119,7 +119,7 @@ pub fn run(report: &mut Report) {
     }
 }
 
-/// Both scenes have been moving, so their boxes are as roomy as in a game.
+/// Both scenes have been moving, so their boxes are as fat as in a game.
 fn rays(report: &mut Report) {
     let mut random = report.random();
     let mut crowd = Crowd::new(10_000, 8.0, 1, &mut random);

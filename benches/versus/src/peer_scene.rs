@@ -54,10 +54,10 @@ impl PeerScene {
         let (shapes, poses): (Vec<_>, Vec<_>) = objects.unzip();
         let boxes: Vec<Aabb> =
             shapes.iter().zip(&poses).map(|(shape, pose)| shape.compute_aabb(pose)).collect();
-        let roomy: Vec<Aabb> = boxes.iter().map(|aabb| aabb.loosened(route.margin)).collect();
+        let fat: Vec<Aabb> = boxes.iter().map(|aabb| aabb.loosened(route.margin)).collect();
         let (moved, refiled) = (vec![true; shapes.len()], vec![false; shapes.len()]);
         let (tree, workspace) =
-            (Bvh::from_leaves(Default::default(), &roomy), BvhWorkspace::default());
+            (Bvh::from_leaves(Default::default(), &fat), BvhWorkspace::default());
         Self {
             route,
             shapes,

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use graze3d::nalgebra::Vector3;
 use graze3d::shape::{Cuboid, Sphere};
-use graze3d::{Layers, Motion, Object, ObjectId, Scene};
+use graze3d::{Layers, Motion, Object, ObjectId, ResponseTable, Scene};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use crate::crowd::{Crowd, OwnScene};
@@ -15,7 +15,8 @@ use crate::shapes::{placed, pose};
 
 pub fn run(report: &mut Report) {
     report.measure("build/scene", fill);
-    report.measure("own/impacts", impacts);
+    report.measure("own/impacts", |random| impacts(random, false));
+    report.measure("own/bullets", |random| impacts(random, true));
     report.measure("own/shift", shift);
     report.measure("own/rollback", rollback);
     report.measure("own/streaming", streaming);
@@ -57,12 +58,21 @@ fn fill(random: &mut Random) -> (Timing, f64) {
 }
 
 /// 1,000 bullets at 300 m/s among 10,000 objects that all have motions, against two frames of those.
-fn impacts(random: &mut Random) -> (Timing, f64) {
+/// The list has every pair's impact, and the table a response only for those of a bullet.
+fn impacts(random: &mut Random, with_table: bool) -> (Timing, f64) {
     let mut crowd = Crowd::new(10_000, 8.0, 1, random);
     let (mut plain, mut own) = (OwnScene::new(&crowd, false), OwnScene::new(&crowd, false));
     let round =
         Object::builder(Sphere::new(0.01).expect("a valid radius")).layers(Layers::from_bits(2));
-    let round = round.collides_with(Layers::FIRST).build().expect("a valid object");
+    let mut table = ResponseTable::<usize>::new();
+    let (shot, target) = (table.new_class(), table.new_class());
+    table.for_class(shot).expect("its own class").impact(|(), _, _| {});
+    let mark = |_, object: &mut Object, _: &mut usize| {
+        object.set_class(target);
+        Ok(())
+    };
+    own.scene.update_all(mark).expect("no setter fails");
+    let round = round.collides_with(Layers::FIRST).class(shot).build().expect("a valid object");
     let frame = |_| {
         crowd.step();
         let usual = timed(|| plain.frame(&crowd)).0;
@@ -79,8 +89,11 @@ fn impacts(random: &mut Random) -> (Timing, f64) {
             bullet.set_position(random.in_cube(crowd.half)).expect("a valid place");
             motions.push((own.scene.insert(bullet, 0), step(random.direction() * 5.0)));
         }
-        let time =
-            timed_ours(|| own.scene.impacts(motions.iter().copied()).expect("live ids").len()).0;
+        let find = || match with_table {
+            true => own.scene.test_motions(motions.iter().copied(), &mut table, &mut ()),
+            false => own.scene.impacts(motions.iter().copied()).map(|list| list.len()),
+        };
+        let time = timed_ours(find).0;
         motions[10_000..].iter().for_each(|&(id, _)| drop(own.scene.remove(id)));
         [time, 2.0 * usual]
     };

@@ -4,7 +4,7 @@ use super::{PageNote, PairCache};
 use crate::math::{Each, bits};
 use crate::scene::broad_phase::BroadPhase;
 use crate::scene::entry::Entry;
-use crate::scene::narrow_phase::{Answer, CachedPair, Need};
+use crate::scene::narrow_phase::{Answer, Need};
 use crate::scene::store::ObjectStore;
 use crate::storage::{Keyed, leave_room};
 use crate::tree::{Threads, pair_key};
@@ -30,12 +30,8 @@ impl PairCache {
                 continue;
             }
             let (first, pairs) = self.list.page(position);
-            let is_close = |pair: &CachedPair| u32::from(pair.separation <= look_ahead);
-            let close = if note.close == u32::MAX {
-                pairs.iter().rev().fold(0, |close, pair| close << 1 | is_close(pair))
-            } else {
-                bits(note.close).fold(0, |close, lane| close | is_close(&pairs[lane]) << lane)
-            };
+            let is_close = |lane: usize| u32::from(pairs[lane].separation <= look_ahead);
+            let close = bits(note.close).fold(0, |close, lane| close | is_close(lane) << lane);
             self.queue.extend(bits(close).map(|lane| first + lane as u32));
             if close != note.close {
                 self.list.set_note(position, PageNote { close, ..note });
@@ -103,11 +99,18 @@ impl PairCache {
     ) {
         if place.is_multiple_of(BATCH) {
             let (mut batch, mut count, mut sum) = ([[0; 2]; BATCH], 0, 0);
+            let mut unknown = 0;
             for (slots, &index) in batch.iter_mut().zip(&self.queue[place..]) {
-                (*slots, count) = (self.list.at(index).slots, count + 1);
+                let pair = self.list.at(index);
+                unknown |= u32::from(pair.is_unknown()) << count;
+                (*slots, count) = (pair.slots, count + 1);
             }
             for &[first, second] in &batch[..count] {
-                sum ^= store.entry(first).prefetch() ^ store.entry(second).prefetch();
+                sum ^= store.entry(first).prefetch_labels() ^ store.entry(second).prefetch_labels();
+            }
+            for [first, second] in bits(unknown).map(|place| batch[place % BATCH]) {
+                sum ^= store.entry(first).prefetch_instance()
+                    ^ store.entry(second).prefetch_instance();
             }
             core::hint::black_box(sum);
             also(&batch[..count]);

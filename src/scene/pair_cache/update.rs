@@ -51,12 +51,19 @@ fn age(pairs: &mut [CachedPair], mut lanes: u32, drifts: &[Drift], data: &mut Pa
     }
 }
 
-impl PairCache {
-    /// The note of a page in which something has just changed.
-    fn changed_note(&self) -> PageNote {
-        PageNote { close: u32::MAX, edition: self.edition }
+impl PageNote {
+    /// For a page of `pairs` in which something has just changed.
+    #[inline]
+    fn of(pairs: &[CachedPair], edition: u64, look_ahead: f32) -> Self {
+        let close = pairs
+            .iter()
+            .rev()
+            .fold(0, |close, pair| close << 1 | u32::from(pair.separation <= look_ahead));
+        Self { close, edition }
     }
+}
 
+impl PairCache {
     /// Follows the changes that the broad phase has noted. The caller then clears them.
     pub(in crate::scene) fn update(
         &mut self,
@@ -81,7 +88,7 @@ impl PairCache {
             }
         });
         (self.found, self.box_tests) = (found, self.box_tests + box_tests);
-        self.merge_found(store.drifts());
+        self.merge_found(store);
         self.follow_local_edits(store, broad_phase);
         self.trim();
     }
@@ -108,28 +115,30 @@ impl PairCache {
         } else {
             pages.extend(0..self.list.page_count() as u32);
         }
-        let (note, drifts) = (self.changed_note(), store.drifts());
+        let (drifts, look_ahead) = (store.drifts(), store.settings().contacts.look_ahead());
         let flags_of =
             |pair: &CachedPair| flags[pair.slots[0] as usize] | flags[pair.slots[1] as usize];
         for position in pages.iter().map(|&position| position as usize) {
             let (mut stale, mut suspect) = (0, 0);
-            for pair in self.list.page(position).1.iter().rev() {
+            for (lane, pair) in self.list.page(position).1.iter().enumerate() {
                 let flags = u32::from(flags_of(pair));
                 (stale, suspect) =
-                    (stale << 1 | flags & 1, suspect << 1 | flags / u32::from(MOVED));
+                    (stale | (flags & 1) << lane, suspect | (flags / u32::from(MOVED)) << lane);
             }
             if stale != 0 {
-                self.list.set_note(position, note);
                 let pairs = self.list.page_mut(position);
                 age(pairs, stale, drifts, &mut self.data);
-                self.suspects.push((position as u32, suspect));
+                let note = PageNote::of(pairs, self.edition, look_ahead);
+                self.list.set_note(position, note);
+                self.suspects.extend((suspect != 0).then_some((position as u32, suspect)));
             }
         }
         self.queue = pages;
     }
 
     /// Drops the suspects that were not found again, and adds what was found that is new.
-    fn merge_found(&mut self, drifts: &[Drift]) {
+    fn merge_found(&mut self, store: &ObjectStore) {
+        let (drifts, look_ahead) = (store.drifts(), store.settings().contacts.look_ahead());
         let (found, lost) = (&mut *self.found, &mut *self.lost);
         let (mut read, mut new) = (0, 0);
         for &(position, lanes) in self.suspects.iter() {
@@ -158,12 +167,11 @@ impl PairCache {
                 Some(Change::Put(pair))
             }
         });
-        let note = PageNote { close: u32::MAX, edition: self.edition };
+        let note = |pairs: &[CachedPair]| PageNote::of(pairs, self.edition, look_ahead);
         self.list.apply(changes, note, |mut pair| self.data.expire(&mut pair, f32::INFINITY));
     }
 
     fn follow_local_edits(&mut self, store: &ObjectStore, broad_phase: &BroadPhase) {
-        let note = self.changed_note();
         for edit in
             broad_phase.local_edits().iter().filter(|edit| !store.entry(edit.slot).is_vacant())
         {
@@ -173,7 +181,9 @@ impl PairCache {
                 if let Some(index) = self.list.find(pair_key(edit.slot, other), &mut position)
                     && (separation == 0.0 || self.list.at(index).separation > separation)
                 {
-                    self.list.set_note(position, note);
+                    let close =
+                        self.list.note(position).close | 1 << (index - self.list.page(position).0);
+                    self.list.set_note(position, PageNote { close, edition: self.edition });
                     let pair = self.list.at_mut(index);
                     pair.separation = min(pair.separation, separation);
                     self.data.expire(pair, f32::INFINITY);
@@ -190,8 +200,10 @@ impl PairCache {
 
     /// Due when the origin has moved.
     pub(in crate::scene) fn forget_points(&mut self, store: &ObjectStore) {
-        self.queue_close(store, None);
-        self.queue.iter().for_each(|&index| self.data.forget_points(self.list.at_mut(index)));
+        if self.data.has_points() {
+            self.queue_close(store, None);
+            self.queue.iter().for_each(|&index| self.data.forget_points(self.list.at_mut(index)));
+        }
     }
 
     /// Empties the scratch lists, and gives back what a burst of pairs has left behind.

@@ -130,6 +130,8 @@ impl DynamicBvh {
     }
 
     fn run(&self, batch: &[Task], outcome: &mut Outcome, found: &mut Vec<u64>) {
+        // Loads that do not wait for each other overlap.
+        core::hint::black_box(batch.iter().fold(0, |sum, &(_, node)| sum ^ self.prefetch(node)));
         for &(first, second) in batch {
             if second == NONE {
                 self.search_within(first as usize, outcome);
