@@ -117,7 +117,7 @@ impl PairCache {
         self.data.validate(self.list.iter());
         for position in 0..self.list.page_count() {
             for (lane, pair) in self.list.page(position).1.iter().enumerate() {
-                let [first, second] = pair.slots.each(|slot| store.entry(slot));
+                let [first, second] = pair.slots.map(|slot| store.entry(slot));
                 assert!(!first.is_vacant() && !second.is_vacant() && pair.slots[0] < pair.slots[1]);
                 assert!(broad_phase.may_pair(store, pair.slots));
                 let is_noted = self.list.note(position).close >> lane & 1 != 0;

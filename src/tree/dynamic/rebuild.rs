@@ -235,7 +235,8 @@ impl Treelet {
             let size = self.size(&bounds, entries);
             let total = cost((size, entries)) + cost(after[before]);
             // Near the bottom, one side must come out in full nodes.
-            let packs = !(5..=16).contains(&count) || before % 4 == 0 || (count - before) % 4 == 0;
+            let packs = !(5..=16).contains(&count)
+                || [before, count - before].iter().any(|side| side.is_multiple_of(4));
             if total < best.0 && packs {
                 best = (total, before, [size, after[before].0]);
             }
