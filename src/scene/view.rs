@@ -302,8 +302,8 @@ impl View<'_> {
         let (bounds, accuracy) = (Box3::from(*aabb), self.accuracy());
         let touches = |id: ObjectId, object: &Object| {
             let position = wide(object.instance.placement.position);
-            let [x, y, z, _] = position.lane_max(bounds.min).lane_min(bounds.max).to_array();
-            if point::clearly_contains(&object.instance, [x, y, z]) == Some(true) {
+            let inside_box = position.lane_max(bounds.min).lane_min(bounds.max);
+            if point::clearly_contains(&object.instance, inside_box) == Some(true) {
                 return true;
             }
             let [mut low, mut high] = bounds.corners();

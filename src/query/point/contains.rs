@@ -22,6 +22,8 @@ pub(crate) fn contains(
     point: [f32; 3],
     accuracy: Accuracy,
 ) -> bool {
+    // Three floats that go to a call are stored one way and loaded another, which stalls.
+    let point = wide(point);
     let clear = match &instance.geometry.0 {
         Kind::Composite(Composite::Compound(compound)) if filter.0.is_none() => {
             clearly_in_compound(instance, &compound.0, point)
@@ -43,8 +45,8 @@ struct RoundedPoint {
 
 impl RoundedPoint {
     #[inline(always)]
-    fn exact(point: [f32; 3]) -> Self {
-        Self { position: wide(point), error: 0.0, unit: 1.001 }
+    fn exact(point: f32x4) -> Self {
+        Self { position: point, error: 0.0, unit: 1.001 }
     }
 
     /// The same point in the local frame of `instance`. None under shear.
@@ -79,16 +81,12 @@ impl RoundedPoint {
 
 /// None unless `f32` can tell.
 #[inline(always)]
-pub(crate) fn clearly_contains(instance: &Instance, point: [f32; 3]) -> Option<bool> {
+pub(crate) fn clearly_contains(instance: &Instance, point: f32x4) -> Option<bool> {
     RoundedPoint::exact(point).is_in(instance, instance.margin)
 }
 
 #[inline(never)]
-fn clearly_in_compound(
-    instance: &Instance,
-    compound: &CompoundData,
-    point: [f32; 3],
-) -> Option<bool> {
+fn clearly_in_compound(instance: &Instance, compound: &CompoundData, point: f32x4) -> Option<bool> {
     let (children, point) = (compound.unnested()?, RoundedPoint::exact(point).seen_from(instance)?);
     let reach = point.error + point.unit * (instance.margin + compound.widest_margin as f32);
     let (near, mut inside) =
@@ -106,13 +104,9 @@ fn clearly_in_compound(
 }
 
 #[inline(never)]
-fn touches(
-    instance: &Instance,
-    filter: PartFilter<'_>,
-    point: [f32; 3],
-    accuracy: Accuracy,
-) -> bool {
-    let point = Instance::point(point);
+fn touches(instance: &Instance, filter: PartFilter<'_>, point: f32x4, accuracy: Accuracy) -> bool {
+    let [x, y, z, _] = point.to_array();
+    let point = Instance::point([x, y, z]);
     Pair::bounding_spheres_apart(&point, instance, accuracy).is_none()
         && Pair::new(&point, instance, accuracy)
             .filtered(filter)
