@@ -101,6 +101,11 @@ pub fn depth([first, second]: [(&dyn Shape, &Pose); 2], normal: Point) -> f32 {
     let overlap = |along: Point| {
         (support(second.0, second.1, along) - support(first.0, first.1, -along)).dot(&along)
     };
+    if let Some(half) = second.0.as_halfspace() {
+        let normal = wide(second.1.rotation * half.normal);
+        return (wide(second.1.translation) - support(first.0, first.1, -normal)).dot(&normal)
+            as f32;
+    }
     let (mut random, mut best) = (Random(0), (overlap(normal), normal));
     for step in 0..2000 {
         let along = (best.1 + random.in_cube(0.5f32.powi(step % 12 - 1)).cast()).normalize();

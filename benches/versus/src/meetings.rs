@@ -82,14 +82,14 @@ impl<'a> Meeting<'a> {
         Case { mover, pose, prop, step, spin: random.direction() }
     }
 
-    fn apart(&self, random: &mut Random) -> Vec<Case<'a>> {
+    fn apart(&self, count: usize, random: &mut Random) -> Vec<Case<'a>> {
         let cases = std::iter::repeat_with(|| self.case(3.0, random));
-        cases.filter(|case| !case.mover.intersects(&case.prop.0)).take(self.count()).collect()
+        cases.filter(|case| !case.mover.intersects(&case.prop.0)).take(count).collect()
     }
 
     /// As a game meets them: about a hundredth of the mover deep.
     fn touching(&self, random: &mut Random) -> Vec<Case<'a>> {
-        let mut cases = self.apart(random);
+        let mut cases = self.apart(self.count(), random);
         for case in &mut cases {
             let closest = case.mover.closest_points(&case.prop.0);
             let gap = closest.second - closest.first;
@@ -156,7 +156,7 @@ fn intersects(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f64
 fn distance(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f64)> {
     let (mover, prop) = (&*meeting.theirs, &*meeting.prop.theirs);
     meeting.race(
-        &meeting.apart(random),
+        &meeting.apart(meeting.count(), random),
         meeting.prop.unit,
         |case| case.mover.distance(&case.prop.0),
         |&distance| Some(distance),
@@ -168,7 +168,7 @@ fn distance(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f64)>
 fn closest(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f64)> {
     let (mover, prop) = (&*meeting.theirs, &*meeting.prop.theirs);
     meeting.race(
-        &meeting.apart(random),
+        &meeting.apart(meeting.count(), random),
         meeting.prop.unit,
         |case| case.mover.closest_points(&case.prop.0),
         |closest| Some(closest.distance),
@@ -220,7 +220,7 @@ fn sweep(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f64)> {
     let (mover, prop) = (&*meeting.theirs, &*meeting.prop.theirs);
     let options = ShapeCastOptions::with_max_time_of_impact(1.0);
     meeting.race(
-        &meeting.apart(random),
+        &meeting.apart(meeting.count(), random),
         1.0,
         |case| case.mover.sweep(&Motion::linear(case.step).ok()?, &case.prop.0),
         |hit| hit.map(|hit| hit.t),
@@ -244,7 +244,7 @@ impl Case<'_> {
 fn spin(meeting: &Meeting<'_>, random: &mut Random) -> Option<(Timing, f64)> {
     let (mover, prop) = (&*meeting.theirs, &*meeting.prop.theirs);
     meeting.race(
-        &meeting.apart(random)[..meeting.count() / 5],
+        &meeting.apart(meeting.count() / 5, random),
         1.0,
         |case| {
             let motion = Motion::linear(case.step).ok()?.with_rotation(case.spin, 1.0).ok()?;

@@ -96,7 +96,7 @@ impl Both {
             )
         });
         report.measure("query/ray-all", |random| {
-            let ours = |(ray, _): &(_, _)| self.scene.query().cast_ray_all(ray).into_iter().count();
+            let ours = |(ray, _): &(_, _)| self.scene.query().cast_ray_all(ray).count();
             race(&rays(10.0, random), ROUNDS, ours, |(_, ray)| hits(*ray).count(), usize::eq)
         });
     }
@@ -115,10 +115,7 @@ impl Both {
                     .count()
             };
             let ours = |&point: &Vector3<f32>| {
-                self.scene
-                    .query()
-                    .containing_point(point)
-                    .map_or(0, |found| found.into_iter().count())
+                self.scene.query().containing_point(point).map_or(0, Iterator::count)
             };
             race(&draw(random, |point, _| point), ROUNDS, ours, theirs, usize::eq)
         });
@@ -150,7 +147,7 @@ impl Both {
             race(
                 &draw(random, around),
                 ROUNDS,
-                |(aabb, _)| self.scene.query().overlapping_aabb(aabb).into_iter().count(),
+                |(aabb, _)| self.scene.query().overlapping_aabb(aabb).count(),
                 |(_, aabb)| {
                     let (cuboid, at) =
                         (Cuboid::new(aabb.half_extents()), Pose::from_translation(aabb.center()));
@@ -192,16 +189,15 @@ impl Both {
                     self.tree.intersect_aabb(&shape.compute_aabb(pose)).filter(touches).count()
                 };
                 let ours = |((object, _), _): &((Object, Pose), _)| {
-                    self.scene.query().overlapping(object).into_iter().count()
+                    self.scene.query().overlapping(object).count()
                 };
                 race(&cases, ROUNDS, ours, theirs, usize::eq)
             });
         }
         report.measure(&format!("query/sweep-{}", twin.name), |random| {
             let mut cases = movers(random);
-            cases.retain(|((object, _), _)| {
-                self.scene.query().overlapping(object).into_iter().next().is_none()
-            });
+            cases
+                .retain(|((object, _), _)| self.scene.query().overlapping(object).next().is_none());
             let theirs = |((_, pose), step): &((Object, Pose), Vector3<f32>)| {
                 let (aabb, step) = (shape.compute_aabb(pose), vector(*step));
                 let path = query::Ray::new(aabb.center(), step);
