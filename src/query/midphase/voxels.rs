@@ -41,17 +41,18 @@ impl MidPhase<'_> {
     pub(super) fn against_cells(&mut self, piece: &Piece<'_>, body: &Placed<'_>) {
         let Some(grid) = body.kind.voxels() else { return };
         let frame = LocalFrame::new(body);
-        let (probe, radius) = self.convex_probe(&frame, body, &piece.convex, body.margin);
+        let (radius, mut range) = (piece.convex.radius + body.margin, grid.occupancy.solid);
         let is_endless = piece.convex.half_space_normal().is_some() || self.limit == f64::INFINITY;
-        let range = if is_endless || frame.is_blind {
-            grid.occupancy.solid
+        let probe = if is_endless || frame.is_blind {
+            self.convex_probe(&frame, body, &piece.convex, body.margin).0
         } else {
             let (reach, motion) = match self.own_motion() {
                 Some(motion) => (0.0, motion * max(self.limit, 0.0)),
                 None => (max(self.limit, 0.0), Vec3::ZERO),
             };
             let corners = frame.core_corners(&piece.convex);
-            grid.range_of(frame.swept(corners, radius + self.pad + reach, motion))
+            range = grid.range_of(frame.swept(corners, radius + self.pad + reach, motion));
+            self.box_probe(&frame, corners, radius, 1.0)
         };
         grid.walk(
             body,
