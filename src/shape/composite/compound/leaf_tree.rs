@@ -6,9 +6,12 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use wide::f32x4;
+
 use crate::bounds::Aabb;
+use crate::math::lanes::spread;
 use crate::math::max;
-use crate::tree::{self, Box3, EMPTY, Item, LEAF, Node, is_leaf};
+use crate::tree::{self, Box3, Boxes, EMPTY, Item, LEAF, Node, is_leaf};
 
 /// The tree is rebuilt after one stray move for this many leaves, so that a move pays for at most
 /// this many leaves of a build.
@@ -108,7 +111,7 @@ impl LeafTree {
         let mut lane = self.leaf_links[leaf].lane;
         while lane != EMPTY {
             let index = lane as usize / 4;
-            self.nodes[index].boxes.set(lane as usize % 4, &bounds);
+            blend(&mut self.nodes[index].boxes, lane % 4, &bounds);
             bounds = self.nodes[index].boxes.union();
             if has_new_margin {
                 self.gather_margins(index);
@@ -120,6 +123,17 @@ impl LeafTree {
                 self.items[leaf] = Item::new(self.leaf_bounds(leaf), leaf as u32);
             }
             self.build();
+        }
+    }
+}
+
+/// [`Boxes::set`] by whole registers, so that reading them right back does not stall.
+#[inline]
+fn blend(boxes: &mut Boxes, lane: u32, bounds: &Box3) {
+    let chosen = f32x4::from_array([0.0, 1.0, 2.0, 3.0]).simd_eq(f32x4::splat(lane as f32));
+    for (side, corner) in boxes.0.iter_mut().zip([bounds.min, bounds.max]) {
+        for (axis, value) in side.iter_mut().zip(spread(corner)) {
+            *axis = chosen.select(value, *axis);
         }
     }
 }

@@ -271,7 +271,9 @@ impl Leaf {
         }
         let [min, max] = (self.quick_corners())
             .unwrap_or_else(|| Placed::new(&self.geometry.0, self.frame, 0.0).corners());
-        let noise = Vec3::splat(self.geometry.noise() * self.frame.linear.stretch());
+        let noise = self.geometry.noise();
+        let noise =
+            Vec3::splat(if noise > 0.0 { noise * self.frame.linear.stretch() } else { 0.0 });
         for corner in [min, max] {
             limits::coordinates("the extent of the compound", corner.to_f32())?;
         }

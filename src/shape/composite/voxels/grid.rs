@@ -57,8 +57,9 @@ impl VoxelData {
 
     pub(super) fn toggle(&mut self, cell: Cell) {
         self.log.note(&self.box_of([cell, cell.each(|index| index + 1)]));
-        self.occupancy.toggle(cell);
-        self.measure();
+        if self.occupancy.toggle(cell) {
+            self.measure();
+        }
     }
 
     fn measure(&mut self) {

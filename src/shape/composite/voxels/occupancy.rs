@@ -171,7 +171,8 @@ impl Occupancy {
         side
     }
 
-    pub(super) fn toggle(&mut self, cell: Cell) {
+    /// Gives whether the range of the solid cells may have changed.
+    pub(super) fn toggle(&mut self, cell: Cell) -> bool {
         let change: i32 = if self.is_solid(cell) { -1 } else { 1 };
         let mut place = cell;
         for level in 0..self.levels.len() {
@@ -183,15 +184,22 @@ impl Occupancy {
             }
             place = place.each(|index| index / 4);
         }
+        let mut is_alone = false;
         for (layers, index) in self.layers.iter_mut().zip(cell) {
-            layers[index as usize] = layers[index as usize].wrapping_add_signed(change);
+            let before = layers[index as usize];
+            layers[index as usize] = before.wrapping_add_signed(change);
+            is_alone |= min(before, layers[index as usize]) == 0;
         }
         let [low, high] = if self.solid_count == 0 { [cell; 2] } else { self.solid };
         self.solid_count = self.solid_count.wrapping_add_signed(change as isize);
-        self.shrink([
-            [0, 1, 2].each(|axis| min(low[axis], cell[axis])),
-            [0, 1, 2].each(|axis| max(high[axis], cell[axis] + 1)),
-        ]);
+        // Only a cell that is alone in one of its layers moves a side of the range.
+        if is_alone {
+            self.shrink([
+                [0, 1, 2].each(|axis| min(low[axis], cell[axis])),
+                [0, 1, 2].each(|axis| max(high[axis], cell[axis] + 1)),
+            ]);
+        }
+        is_alone
     }
 
     /// Finds the range of the solid cells, given one that holds it.
