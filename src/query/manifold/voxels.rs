@@ -282,7 +282,7 @@ impl<'a> Visitor<'a> {
     fn over_face(&self, block: &Block) -> Option<Separation> {
         let inside = |place: Vec3, side: usize| {
             let cells = place.to_array()[side / 2] - block.corners[side % 2][side / 2];
-            (if side % 2 == 0 { cells } else { -cells }) / self.density.to_array()[side / 2]
+            (if side % 2 == 1 { -cells } else { cells }) / self.density.to_array()[side / 2]
         };
         let depths =
             bits(block.sides).map(|side| (inside(self.in_cells(self.lowest[side]), side), side));
