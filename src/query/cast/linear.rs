@@ -183,7 +183,10 @@ impl<'a> Linear<'a> {
         let solver::Separation { normal, lower, .. } =
             solver::separate(&swept, radius, swept.0.start(), &request).ok()?;
         let rounding = pair.rounding_along(normal);
-        let grazes = -normal.dot(direction) < STEEP
+        // A sheet that starts a hair before another is also nearly clear of its far side.
+        let is_through = hit.depth.is_none() && normal.dot(hit.normal) < STEEP - 1.0;
+        let grazes = !is_through
+            && -normal.dot(direction) < STEEP
             && (-lower <= allowed + rounding
                 || -lower <= most && -lower <= allowed + rounding + seam(normal));
         // What has no thickness would graze the pieces on both sides of a seam, and slip through.
