@@ -11,13 +11,29 @@ const NEAREST_FLOOR: f64 = 0.25;
 /// Each later look is this many times as far, up to the body's width.
 const GROWTH: f64 = 1.5;
 const MAX_LOOKS: usize = 10;
+/// Normals that differ by less than this angle are the same but for a sweep's error.
+const LEVEL: f64 = 1e-3;
 
 /// The ground that a stop gives the body when that is `at` and walks along `heading`.
 pub(super) fn footing(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<SlideHit> {
     if probe.is_walkable(stop.normal) {
-        return Some(stop.hit);
+        let normal = flatter_top(probe, stop, at).map_or(stop.hit.normal, |top| top.normal);
+        return Some(SlideHit { normal, ..stop.hit });
     }
     Some(SlideHit { normal: tread(probe, stop, at, heading)?.normal, ..stop.hit })
+}
+
+/// A rim that just touches the edge of the next floor tile can get any normal between the two
+/// shapes' own. Separate objects know nothing of each other, so a ray asks for the tile's top.
+fn flatter_top(probe: &Probe<'_>, stop: &Stop, at: Vec3) -> Option<RayHit> {
+    let (up, skin, tilt) = (probe.up, probe.skin, probe.level(stop.normal));
+    if tilt.length() <= LEVEL || probe.height_of(&stop.hit, at) > 0.0 {
+        return None;
+    }
+    probe.object(stop.hit.id)?.geometry().as_shape()?;
+    let above = probe.place_of(&stop.hit) + (up - tilt.unit()?) * skin;
+    let (_, top) = probe.ray(above, up * (-2.0 * skin))?;
+    (top.t > 0.0 && probe.level(top.normal.into()).length() < tilt.length() - LEVEL).then_some(top)
 }
 
 /// A round foot meets the brink of a step at a steep angle, and so does any foot on a bevel. Either

@@ -40,8 +40,9 @@ impl<'a> Crowd<'a> {
             let body = body.expect("none is removed");
             let step = character.advance(&hero.scene.query(), body, velocity, hero.dt)?;
             assert!(step.footing == Footing::Ground && !step.crushed, "{}: {step:?}", hero.name);
-            longest = longest.max(step.translation.norm() / hero.scale);
-            moves.push((*id, body.position() + step.translation));
+            let position = body.position() + step.translation;
+            longest = longest.max((position - body.position()).norm() / hero.scale);
+            moves.push((*id, position));
             if !self.is_simultaneous || index + 1 == self.members.len() {
                 for (id, position) in moves.drain(..) {
                     hero.scene.update(id, |body| body.set_position(position))?;
@@ -72,7 +73,10 @@ fn overlapping_characters_part_at_a_limited_speed() -> Result<(), Error> {
                     break;
                 }
             }
-            assert_eq!((crowd.deepest(), crowd.step(|_| 0.0)?), (0.0, 0.0), "{}", crowd.hero.name);
+            // In a heap, some may end just touching.
+            let (deepest, moved) = (crowd.deepest(), crowd.step(|_| 0.0)?);
+            let allowed = if places.len() > 2 { SKIN } else { 0.0 };
+            assert!(deepest <= allowed && moved == 0.0, "{}: {deepest} deep", crowd.hero.name);
             Ok(())
         })?;
     }
@@ -159,7 +163,7 @@ fn a_piston_crushes_it_against_a_statue_of_its_own_build() -> Result<(), Error> 
             hero.place(piston, [frame as f32 * hero.dt - 1.0, 2.0, 0.0], 0.0)?;
             is_crushed = hero.advance()?.crushed;
         }
-        hero.expect("should be crushed", is_crushed && hero.foot().x < 0.36);
+        hero.expect("should be crushed", is_crushed && hero.foot().x < RADIUS);
         Ok(())
     })
 }

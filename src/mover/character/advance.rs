@@ -3,19 +3,18 @@
 use nalgebra::Vector3;
 
 use super::crowd::Crowd;
+use super::jump::{follow_slope, gradient};
 use super::ride::{Anchor, Ride};
 use super::step::{CharacterHit, CharacterHits, unblocked};
 use super::{Character, CharacterStep, Footing, Memory};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
-use crate::math::{Vec3, clamp, max, min};
+use crate::math::{Vec3, clamp, max};
 use crate::mover::probe::{Overlap, Probe, UPRIGHT};
 use crate::mover::walk::{Walk, split};
 use crate::object::Object;
 use crate::scene::View;
 
-/// A jump follows a slope that is within this many of the body's sizes below it.
-const CLIMB_REACH: f64 = 8.0;
 /// The cosine of the steepest ceiling: 60 degrees.
 const CEILING: f64 = 0.5;
 
@@ -58,17 +57,13 @@ impl Character {
                     level -= walk.probe.level(carried);
                     rise = max(rise - carried.dot(up), 0.0);
                 }
-                climb = gradient(slope(up, anchor.normal.into()), heading);
+                climb = gradient(up, anchor.normal.into(), heading);
             }
             Some(ride) if ride.is_undisturbed => known = Some(ride.anchor.normal.into()),
             _ => {}
         }
         if climb > 0.0 {
-            // It only ever lessens, so a slope that the jump did not leave adds nothing to it.
-            let slope = slope_below(&walk, heading);
-            let below = gradient(slope, heading);
-            climb = min(climb, below);
-            walk.climb = if below > 0.0 { slope * (climb / below) } else { Vec3::ZERO };
+            climb = follow_slope(&mut walk, heading, climb);
         }
         walk.travel(level, rise, known, &is_hard);
 
@@ -76,7 +71,7 @@ impl Character {
             && let Some(ground) = walk.ground.take()
         {
             // The ground rose into the jump, which goes on above it.
-            climb = gradient(slope(up, ground.normal.into()), heading);
+            climb = gradient(up, ground.normal.into(), heading);
         }
         let footing = footing(&mut walk, last.footing, rising, time);
         let ground_velocity = match ride.filter(|_| footing == Footing::Ground) {
@@ -111,25 +106,6 @@ impl Character {
             hits,
         })
     }
-}
-
-/// The level vector that points up a surface, and is as long as its gradient.
-fn slope(up: Vec3, normal: Vec3) -> Vec3 {
-    (up * normal.dot(up) - normal) / max(normal.dot(up), UPRIGHT)
-}
-
-/// How much a slope rises for each unit along `heading`, or 0 if it falls.
-fn gradient(slope: Vec3, heading: Vec3) -> f64 {
-    heading.unit().map_or(0.0, |way| max(slope.dot(way), 0.0))
-}
-
-/// That of the walkable face below the body's front. Stairs have none, whatever their brinks say.
-fn slope_below(Walk { probe, at, .. }: &Walk<'_>, heading: Vec3) -> Vec3 {
-    let down = probe.up * -(CLIMB_REACH * probe.extents.size);
-    let front = *at + probe.extents.middle + heading.unit().unwrap_or_default() * probe.girth;
-    let normal = probe.ray(front, down).map(|(_, hit)| hit.normal.into());
-    let normal = normal.filter(|normal| probe.is_walkable(*normal));
-    normal.map_or(Vec3::ZERO, |normal| slope(probe.up, normal))
 }
 
 fn footing(walk: &mut Walk<'_>, last: Footing, rising: f64, time: f64) -> Footing {

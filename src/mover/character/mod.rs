@@ -2,6 +2,7 @@
 
 mod advance;
 pub(super) mod crowd;
+mod jump;
 pub(super) mod ride;
 mod step;
 
@@ -11,11 +12,10 @@ use ride::Anchor;
 pub use step::{CharacterHit, CharacterStep, Footing};
 
 use super::Mover;
-use super::extents::Extents;
 use super::probe::Probe;
 use crate::error::Error;
 use crate::limits;
-use crate::math::Vec3;
+use crate::math::{Vec3, max};
 use crate::object::Object;
 use crate::scene::{Filter, Query, View};
 use crate::shape::Geometry;
@@ -154,22 +154,21 @@ impl Character {
     ) -> Result<Option<Vector3<f32>>, Error> {
         let mut other = body.clone();
         other.set_geometry(geometry);
-        let (old, up) = (Probe::new(&self.mover, view, body)?, self.mover.up);
-        let mut probe = old.with_stand_in(&self.mover, &other)?.obeying_pairing();
-        let level = up * (Extents::of(&body.instance, up).foot - probe.extents.foot);
-        let mut inside = |at: Vec3| {
-            let mut overlaps = probe.overlaps(at);
-            overlaps.retain(|overlap| overlap.depth > probe.noise);
-            let lifts = overlaps.iter().map(|overlap| {
-                let lift = (overlap.depth + probe.skin) / overlap.normal.dot(up);
-                (probe.is_walkable(overlap.normal) && lift <= probe.girth).then_some(lift)
-            });
-            lifts.reduce(|a, b| Some(crate::math::max(a?, b?)))
-        };
-        let at = match inside(level) {
-            None => Some(level),
-            Some(lift) => lift.map(|lift| level + up * lift).filter(|at| inside(*at).is_none()),
-        };
-        Ok(at.map(Vec3::to_vector))
+        let probe = Probe::new(&self.mover, view, body)?;
+        let foot = probe.extents.foot;
+        let mut probe = probe.with_stand_in(&self.mover, &other)?.obeying_pairing();
+        let at = probe.up * (foot - probe.extents.foot);
+        let lifted = lift_clear(&mut probe, at).map(|lift| at + probe.up * lift);
+        let fits = |place: &Vec3| *place == at || lift_clear(&mut probe, *place) == Some(0.0);
+        Ok(lifted.filter(fits).map(Vec3::to_vector))
     }
+}
+
+/// The lift that takes the body out of the floors that it is in, or none if it is in anything else.
+fn lift_clear(probe: &mut Probe<'_>, at: Vec3) -> Option<f64> {
+    let overlaps = probe.overlaps(at);
+    overlaps.iter().filter(|overlap| overlap.depth > probe.noise).try_fold(0.0, |most, overlap| {
+        let lift = (overlap.depth + probe.skin) / overlap.normal.dot(probe.up);
+        (probe.is_walkable(overlap.normal) && lift <= probe.girth).then(|| max(most, lift))
+    })
 }
