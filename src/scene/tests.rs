@@ -42,14 +42,19 @@ fn edit(
                 scene.ignore_pair(id, other)?;
             }
         }
-        18 => scene
-            .update(id, |object| Ok(object.set_layers(Layers::from_bits(random.bits() & 3))))?,
-        19 => scene.update(id, |object| Ok(object.set_geometry(shape)))?,
+        18 => scene.update(id, |object| {
+            object.set_layers(Layers::from_bits(random.bits() & 3));
+            Ok(())
+        })?,
+        19 => scene.update(id, |object| {
+            object.set_geometry(shape);
+            Ok(())
+        })?,
         20 if random.below(4) == 0 => {
             let floor = Object::builder(HalfSpace::new([0.0, 1.0, 0.0])?)
                 .position([0.0, -half, 0.0])
                 .build()?;
-            scene.update(id, |object| Ok(*object = floor))?;
+            scene.update(id, |object| Ok(core::mem::replace(object, floor)))?;
         }
         21 => drop(scene.edit_heights(id, |field| field.set_height([1, 1], place.y / half))),
         22 if random.below(4) == 0 => scene.shift_origin(random.in_cube(0.3))?,

@@ -9,9 +9,9 @@ use crate::random::Random;
 
 #[test]
 fn tracked_vectors_copied_in_any_order_equal_plain_ones() {
+    type Item = [u64; 4];
     let mut random = Random(1);
-    let mut all: Vec<(Tracked<[u64; 4]>, Vec<[u64; 4]>)> =
-        (0..4).map(|_| Default::default()).collect();
+    let mut all: Vec<(Tracked<Item>, Vec<Item>)> = (0..4).map(|_| Default::default()).collect();
     for _ in 0..20_000 {
         let (index, other, value) = (random.below(4), random.below(4), [random.bits(); 4]);
         let Ok([(tracked, plain), source]) = all.get_disjoint_mut([index, other]) else { continue };

@@ -78,7 +78,8 @@ fn asking_about_a_part_of_a_scene_tests_only_that_part() -> Outcome {
         })?;
     }
     scene.candidate_pairs().count();
-    let asks: [&dyn Fn(&mut Scene) -> Outcome<usize>; 4] = [
+    type Ask<'a> = &'a dyn Fn(&mut Scene) -> Outcome<usize>;
+    let asks: [Ask<'_>; 4] = [
         &|scene| Ok(scene.collisions_of(ids[0], root)?.len()),
         &|scene| Ok(scene.collisions_in_space(space)?.len()),
         &|scene| Ok(scene.collisions_between(root, space)?.len()),

@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 use wide::f32x4;
 
 use super::{PAIRS_PER_SEARCH, PageNote, PairCache};
-use crate::math::lanes::MinMax;
+use crate::math::lanes::{root, sum};
 use crate::math::{Each, bits, max, min};
 use crate::scene::broad_phase::{BroadPhase, MOVED};
 use crate::scene::entry::Drift;
@@ -14,40 +14,24 @@ use crate::scene::store::ObjectStore;
 use crate::storage::{Change, Keyed};
 use crate::tree::{Threads, pair_key};
 
-/// At most the gap between the bounding balls of each of four pairs.
+/// At most the gap between the bounding balls of two objects.
 #[inline(always)]
-fn ball_gaps(drifts: [[&Drift; 2]; 4]) -> f32x4 {
-    let signs = f32x4::from_array([-1.0, -1.0, -1.0, 1.0]);
-    let [x, y, z, radii] = f32x4::transpose(drifts.each(|[first, second]| {
-        f32x4::from_array(first.ball) + f32x4::from_array(second.ball) * signs
-    }));
-    (x * x + y * y + z * z).sqrt() * f32x4::splat(1.0 - 4.0 * f32::EPSILON) - radii
+fn ball_gap([first, second]: [&Drift; 2]) -> f32 {
+    let offset = f32x4::from_array(first.ball) - f32x4::from_array(second.ball);
+    root(sum(offset * offset)) * (1.0 - 4.0 * f32::EPSILON) - (first.ball[3] + second.ball[3])
 }
 
-/// Takes from the separation of some `lanes` of a page what the travel of their objects may have closed.
-#[inline]
-fn age(pairs: &mut [CachedPair], mut lanes: u32, drifts: &[Drift], data: &mut PairData) {
-    while lanes != 0 {
-        // The first stands in for those that are missing from the last four.
-        let first = lanes & lanes.wrapping_neg();
-        let four = [(); 4].each(|()| {
-            let lane = select_unpredictable(lanes == 0, first, lanes).trailing_zeros() as usize;
-            lanes &= lanes.wrapping_sub(1);
-            lane
-        });
-        let drifts = four.each(|lane| pairs[lane].slots.each(|slot| &drifts[slot as usize]));
-        let travel = f32x4::from_array(drifts.each(|[first, second]| first.travel + second.travel));
-        let before = f32x4::from_array(four.each(|lane| pairs[lane].separation));
-        let left = (before * f32x4::splat(1.0 - 2.0 * f32::EPSILON) - travel).lane_max(f32x4::ZERO);
-        let after = travel.simd_eq(f32x4::ZERO).select(before, left.lane_max(ball_gaps(drifts)));
-        for ((lane, travel), separation) in
-            four.into_iter().zip(travel.to_array()).zip(after.to_array())
-        {
-            pairs[lane].separation = separation;
-            if travel != 0.0 {
-                data.expire(&mut pairs[lane], travel);
-            }
-        }
+/// Takes from a pair's separation what the travel of its objects may have closed.
+#[inline(always)]
+fn age(pair: &mut CachedPair, drifts: &[Drift], data: &mut PairData) {
+    let drifts = pair.slots.each(|slot| &drifts[slot as usize]);
+    let travel = drifts[0].travel + drifts[1].travel;
+    let left = max(pair.separation * (1.0 - 2.0 * f32::EPSILON) - travel, 0.0);
+    // The drifts are all over memory, so nothing that is hard to predict waits for one to load.
+    pair.separation =
+        select_unpredictable(travel != 0.0, max(left, ball_gap(drifts)), pair.separation);
+    if travel != 0.0 {
+        data.expire(pair, travel);
     }
 }
 
@@ -119,19 +103,26 @@ impl PairCache {
         let flags_of =
             |pair: &CachedPair| flags[pair.slots[0] as usize] | flags[pair.slots[1] as usize];
         for position in pages.iter().map(|&position| position as usize) {
-            let (mut stale, mut suspect) = (0, 0);
-            for (lane, pair) in self.list.page(position).1.iter().enumerate() {
-                let flags = u32::from(flags_of(pair));
-                (stale, suspect) =
-                    (stale | (flags & 1) << lane, suspect | (flags / u32::from(MOVED)) << lane);
+            let pairs = self.list.page(position).1;
+            // Where most have changed, one pass overlaps the loads of the pairs and of their drifts.
+            let stale = if 2 * changed.len() > flags.len() {
+                u32::MAX >> (32 - pairs.len())
+            } else {
+                (0..)
+                    .zip(pairs)
+                    .fold(0, |lanes, (lane, pair)| lanes | u32::from(flags_of(pair) != 0) << lane)
+            };
+            if stale == 0 {
+                continue;
             }
-            if stale != 0 {
-                let pairs = self.list.page_mut(position);
-                age(pairs, stale, drifts, &mut self.data);
-                let note = PageNote::of(pairs, self.edition, look_ahead);
-                self.list.set_note(position, note);
-                self.suspects.extend((suspect != 0).then_some((position as u32, suspect)));
+            let (pairs, mut suspect) = (self.list.page_mut(position), 0);
+            for lane in bits(stale) {
+                age(&mut pairs[lane], drifts, &mut self.data);
+                suspect |= u32::from(flags_of(&pairs[lane]) & MOVED != 0) << lane;
             }
+            let note = PageNote::of(pairs, self.edition, look_ahead);
+            self.list.set_note(position, note);
+            self.suspects.extend((suspect != 0).then_some((position as u32, suspect)));
         }
         self.queue = pages;
     }
@@ -162,8 +153,8 @@ impl PairCache {
                 lost.split_off_first().map(|&key| Change::Remove(key))
             } else {
                 let mut pair = CachedPair::new(*new.split_off_first()?);
-                let gaps = ball_gaps([pair.slots.each(|slot| &drifts[slot as usize]); 4]);
-                pair.separation = max(gaps.to_array()[0], 0.0);
+                pair.separation =
+                    max(ball_gap(pair.slots.each(|slot| &drifts[slot as usize])), 0.0);
                 Some(Change::Put(pair))
             }
         });

@@ -86,7 +86,8 @@ fn decay(bvh: &DynamicBvh) -> f32 {
 #[test]
 fn any_order_of_insertion_gives_a_shallow_and_tight_tree() {
     const COUNT: u32 = 20_000;
-    let orders: [(&str, fn(u32) -> Box3); 8] = [
+    type Order = fn(u32) -> Box3;
+    let orders: [(&str, Order); 8] = [
         ("scattered", |id| cube(scattered(id, [54.0; 3]), 0.7)),
         ("flat", |id| cube(scattered(id, [400.0, 2.0, 400.0]), 0.7)),
         ("a line", |id| cube([id as f32, 0.0, 0.0], 0.4)),
