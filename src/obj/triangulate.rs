@@ -5,7 +5,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 use nalgebra::Point3;
 
 use super::corner_tree::{CornerTree, Place, area};
-use crate::math::Vec3;
+use crate::math::{Vec3, max};
 
 /// The search steps allowed for each corner, which keeps the time linear in the size of the file.
 /// Stars, combs and spirals of 100,000 corners stay well inside it.
@@ -51,7 +51,7 @@ fn flatten(points: &[Vec3]) -> Vec<Place> {
     let offsets = || points.iter().map(|&point| point - points[0]);
     let spokes = offsets().zip(offsets().skip(1));
     let normal = spokes.fold(Vec3::ZERO, |sum, (from, to)| sum + from.cross(to)).unit_or_up();
-    let size = offsets().fold(0.0, |size, offset| offset.abs().largest().max(size));
+    let size = offsets().fold(0.0, |size, offset| max(offset.abs().largest(), size));
     let is_flat = offsets().all(|offset| offset.dot(normal).abs() <= FLAT * size);
 
     let up = normal.abs().largest_axis();
