@@ -23,8 +23,8 @@
 //! vectors are [`nalgebra`]'s or plain arrays, in world space.
 //!
 //! The features are `std` (default; without it the crate needs only `alloc`), `obj` for Wavefront
-//! files, `parallel` for `par_` methods on rayon, `serde` and `mint`. The `docs` folder of the
-//! source has a guide and the conventions.
+//! files, `parallel` for `par_` methods on rayon, `serde`, and `glam032`, `glam033` and `mint` for
+//! those crates' types as arguments. The `docs` folder of the source has a guide and the conventions.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -71,13 +71,19 @@ pub use accuracy::Accuracy;
 pub use error::Error;
 pub use mass::MassProperties;
 pub use motion::Motion;
-pub use mover::*;
+pub use mover::{Character, CharacterHit, CharacterStep, Footing, Mover, Slide, SlideHit};
 pub use nalgebra;
 pub use object::{Object, ObjectBuilder, WithAccuracy};
-pub use query::*;
+pub use query::{
+    ClosestPoints, ContactId, ContactPoint, Contacts, Manifold, NearestPoint, Penetration, RayHit,
+    Side, Start, SweepHit, TriangleHit,
+};
 pub use ray::Ray;
-pub use response::*;
-pub use scene::*;
+pub use response::{Collider, Collision, Flow, Leaver, Parting, ResponseId, ResponseTable, Scope};
+pub use scene::{
+    ContactList, ContactOptions, ContactPair, ContactPairs, Event, EventKind, Filter, FilterParts,
+    Found, Impact, List, ObjectId, Query, Scene, SpaceId, Statistics,
+};
 pub use shape::{Geometry, Shape};
 pub use tag::{Class, Layers, TableKey};
 
