@@ -44,7 +44,8 @@ fn rider() -> Outcome<(Character, Object, Scene<()>)> {
 fn a_loaded_character_takes_the_same_steps() -> Outcome {
     let (character, body, scene) = rider()?;
     let expected = ride(&mut character.clone(), &mut body.clone(), [3, 4], &mut scene.clone())?;
-    assert!(expected.ground_turn > 0.019 && expected.hits().len() == 2);
+    assert!(expected.ground_turn > 0.019);
+    assert!(scene.iter().all(|(id, ..)| expected.hits().iter().any(|hit| hit.id == id)));
     for mut copy in copies(&character)? {
         assert_eq!(copy, character);
         assert_eq!(ride(&mut copy, &mut body.clone(), [3, 4], &mut scene.clone())?, expected);
