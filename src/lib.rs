@@ -63,6 +63,7 @@ mod save;
 mod scene;
 pub mod shape;
 mod solver;
+mod sort;
 mod storage;
 mod tag;
 mod tree;

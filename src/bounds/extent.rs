@@ -1,6 +1,6 @@
 //! What a bounding volume is fitted to.
 
-use crate::math::{Mat3, Vec3};
+use crate::math::{Each, Mat3, Vec3};
 
 /// A placed object, as far as fitting a volume to it needs.
 pub(crate) trait Extent {
@@ -17,7 +17,7 @@ pub(crate) trait Extent {
         if !self.is_bounded() {
             return super::Aabb::UNBOUNDED;
         }
-        let side = |sign: f64| Vec3::AXES.map(|axis| self.support(axis * sign).dot(axis)).into();
+        let side = |sign: f64| Vec3::AXES.each(|axis| self.support(axis * sign).dot(axis)).into();
         super::Aabb::around(side(-1.0), side(1.0))
     }
 

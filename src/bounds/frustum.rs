@@ -7,7 +7,7 @@ use super::slack;
 use crate::convert::Matrix;
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE, MAX_SCALE};
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 
 /// Enough for any portal, and few enough for a `u64` to mark those that are still to be tested.
 const MAX_PLANES: usize = 64;
@@ -132,7 +132,7 @@ impl Frustum {
                 MAX_ELEMENT,
             )?;
         }
-        let rows = [0, 1, 2, 3].map(|row| {
+        let rows = [0, 1, 2, 3].each(|row| {
             let normal = Vec3::from([elements[row], elements[row + 4], elements[row + 8]]);
             (normal, f64::from(elements[row + 12]))
         });
@@ -159,7 +159,7 @@ fn normalised((normal, offset): Plane) -> Option<Plane> {
 fn check_invertible(rows: &[Plane; 4]) -> Result<(), Error> {
     let (mut determinant, mut magnitude) = (0.0, 0.0);
     for (index, sign) in [-1.0, 1.0, -1.0, 1.0].into_iter().enumerate() {
-        let [first, second, third] = [1, 2, 3].map(|step| rows[(index + step) % 4].0);
+        let [first, second, third] = [1, 2, 3].each(|step| rows[(index + step) % 4].0);
         // Products of two `f32` are exact, so the cross product is rounded only once.
         let (across, offset) = (second.cross(third), rows[index].1);
         determinant += sign * offset * first.dot(across);

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::cloud::{best, range};
 use super::{Extent, Obb, slabs};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Each, Mat3, Vec3};
 
 /// A box must be smaller by this share to win, so rounding never turns an exact fit.
 const WORTHWHILE: f64 = 1e-6;
@@ -46,7 +46,7 @@ fn frame(first: Vec3, second: Vec3) -> Mat3 {
 
 /// The least box with these axes.
 fn measure(object: &dyn Extent, axes: Mat3) -> Obb {
-    let side = |sign: f64| axes.columns().map(|axis| object.support(axis * sign).dot(axis));
+    let side = |sign: f64| axes.columns().each(|axis| object.support(axis * sign).dot(axis));
     let (low, high) = (Vec3::from(side(-1.0)), Vec3::from(side(1.0)));
     Obb { center: axes * ((low + high) * 0.5), axes, half: (high - low).abs() * 0.5 }
 }
@@ -84,19 +84,19 @@ fn from_triangles(object: &dyn Extent) -> Mat3 {
 
     // The fixed directions may see only the tips of a thin rod, so look across it as well.
     let across = frame(second - first, Vec3::Y);
-    samples.extend([across.y, -across.y, across.z, -across.z].map(|way| object.support(way)));
+    samples.extend([across.y, -across.y, across.z, -across.z].each(|way| object.support(way)));
     let third = best(&samples, |sample| (sample - first).cross(across.x).length_squared());
     let normal = frame(across.x, third - first).z;
     let apexes = [object.support(normal), object.support(-normal)];
     samples.extend(apexes);
 
     let base = [first, second, third];
-    let sides = apexes.map(|apex| [0, 1, 2].map(|i| [base[i], base[(i + 1) % 3], apex]));
+    let sides = apexes.each(|apex| [0, 1, 2].each(|i| [base[i], base[(i + 1) % 3], apex]));
     let frames = [&base].into_iter().chain(sides.as_flattened()).flat_map(|corners| {
         [0, 1, 2]
-            .map(|i| frame(corners[(i + 1) % 3] - corners[i], corners[(i + 2) % 3] - corners[i]))
+            .each(|i| frame(corners[(i + 1) % 3] - corners[i], corners[(i + 2) % 3] - corners[i]))
     });
-    cheapest(frames, |axes| area(axes.columns().map(|axis| width(&samples, axis)).into()))
+    cheapest(frames, |axes| area(axes.columns().each(|axis| width(&samples, axis)).into()))
 }
 
 /// Turns the box about each of its axes in turn, until none of the three helps.
@@ -117,8 +117,8 @@ fn settle(object: &dyn Extent, mut fitted: Obb) -> Obb {
 
 /// The best axes that keep axis `kept`. One of them runs along a side of the silhouette.
 fn turned(object: &dyn Extent, fitted: &Obb, kept: usize) -> Mat3 {
-    let [pivot, right, up] = [0, 1, 2].map(|i| fitted.axes.columns()[(kept + i) % 3]);
-    let extremes = [right, up, -right, -up].map(|way| object.support(way));
+    let [pivot, right, up] = [0, 1, 2].each(|i| fitted.axes.columns()[(kept + i) % 3]);
+    let extremes = [right, up, -right, -up].each(|way| object.support(way));
     let mut corners = Silhouette::new();
     for i in 0..4 {
         trace(object, pivot, [extremes[i], extremes[(i + 1) % 4]], SILHOUETTE_DEPTH, &mut corners);
@@ -129,7 +129,7 @@ fn turned(object: &dyn Extent, fitted: &Obb, kept: usize) -> Mat3 {
         area(Vec3::new(depth, width(&corners, axes.y), width(&corners, axes.z)))
     });
     // The pivot goes back to its own column, so that the next turn is about another axis.
-    let [x, y, z] = [3, 4, 5].map(|i| axes.columns()[(i - kept) % 3]);
+    let [x, y, z] = [3, 4, 5].each(|i| axes.columns()[(i - kept) % 3]);
     Mat3::new(x, y, z)
 }
 

@@ -1,7 +1,7 @@
 //! Clipping a line to slabs.
 
 use super::slack;
-use crate::math::{Vec3, max, min};
+use crate::math::{Each, Vec3, max, min};
 use crate::ray::Ray;
 
 /// An axis of any length, and the least and greatest dot product with it.
@@ -54,6 +54,6 @@ impl Span {
     }
 
     pub(super) fn ends(&self) -> [Vec3; 2] {
-        [self.enter, self.exit].map(|t| self.origin + self.direction * t)
+        [self.enter, self.exit].each(|t| self.origin + self.direction * t)
     }
 }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Pen;
 use crate::math::{Mat3, Vec3};
 use crate::shape::Convex;
+use crate::sort::sort_by;
 
 /// Lines to a whole circle.
 const STEPS: u32 = 32;
@@ -72,7 +73,7 @@ impl Globe<'_> {
             latitudes.retain(|latitude| (*latitude - straight).abs() > NUDGE);
             latitudes.extend([straight - NUDGE, straight + NUDGE]);
         }
-        latitudes.sort_unstable_by(f64::total_cmp);
+        sort_by(&mut latitudes, f64::total_cmp);
         for longitude in (0..count).map(|step| first + share(step, count)) {
             self.trace(&mut latitudes.iter().map(|&latitude| (latitude, longitude)), pen);
         }

@@ -5,8 +5,9 @@ use core::f64::consts::FRAC_PI_6;
 use smallvec::SmallVec;
 
 use super::Pen;
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 use crate::shape::Convex;
+use crate::sort::sort_by_key;
 
 /// `corners` are placed, and `faces` wind counter-clockwise in the local frame of `convex`.
 pub(super) fn draw(
@@ -27,9 +28,9 @@ pub(super) fn draw(
         let area = edges(face).fold(Vec3::ZERO, |sum, [a, b]| sum + spoke(a).cross(spoke(b)));
         sides.extend(edges(face).map(|edge| (edge, area.unit_or_up() * winding)));
     }
-    sides.sort_unstable_by_key(|&([start, end], _)| (start.min(end), start.max(end), start));
+    sort_by_key(&mut sides, |&([start, end], _)| (start.min(end), start.max(end), start));
     for &[(edge, normal), (_, neighbour)] in sides.as_chunks::<2>().0 {
-        let [start, end] = edge.map(corner);
+        let [start, end] = edge.each(corner);
         for side in [normal, neighbour] {
             pen(start + side * radius, end + side * radius);
         }

@@ -1,5 +1,6 @@
 //! Merges a convex surface's coplanar triangles into polygons.
 
+use crate::math::Each;
 use alloc::{vec, vec::Vec};
 
 use nalgebra::Point3;
@@ -60,7 +61,7 @@ fn find_creases(points: &[Point3<f32>], triangles: &[Triangle]) -> (Vec<[Edge; 3
     let mut edges = vec![[Edge::Flat; 3]; triangles.len()];
     let mut counts = vec![0; points.len()];
     for (index, triangle) in triangles.iter().enumerate().filter(|(_, triangle)| triangle.alive) {
-        let plane = Plane::through(triangle.corners.map(|corner| points[corner as usize]));
+        let plane = Plane::through(triangle.corners.each(|corner| points[corner as usize]));
         for edge in 0..3 {
             let across = triangle.neighbors[edge] as usize;
             if across < index {

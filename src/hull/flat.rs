@@ -1,5 +1,7 @@
 //! The hull of points that lie in one plane, by Andrew's monotone chain.
 
+use crate::math::Each;
+use crate::sort::sort_by;
 use alloc::{vec, vec::Vec};
 use core::cmp::Ordering;
 
@@ -12,7 +14,7 @@ use super::predicates::{project, turn};
 pub(super) fn hull(points: &[Point3<f32>], axis: usize) -> ConvexHull {
     let mut sorted: Vec<_> = points.iter().map(|&point| project(point, axis)).zip(0u32..).collect();
     // Unlike `total_cmp`, this takes the two zeros to be one place.
-    sorted.sort_unstable_by(|first, second| first.partial_cmp(second).unwrap_or(Ordering::Equal));
+    sort_by(&mut sorted, |first, second| first.partial_cmp(second).unwrap_or(Ordering::Equal));
     sorted.dedup_by_key(|entry| entry.0);
 
     let order = sorted.iter().map(|entry| entry.1);
@@ -20,7 +22,7 @@ pub(super) fn hull(points: &[Point3<f32>], axis: usize) -> ConvexHull {
     outline.extend(chain(points, axis, order.rev()));
 
     let mut vertices = outline.clone();
-    vertices.sort_unstable();
+    sort_by(&mut vertices, Ord::cmp);
     let rank = |index: &u32| vertices.partition_point(|vertex| vertex < index) as u32;
     let corners = outline.iter().chain(outline.iter().rev()).map(rank).collect();
     let count = outline.len() as u32;
@@ -32,7 +34,7 @@ fn chain(points: &[Point3<f32>], axis: usize, order: impl Iterator<Item = u32>) 
     let mut chain: Vec<u32> = Vec::new();
     for next in order {
         while let [.., before, last] = chain[..]
-            && turn([before, last, next].map(|index| points[index as usize]), axis).is_le()
+            && turn([before, last, next].each(|index| points[index as usize]), axis).is_le()
         {
             chain.pop();
         }

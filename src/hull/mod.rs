@@ -13,7 +13,7 @@ use core::cmp::Ordering;
 
 use nalgebra::Point3;
 
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 use predicates::{Plane, turn};
 
 /// A hull that is convex with no tolerance, so a climb along its edges cannot get stuck.
@@ -56,7 +56,7 @@ pub(crate) fn convex_hull(points: &[Point3<f32>]) -> ConvexHull {
     let Some((third, axis)) = off_line(points, at(first), at(second)) else {
         return ConvexHull::without_faces(vec![first.min(second), first.max(second)]);
     };
-    let plane = Plane::through([first, second, third].map(at));
+    let plane = Plane::through([first, second, third].each(at));
     let Some(fourth) = off_plane(points, &plane) else {
         return flat::hull(points, axis);
     };

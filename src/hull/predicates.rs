@@ -9,7 +9,7 @@ use core::cmp::Ordering;
 use nalgebra::Point3;
 use robust::{Coord, Coord3D, orient2d, orient3d};
 
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 
 /// Bounds a determinant's error, as a share of the sum of its terms' sizes. A term meets at most
 /// eight roundings of half an epsilon each; the rest covers the rounding of the bound itself.
@@ -58,7 +58,7 @@ impl Plane {
             return Ordering::Equal;
         }
         let coord = |point: Point3<f32>| Coord3D { x: point.x, y: point.y, z: point.z };
-        let [first, second, third] = self.corners.map(coord);
+        let [first, second, third] = self.corners.each(coord);
         // `orient3d` is positive below the plane.
         sign(-orient3d(first, second, third, coord(point)))
     }
@@ -67,7 +67,7 @@ impl Plane {
 /// `Greater` when the corners run counter-clockwise as seen from the positive end of `axis`.
 pub(super) fn turn(corners: [Point3<f32>; 3], axis: usize) -> Ordering {
     let [first, second, third] =
-        corners.map(|corner| project(corner, axis)).map(|[x, y]| Coord { x, y });
+        corners.each(|corner| project(corner, axis)).each(|[x, y]| Coord { x, y });
     sign(orient2d(first, second, third))
 }
 

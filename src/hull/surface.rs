@@ -94,7 +94,7 @@ pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Tr
     let sorted: Vec<_> = originals.iter().map(|&point| points[point as usize]).collect();
     let mut triangles = grow(&sorted, [0, 1, 2, 3]);
     for triangle in &mut triangles {
-        triangle.corners = triangle.corners.map(|corner| originals[corner as usize]);
+        triangle.corners = triangle.corners.each(|corner| originals[corner as usize]);
     }
     triangles
 }

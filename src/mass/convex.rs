@@ -7,7 +7,7 @@ use nalgebra::Point3;
 use super::rounded;
 use crate::hull::convex_hull;
 use crate::math::points::{fan, mean, vector_area};
-use crate::math::{Moments, RawMoments, Vec3};
+use crate::math::{Each, Moments, RawMoments, Vec3};
 use crate::shape::{BuiltIn, Convex, Core, Placed, Primitive, Shape, dispatch};
 
 /// Refining stops once the prisms over the hull's faces, up to the shape, hold this share of it.
@@ -68,7 +68,7 @@ fn from_support(support: &dyn Fn(Vec3) -> Vec3) -> Moments {
         points = hull.vertices.iter().map(|&index| points[index as usize]).collect();
         let (mut inner, mut bulges, mut beyond) = (RawMoments::ZERO, RawMoments::ZERO, Vec::new());
         for corners in hull.faces().flat_map(fan) {
-            let triangle = corners.map(|rank| Vec3::from(points[rank as usize]));
+            let triangle = corners.each(|rank| Vec3::from(points[rank as usize]));
             let area = vector_area(triangle);
             let point = support(area.unit_or_up()) - origin;
             let prism = area.dot(point - triangle[0]);

@@ -10,6 +10,7 @@ use alloc::{vec, vec::Vec};
 use crate::math::points::{bounds, edges, fan, vector_area};
 use crate::math::{Affine, Mat3, Moments, RawMoments, Vec3, max, min, sqrt};
 use crate::shape::solid::{Shell, Solid};
+use crate::sort::sort_by;
 
 /// This many leave an error of about 0.2% of the layer.
 const SAMPLES: u32 = 1 << 16;
@@ -141,7 +142,7 @@ impl Layer {
             });
             links.extend([[a, b, c], [a, c, b], [b, a, c], [b, c, a], [c, a, b], [c, b, a]]);
         }
-        links.sort_unstable();
+        sort_by(&mut links, Ord::cmp);
         for star in links.chunk_by(|a, b| a[0] == b[0]) {
             self.sectors(star, visit);
             for wings in

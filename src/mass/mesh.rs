@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::layer;
 use crate::error::Error;
 use crate::math::points::{mean, vector_area};
-use crate::math::{Affine, Mat3, Moments, Vec3};
+use crate::math::{Affine, Each, Mat3, Moments, Vec3};
 use crate::shape::solid::{Fill, Shell, Shells, SmallHoles, Solid};
 use crate::shape::{Mesh, Placed};
 
@@ -39,10 +39,10 @@ pub(super) fn moments(mesh: &Mesh, placed: &Placed<'_>) -> Result<Moments, Error
 fn wind_outward(vertices: &[[f32; 3]], shell: &mut Shell) {
     let solid = Solid::new(vertices, core::slice::from_ref(shell));
     shell.triangles.retain_mut(|triangle| {
-        let corners = triangle.map(|index| Vec3::from(vertices[index as usize]));
+        let corners = triangle.each(|index| Vec3::from(vertices[index as usize]));
         let Some(normal) = vector_area(corners).unit() else { return true };
         let [behind, ahead] =
-            [-1e-10, 1e-10].map(|step| solid.contains(mean(&corners) + normal * step, None));
+            [-1e-10, 1e-10].each(|step| solid.contains(mean(&corners) + normal * step, None));
         if ahead {
             triangle.swap(1, 2);
         }

@@ -11,7 +11,7 @@ use nalgebra::{Matrix3, Point3, Quaternion, UnitQuaternion, Vector3};
 
 use crate::error::Error;
 use crate::limits;
-use crate::math::{Moments, Vec3};
+use crate::math::{Each, Moments, Vec3};
 use crate::object::Object;
 use crate::shape::{Composite, Geometry, Kind, Placed};
 
@@ -69,9 +69,10 @@ impl Object {
         let (spreads, axes) = principal::axes(&second);
         let principal_inertia = about_axes(spreads.max(Vec3::ZERO)).to_vector();
         let diagonal = about_axes(Vec3::new(second.x.x, second.y.y, second.z.z).max(Vec3::ZERO));
-        let [xy, xz, yz] = [second.x.y, second.x.z, second.y.z].map(|product| 0.0 - product as f32);
+        let [xy, xz, yz] =
+            [second.x.y, second.x.z, second.y.z].each(|product| 0.0 - product as f32);
         let ([xx, yy, zz], [x, y, z, w]) =
-            (diagonal.to_f32(), axes.to_quaternion().map(|part| part as f32));
+            (diagonal.to_f32(), axes.to_quaternion().each(|part| part as f32));
         limits::finite("the inertia", principal_inertia.z)?;
         Ok(MassProperties {
             volume: limits::finite("the volume", moments.volume as f32)?,

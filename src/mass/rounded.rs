@@ -8,7 +8,8 @@ use nalgebra::Point3;
 
 use crate::hull::convex_hull;
 use crate::math::points::{edges, fan, vector_area};
-use crate::math::{Affine, Mat3, Moments, RawMoments, Vec3};
+use crate::math::{Affine, Each, Mat3, Moments, RawMoments, Vec3};
+use crate::sort::sort_by_key;
 
 /// `vertices` are in the local frame, and `margin` is in the world.
 pub(super) fn moments(vertices: &[Point3<f32>], frame: &Affine, margin: f64) -> Moments {
@@ -29,7 +30,7 @@ pub(super) fn moments(vertices: &[Point3<f32>], frame: &Affine, margin: f64) -> 
         let local_normal = vector_area(face.iter().map(|&rank| local(rank)));
         let normal = (frame.linear.inverse_transpose() * local_normal).unit_or_up();
         let height = RawMoments::simplex(&[Vec3::ZERO, normal * margin], margin);
-        for [a, b, c] in fan(face).map(|corners| corners.map(point)) {
+        for [a, b, c] in fan(face).map(|corners| corners.each(point)) {
             if !is_flat {
                 sum += RawMoments::cone(if handedness > 0.0 { [a, b, c] } else { [a, c, b] });
             }
@@ -44,7 +45,7 @@ pub(super) fn moments(vertices: &[Point3<f32>], frame: &Affine, margin: f64) -> 
     }
     sum += (0..count).map(|rank| corner(rank).swept(&sector_by_angle(TAU, margin))).sum();
 
-    half_edges.sort_unstable_by_key(|entry| entry.0);
+    sort_by_key(&mut half_edges, |entry| entry.0);
     for &([from, to], left) in half_edges.iter().filter(|([from, to], _)| from < to) {
         let right = half_edges[half_edges.partition_point(|entry| entry.0 < [to, from])].1;
         let along = (point(to) - point(from)).unit_or_up();

@@ -64,7 +64,7 @@ impl Mat3 {
         ];
         let best = (0..3).fold(3, |best, i| if rows[i][i] > rows[best][best] { i } else { best });
         let length = sqrt(rows[best].iter().map(|value| value * value).sum());
-        rows[best].map(|value| value / length)
+        rows[best].each(|value| value / length)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
-//! `array::map` for hot code.
+//! `array::map` for short arrays.
 
 /// The standard `map` goes through a function that the optimiser often leaves as a call, with the
-/// array in memory. This one is always unrolled.
+/// array in memory, and it compiles five functions for each use. This one is always unrolled.
 pub(crate) trait Each<T> {
     type Mapped<U>;
     fn each<U>(self, convert: impl FnMut(T) -> U) -> Self::Mapped<U>;
@@ -23,3 +23,4 @@ macro_rules! unrolled {
 unrolled!(2: a, b);
 unrolled!(3: a, b, c);
 unrolled!(4: a, b, c, d);
+unrolled!(6: a, b, c, d, e, f);

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use crate::error::Error;
 use crate::object::Object;
 use crate::scene::{Plan, ResponseKind, Steps};
+use crate::sort::sort_by_key;
 use crate::storage::Stamps;
 use crate::tag::{Class, KeyOrigin, TableKey};
 
@@ -166,6 +167,6 @@ impl Plan for Rules {
         for rules in [&self.for_all, of(classes[0]), younger] {
             rules.iter().filter(applies).for_each(|rule| steps.push((rule.number, rule.kind)));
         }
-        steps.sort_unstable_by_key(|&(number, _)| number);
+        sort_by_key(steps, |&(number, _)| number);
     }
 }

@@ -12,6 +12,7 @@ use crate::math::{Vec3, max};
 use crate::object::Object;
 use crate::query::{ClosestPoints, NearestPoint, point};
 use crate::shape::Instance;
+use crate::sort::sort_by_key;
 use crate::tree::{Box3, Probe, SeparationProbe};
 
 impl<T, F: Filter<T>> Query<'_, T, F> {
@@ -56,7 +57,7 @@ impl View<'_> {
         let (mut found, mut due) = (Gathered::<(f32, ObjectId, A)>::new(), count);
         let keep_nearest = |found: &mut Gathered<(f32, ObjectId, A)>| {
             // Adding zero makes the two zeros one.
-            found.sort_unstable_by_key(|&(distance, id, _)| ((distance + 0.0).to_bits(), id));
+            sort_by_key(found, |&(distance, id, _)| ((distance + 0.0).to_bits(), id));
             found.truncate(count);
         };
         let limit = |within: f32| f64::from(within.next_up());

@@ -124,7 +124,7 @@ impl EventTracker {
     #[cfg(feature = "serde")]
     pub(crate) fn restored(mut touches: Vec<(Option<TableKey>, Touch)>) -> Self {
         touches.retain(|(_, touch)| touch.ended < Touch::ANSWERED);
-        touches.sort_by_key(|(key, touch)| (*key, touch.key()));
+        crate::sort::sort_by_key(&mut touches, |(key, touch)| (*key, touch.key()));
         touches.dedup_by_key(|(key, touch)| (*key, touch.key()));
         let mut tracker = Self::default();
         for same in touches.chunk_by(|first, second| first.0 == second.0) {

@@ -21,6 +21,7 @@ use crate::query::{
 use crate::ray::{Line, Ray};
 use crate::shape::{Instance, PartFilter, Placed, Source};
 use crate::solver::Output;
+use crate::sort::{sort_by, sort_by_key};
 use crate::tag::Layers;
 use crate::tree::{Box3, Boxes, PathProbe, PlaneProbe, Probe, STOP, SeparationProbe};
 
@@ -88,7 +89,7 @@ impl<H> Hits<H> {
     }
 
     pub(super) fn into_all(mut self) -> Found<(ObjectId, H)> {
-        self.all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        sort_by(&mut self.all, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         Found::new(self.all.into_iter().map(|(_, id, hit)| (id, hit)).collect())
     }
 }
@@ -229,7 +230,7 @@ impl View<'_> {
                 limit
             },
         );
-        found.sort_unstable_by_key(|(order, _)| *order);
+        sort_by_key(&mut found, |(order, _)| *order);
         Found::new(found.into_iter().map(|((_, _, id, _), hit)| (id, hit)).collect())
     }
 

@@ -44,7 +44,7 @@ pub(crate) fn deepest(
 ) -> Option<Result<Separation, SeparatingAxis>> {
     let ([a, b, c], [d, e, f]) = (first.linear.columns(), second.linear.columns());
     let (edges, center) = ([a, b, c, d, e, f], first.translation - second.translation);
-    let squares = edges.map(Vec3::length_squared);
+    let squares = edges.each(Vec3::length_squared);
     // The squared depth, with its sign.
     let (mut least, mut best) = (f64::INFINITY, 0);
     for (face, &[across, along, ref others @ ..]) in FACES.iter().enumerate() {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::math::Vec3;
+use crate::sort::sort_by;
 
 /// A corner of a feature. Its id is the same from one frame to the next.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +28,7 @@ pub(crate) type Feature = SmallVec<[Corner; MAX_CORNERS]>;
 pub(crate) fn convex_outline(corners: &mut Feature, normal: Vec3) {
     let across = normal.perpendicular();
     let along = normal.cross(across);
-    corners.sort_unstable_by(|a, b| {
+    sort_by(corners, |a, b| {
         let by = |axis: Vec3| a.point.dot(axis).total_cmp(&b.point.dot(axis));
         by(across).then(by(along)).then(a.id.cmp(&b.id))
     });

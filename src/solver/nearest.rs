@@ -146,8 +146,8 @@ pub(super) fn tetrahedron_weights([a, b, c, d]: [Vec3; 4]) -> Option<[f64; 4]> {
 /// By Gram-Schmidt, whose weights give back `target` to rounding however thin the edges' span is.
 #[cold]
 fn needle_weights([a, b, c]: [Vec3; 3], target: Vec3) -> Option<[f64; 4]> {
-    let [(across, b_on_a), (rest, c_on_a), (target, on_a)] = [b, c, target].map(|v| without(v, a));
-    let [(up, c_on_b), (target, on_b)] = [rest, target].map(|v| without(v, across));
+    let [(across, b_on_a), (rest, c_on_a), (target, on_a)] = [b, c, target].each(|v| without(v, a));
+    let [(up, c_on_b), (target, on_b)] = [rest, target].each(|v| without(v, across));
     let third = without(target, up).1;
     let second = on_b - c_on_b * third;
     let first = on_a - b_on_a * second - c_on_a * third;

@@ -4,6 +4,7 @@
 //! the stamps, so blocks with equal stamps are equal, whatever the history of the two vectors. A
 //! second level of stamps, one for each group of blocks, keeps the comparison short.
 
+use crate::math::Each;
 use alloc::vec::Vec;
 use core::ops::{Deref, Index, IndexMut};
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -176,7 +177,7 @@ impl<T: Clone> Clone for Tracked<T> {
                     if self.blocks[block] != stamp(&source.blocks, block) {
                         self.blocks[block] = stamp(&source.blocks, block);
                         let [start, end] =
-                            [block, block + 1].map(|at| common.min(at * Self::BLOCK));
+                            [block, block + 1].each(|at| common.min(at * Self::BLOCK));
                         self.items[start..end].clone_from_slice(&source.items[start..end]);
                     }
                 }

@@ -8,6 +8,7 @@ use wide::{f32x4, u32x4};
 use super::node::Box3;
 use crate::math::Each;
 use crate::math::lanes::{MinMax, by_axis};
+use crate::sort::sort_by;
 
 /// Up to this many boxes, every cut is tried, so that leaves come out full. More go into this many
 /// bins.
@@ -123,7 +124,7 @@ fn cut(items: &mut [Item], rule: Rule) -> usize {
         // A total order, so that the tree does not depend on how the sort breaks ties. Adding zero
         // makes the two zeros one.
         let key = |item: &Item| item.center_along(widest) + 0.0;
-        items.sort_unstable_by(|a, b| key(a).total_cmp(&key(b)).then(a.id.cmp(&b.id)));
+        sort_by(items, |a, b| key(a).total_cmp(&key(b)).then(a.id.cmp(&b.id)));
         let half = items.len() / 2;
         let whole_leaves = half.next_multiple_of(leaf_size);
         if whole_leaves < items.len() { whole_leaves } else { half }

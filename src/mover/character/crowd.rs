@@ -12,6 +12,7 @@ use crate::mover::probe::{Overlap, Overlaps, Probe, WORN};
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
 use crate::shape::Capsule;
+use crate::sort::sort_by;
 
 /// A peer is at most this many times as large or as small as the body.
 const SIZE_RATIO: f64 = 3.0;
@@ -92,7 +93,7 @@ impl Crowd {
             overlaps.retain(|overlap| !self.is_hard(&walk.probe, overlap));
         }
         // Fences past their capacity push out the first, so the deepest come last.
-        overlaps.sort_by(|a, b| a.depth.total_cmp(&b.depth));
+        sort_by(&mut overlaps, |a, b| a.depth.total_cmp(&b.depth));
         for overlap in &overlaps {
             if let Some(away) = away_from(&walk.probe, overlap, walk.at) {
                 walk.fences.add(away, 0.0);

@@ -18,6 +18,7 @@ use crate::query::midphase::MidPhase;
 use crate::ray::Line;
 use crate::shape::{Core, Instance, PartFilter, Piece, Placed};
 use crate::solver::Travel;
+use crate::sort::sort_by;
 
 type Hits = SmallVec<[ExactRayHit; 8]>;
 
@@ -182,7 +183,7 @@ impl Crosser {
         let slack = 4.0 * self.slack;
         // A ray that only meets a rim, or skims a closed mesh, still touches it.
         if self.crossed.is_empty() {
-            self.touched.sort_unstable_by(order);
+            sort_by(&mut self.touched, order);
             for hit in self.touched {
                 let mut same_place =
                     self.crossed.iter().rev().take_while(|old| hit.t - old.t <= slack);
@@ -191,7 +192,7 @@ impl Crosser {
                 }
             }
         }
-        self.spans.sort_unstable_by(|[a, _], [b, _]| {
+        sort_by(&mut self.spans, |[a, _], [b, _]| {
             (a.child, a.normal.is_some()).cmp(&(b.child, b.normal.is_some())).then(order(a, b))
         });
         self.spans.dedup_by(|[entry, exit], [_, end]| {
@@ -208,7 +209,7 @@ impl Crosser {
                 (exit.t <= limit + slack).then_some(ExactRayHit { t: exit.t.min(limit), ..exit }),
             );
         }
-        hits.sort_unstable_by(order);
+        sort_by(&mut hits, order);
         // Where surfaces coincide, rounding must not make the ray enter twice before it leaves.
         let (mut last, mut unlike) =
             (Some(if starts_inside { Side::Front } else { Side::Back }), 0);

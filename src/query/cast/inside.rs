@@ -5,7 +5,7 @@ use super::ray_hit::Side;
 use super::ray_surface::{Course, Crossing, Sheared};
 use super::wanted::Wanted;
 use crate::math::tolerance::RESOLUTION;
-use crate::math::{Vec3, bits};
+use crate::math::{Each, Vec3, bits};
 use crate::shape::{Form, Instance, Piece, Placed, Surface};
 use crate::solver::Travel;
 
@@ -38,11 +38,11 @@ pub(crate) fn encloses(instance: &Instance, point: Vec3) -> bool {
 /// is where the mesh overlaps itself, or else comes of faces that are wound against their
 /// neighbours. Only the first is the same in every direction.
 fn is_inside(winding_number: &dyn Fn(Vec3) -> i32) -> bool {
-    let [first, second] = [0, 1].map(|index| winding_number(DIRECTIONS[index]));
+    let [first, second] = [0, 1].each(|index| winding_number(DIRECTIONS[index]));
     let winding = if (first - second) % 2 == 0 { first } else { winding_number(DIRECTIONS[2]) };
     let octant =
-        |signs: u32| Vec3::from([1, 2, 4].map(|bit| [1.0, -1.0][(signs & bit != 0) as usize]));
-    let mut around = (0..8).flat_map(|signs| DIRECTIONS.map(|along| along.times(octant(signs))));
+        |signs: u32| Vec3::from([1, 2, 4].each(|bit| [1.0, -1.0][(signs & bit != 0) as usize]));
+    let mut around = (0..8).flat_map(|signs| DIRECTIONS.each(|along| along.times(octant(signs))));
     // A ray with an odd count left through a crack, and says nothing.
     let agrees = |other: i32| other == winding || other % 2 != 0;
     winding % 2 != 0 || winding != 0 && around.all(|direction| agrees(winding_number(direction)))
@@ -71,7 +71,7 @@ fn winding_number(body: &Placed<'_>, surface: Surface<'_>, direction: Vec3, exte
             let crossing = |lane: usize| match ray.cross(packet, lane, limit) {
                 Crossing::Miss => 0,
                 Crossing::At { .. } => {
-                    let [a, b, c] = packet.triangle(lane).map(Vec3::from);
+                    let [a, b, c] = packet.triangle(lane).each(Vec3::from);
                     sign((b - a).cross(c - a).dot(line.direction) < 0.0)
                 }
                 // Only a triangle or a polygon has sides; a solid part is both entered and left.

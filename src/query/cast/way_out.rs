@@ -7,7 +7,7 @@
 use super::joined::Obstacles;
 use super::linear::{Linear, is_endless, shifted};
 use super::touch::{Ask, snap_to_face};
-use crate::math::{Vec3, max};
+use crate::math::{Each, Vec3, max};
 use crate::motion::Motion;
 use crate::query::midphase::MidPhase;
 use crate::query::narrow::separate;
@@ -136,7 +136,7 @@ impl Standing<'_> {
     fn each_pair(&self, offset: Vec3, further: f64, visit: &mut dyn FnMut(&Pair<'_>)) {
         let offset = self.offset + offset;
         (self.obstacles)(self.t, offset.length() + further + self.margin, &mut |_, pair| {
-            let [first, second] = [(pair.first, 0), (pair.second, 1)].map(|(body, index)| {
+            let [first, second] = [(pair.first, 0), (pair.second, 1)].each(|(body, index)| {
                 let map = self.motions[index].map(body.frame.translation, self.t);
                 Placed { frame: map.after(&body.frame), ..body }
             });

@@ -53,7 +53,7 @@ pub(super) fn way_out(
     }
     // Up comes first, and so wins a tie.
     let mut rows =
-        [(1, 1.0), (0, 1.0), (0, -1.0), (2, 1.0), (2, -1.0), (1, -1.0)].map(|(axis, sign)| {
+        [(1, 1.0), (0, 1.0), (0, -1.0), (2, 1.0), (2, -1.0), (1, -1.0)].each(|(axis, sign)| {
             let normal = normals[axis] * sign + Vec3::ZERO;
             Row { last: start, step: steps[axis] * sign, normal, lowest: body.support(-normal) }
         });

@@ -10,6 +10,7 @@ use super::reduce::{highest, reduce};
 use crate::math::{Each, Vec3};
 use crate::query::pair::Pair;
 use crate::shape::{Piece, compass};
+use crate::sort::sort_by_key;
 
 /// Patches whose normals have a cosine above this are one: a quarter of a degree.
 const SAME_NORMAL: f64 = 0.999_99;
@@ -131,7 +132,7 @@ impl Patches {
                 return new;
             }
             // Normals in one cell are within `SAME_NORMAL` of each other.
-            let cell = normal.to_array().map(|share| (share * 400.0 + 400.5) as i16);
+            let cell = normal.to_array().each(|share| (share * 400.0 + 400.5) as i16);
             *self.unlisted.entry((children, cell)).or_insert(new)
         });
         if patch == new {
@@ -222,7 +223,7 @@ fn make_ids_distinct(points: &mut [PatchPoint], kept: &[usize]) {
         |later: usize| kept[..later].iter().any(|&earlier| id(earlier) == id(kept[later]));
     if kept.len() > 24 || (1..kept.len()).any(repeats) {
         let mut order = SmallVec::<[usize; 4 * LISTED]>::from_slice(kept);
-        order.sort_unstable_by_key(|&place| (id(place), place));
+        sort_by_key(&mut order, |&place| (id(place), place));
         let mut unused = 0;
         for place in order {
             let id = &mut points[place].candidate.id;

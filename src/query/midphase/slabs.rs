@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use wide::f32x4;
 
 use crate::math::lanes::MinMax;
-use crate::math::{Affine, Vec3};
+use crate::math::{Affine, Each, Vec3};
 use crate::shape::{Convex, Core};
 use crate::tree::{Boxes, PlaneProbe};
 
@@ -77,7 +77,7 @@ fn planes(convex: &Convex<'_>, tree: &Affine) -> SmallVec<[PlaneProbe; 12]> {
     let longer = |best: Vec3, next: Vec3| {
         if next.length_squared() > best.length_squared() { next } else { best }
     };
-    let longest = [x, y, z].map(chord).into_iter().fold(Vec3::ZERO, longer);
+    let longest = [x, y, z].each(chord).into_iter().fold(Vec3::ZERO, longer);
     let own_longest = [x, y, z]
         .into_iter()
         .filter_map(Vec3::unit)
@@ -85,9 +85,9 @@ fn planes(convex: &Convex<'_>, tree: &Affine) -> SmallVec<[PlaneProbe; 12]> {
     let long = own_longest.unwrap_or(longest);
 
     let (steps, gradients) = (tree.linear.columns(), tree.linear.inverse_transpose().columns());
-    let extents = Vec3::from(gradients.map(width));
+    let extents = Vec3::from(gradients.each(width));
     let axes =
-        [x.cross(y), y.cross(z), z.cross(x)].into_iter().chain(steps.map(|step| step.cross(long)));
+        [x.cross(y), y.cross(z), z.cross(x)].into_iter().chain(steps.each(|step| step.cross(long)));
     let slender = axes
         .filter_map(Vec3::unit)
         .filter(|&axis| width(axis) < SLENDER * tree.linear.project(axis).abs().dot(extents));

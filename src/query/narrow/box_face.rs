@@ -84,7 +84,7 @@ fn triangle_sat(corners: [Vec3; 3], frame: &Affine, cutoff: f64) -> Option<Found
     let edges = [0, 1, 2].each(|start| corners[(start + 1) % 3] - corners[start]);
     // Each axis is spanned by two of these. The best has the greatest signed, squared separation.
     let spans = [halves[0], halves[1], halves[2], edges[0], edges[1], edges[2]];
-    let squares = spans.map(Vec3::length_squared);
+    let squares = spans.each(Vec3::length_squared);
     const AXES: [[usize; 2]; 13] = [
         [3, 4],
         [0, 1],

@@ -6,7 +6,7 @@ use super::cloud::Cloud;
 use super::height_field::HeightFieldData;
 use super::mesh::MeshData;
 use super::packet::{CLOUD, Packet};
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 use crate::tree::{Box3, Boxes, Node, walk};
 
 #[derive(Clone, Copy, Debug)]
@@ -149,9 +149,9 @@ impl<'a> Surface<'a> {
     /// The local corners of a piece that is not marked [`CLOUD`].
     pub(crate) fn corners(self, piece: u32) -> [Vec3; 3] {
         match self {
-            Self::Mesh(data) => data.corners(piece).map(Vec3::from),
+            Self::Mesh(data) => data.corners(piece).each(Vec3::from),
             Self::Field(grid) => {
-                grid.packet(piece as usize / 2).triangle(piece as usize % 2).map(Vec3::from)
+                grid.packet(piece as usize / 2).triangle(piece as usize % 2).each(Vec3::from)
             }
         }
     }

@@ -12,7 +12,8 @@ use super::part::Part;
 use super::piece::Piece;
 use super::random::Random;
 use super::sketch;
-use crate::math::{Vec3, max, min, points, sqrt};
+use crate::math::{Each, Vec3, max, min, points, sqrt};
+use crate::sort::sort_by;
 
 /// The points between which chords are drawn.
 const SITES: usize = 256;
@@ -79,7 +80,7 @@ impl Chords {
         let count = chords.sites.len();
         for _ in 0..if count == 0 { 0 } else { MAX_CHORDS } {
             let ends = [random.below(count), random.below(count)];
-            let [from, to] = ends.map(|end| chords.sites[end].point);
+            let [from, to] = ends.each(|end| chords.sites[end].point);
             let point = from.lerp(to, 0.2 + 0.6 * random.share());
             if let Some(nearest) = job.solid.beyond(point, allowed) {
                 let weight = sqrt(nearest.distance - allowed);
@@ -112,7 +113,7 @@ impl Chords {
         let bins = heights.map(|height| (((height - low) / width) as usize).min(BINS - 1));
         let mut changes = [0.0; BINS];
         for stray in &self.strays {
-            let [first, second] = stray.ends.map(|end| bins[end]);
+            let [first, second] = stray.ends.each(|end| bins[end]);
             changes[first.min(second)] += stray.weight;
             changes[first.max(second)] -= stray.weight;
         }
@@ -137,7 +138,7 @@ impl Chords {
         let faces = self.sites.iter().flat_map(|site| [site.face, site.face.flipped()]);
         let faces = faces.map(|plane| (self.parted(job, &plane), plane));
         let mut best = distinct(faces.collect(), 2);
-        best.extend(distinct(Vec3::AXES.map(|axis| self.sweep(axis)).into(), 1));
+        best.extend(distinct(Vec3::AXES.each(|axis| self.sweep(axis)).into(), 1));
         let starts = (0..128).map(|_| self.sweep(random.direction())).collect();
         for mut climber in distinct(starts, 4) {
             for step in 0..48 {
@@ -156,7 +157,7 @@ impl Chords {
 
 /// The planes that part the most weight, of which no two are alike.
 fn distinct(mut planes: Vec<(f64, Plane)>, count: usize) -> Vec<(f64, Plane)> {
-    planes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sort_by(&mut planes, |a, b| b.0.total_cmp(&a.0));
     let mut best: Vec<(f64, Plane)> = Vec::new();
     for entry in planes {
         let alike = |other: &(f64, Plane)| other.1.normal.dot(entry.1.normal).abs() > 0.9;
@@ -186,12 +187,12 @@ fn sites(job: &Job<'_>, piece: &Piece, random: &mut Random) -> Vec<Site> {
         };
         let (corners, triangle) = piece.polygon(polygon);
         let edge = 1 + random.below(corners.len().max(3) - 2);
-        let [a, b, c] = [0, edge, edge + 1].map(|at| Vec3::from(corners[at % corners.len()]));
+        let [a, b, c] = [0, edge, edge + 1].each(|at| Vec3::from(corners[at % corners.len()]));
         let within = a.lerp(b.lerp(c, random.share()), sqrt(random.share()));
         let point = corner.map_or(within, |corner| within.lerp(corner.into(), 0.95));
         let triangle = job.solid.triangle(triangle);
         let face = Plane::through(triangle[0], points::vector_area(triangle).unit_or_up());
-        let sunk = [-3.0, 3.0].map(|depth| point + face.normal * (depth * job.coplanar));
+        let sunk = [-3.0, 3.0].each(|depth| point + face.normal * (depth * job.coplanar));
         Site { point: sunk.into_iter().find(|&at| piece.contains(job, at)).unwrap_or(point), face }
     };
     (0..if areas.is_empty() { 0 } else { SITES }).map(site).collect()

@@ -12,7 +12,7 @@ use core::ops::Add;
 use super::cell::{self, Cell, Plane};
 use super::queue::Ranked;
 use super::{gap, simplify};
-use crate::math::{Vec3, max, min, points, sqrt};
+use crate::math::{Each, Vec3, max, min, points, sqrt};
 use crate::shape::Polytope;
 use crate::shape::solid::{Projection, Solid};
 use crate::tree::Box3;
@@ -187,11 +187,11 @@ impl Search<'_> {
     fn divider(&self, region: &Region) -> Plane {
         let [a, b, c] = self.solid.triangle(region.nearest.triangle);
         let (area, corners) = (points::vector_area([a, b, c]), &region.cell.corners);
-        let longest = [b - a, c - b, a - c].map(Vec3::length).into_iter().fold(0.0, max);
+        let longest = [b - a, c - b, a - c].each(Vec3::length).into_iter().fold(0.0, max);
         if longest > max(region.radius / 2.0, 8.0 * self.target())
             && region.nearest.distance < region.radius / 2.0
         {
-            let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).cross(area)));
+            let sides = [(a, b), (b, c), (c, a)].each(|(from, to)| (from, (to - from).cross(area)));
             for (point, normal) in [(a, area)].into_iter().chain(sides) {
                 let plane = Plane::through(point, normal.unit_or_up());
                 let [low, high] = plane.span(corners);

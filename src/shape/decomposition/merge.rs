@@ -8,7 +8,8 @@ use super::part::Part;
 use super::queue::Ranked;
 use super::random::Random;
 use crate::error::Error;
-use crate::math::{Vec3, max, points};
+use crate::math::{Each, Vec3, max, points};
+use crate::sort::sort_by;
 
 /// How many of the nearest parts each one is tried with.
 const NEIGHBORS: usize = 12;
@@ -113,7 +114,7 @@ impl Merger<'_> {
             pairs.extend(nearest.map(|&(_, other)| [part.min(other), part.max(other)]));
             watch.advance(0.0)?;
         }
-        pairs.sort_unstable();
+        sort_by(&mut pairs, Ord::cmp);
         pairs.dedup();
         let bounds = self.job.map(&pairs, watch, &|&parts| self.lower_bound(parts))?;
         let entry = |(item, bound): (_, f64)| Ranked { rank: -bound, item };
@@ -122,11 +123,11 @@ impl Merger<'_> {
     }
 
     fn lower_bound(&self, parts: [usize; 2]) -> f64 {
-        let [Some(first), Some(second)] = parts.map(|part| &self.parts[part]) else { return 0.0 };
+        let [Some(first), Some(second)] = parts.each(|part| &self.parts[part]) else { return 0.0 };
         let (mut random, mut bound) = (Random::default(), 0.0);
         for _ in 0..CHORDS {
             let [from, to] =
-                [first, second].map(|part| Vec3::from(random.pick(part.core.vertices())));
+                [first, second].each(|part| Vec3::from(random.pick(part.core.vertices())));
             let point = from.lerp(to, 0.25 + 0.5 * random.share());
             bound = self.job.solid.beyond(point, bound).map_or(bound, |nearest| nearest.distance);
         }

@@ -10,7 +10,7 @@ use nalgebra::Point3;
 use super::cell::{Cell, Plane};
 use super::job::Job;
 use super::sketch;
-use crate::math::{Mat3, Vec3, max, points};
+use crate::math::{Each, Mat3, Vec3, max, points};
 
 pub(super) struct Piece {
     cell: Cell,
@@ -71,7 +71,7 @@ impl Piece {
 
     /// What is below `plane` and what is above, unless one of them would be empty.
     pub(super) fn split(&self, job: &Job<'_>, plane: &Plane) -> Option<[Self; 2]> {
-        let mut sides = [(); 2].map(|()| (Vec::new(), Vec::new()));
+        let mut sides = [(); 2].each(|()| (Vec::new(), Vec::new()));
         let mut corners = Vec::new();
         for index in 0..self.polygons.len() {
             let (polygon, triangle) = self.polygon(index);

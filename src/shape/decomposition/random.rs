@@ -1,6 +1,6 @@
 //! The same random numbers every time.
 
-use crate::math::Vec3;
+use crate::math::{Each, Vec3};
 
 /// A linear congruential generator with Knuth's multiplier, of which only the high bits are used.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Random {
 
     pub(super) fn direction(&mut self) -> Vec3 {
         loop {
-            let point = Vec3::from([(); 3].map(|()| 2.0 * self.share() - 1.0));
+            let point = Vec3::from([(); 3].each(|()| 2.0 * self.share() - 1.0));
             if point.length_squared() <= 1.0 {
                 return point.unit_or_up();
             }

@@ -10,8 +10,9 @@ use super::gap;
 use super::options::{MIN_VERTICES, count_within};
 use crate::error::Error;
 use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Mat3, Vec3, points};
+use crate::math::{Each, Mat3, Vec3, points};
 use crate::shape::{Polytope, Shape};
+use crate::sort::sort_by;
 
 /// A cut takes time in proportion to the corners. This many hold a ball to 0.2% of its radius.
 const MAX_CORNERS: usize = 4096;
@@ -128,7 +129,7 @@ fn faces_by_area(hull: &Polytope) -> Vec<Face> {
         Some(Face { area: area.length(), normal: area.unit()?, longest_edge })
     };
     let mut faces: Vec<Face> = hull.faces().filter_map(face).collect();
-    faces.sort_by(|a, b| b.area.total_cmp(&a.area));
+    sort_by(&mut faces, |a, b| b.area.total_cmp(&a.area));
     faces
 }
 
@@ -151,7 +152,7 @@ impl Tangents<'_> {
 
     fn extent(&self, axes: &Mat3) -> [Vec3; 2] {
         [-1.0, 1.0]
-            .map(|sign| axes.columns().map(|axis| sign * self.plane(axis * sign).offset).into())
+            .each(|sign| axes.columns().each(|axis| sign * self.plane(axis * sign).offset).into())
     }
 
     /// Those of the frame or of a large face, whichever give the box of least area.
@@ -175,7 +176,8 @@ impl Tangents<'_> {
         let [low, high] = self.extent(axes);
         let size = high - low;
         let slope = |corner: u32| {
-            let signs = Vec3::from([0, 1, 2].map(|axis| f64::from(corner >> axis & 1) * 2.0 - 1.0));
+            let signs =
+                Vec3::from([0, 1, 2].each(|axis| f64::from(corner >> axis & 1) * 2.0 - 1.0));
             let gradient = *axes * signs.zip(size, |sign, side| sign / side);
             let plane = self.plane(gradient.unit_or_up());
             let origin = *axes * (low.lerp(high, 0.5) - signs.times(size) * 0.5);

@@ -1,7 +1,7 @@
 //! A convex shape as the solvers see it: placed, and split into a core and a radius.
 
 use crate::math::tolerance::FLAT_TRIANGLE;
-use crate::math::{Affine, Vec3, max};
+use crate::math::{Affine, Each, Vec3, max};
 use crate::shape::composite::Cloud;
 use crate::shape::primitive::{BuiltIn, Primitive, dispatch, segment_support, triangle_support};
 use crate::shape::support::Shape;
@@ -85,7 +85,7 @@ impl Convex<'_> {
         let [a, b, c] = match &self.core {
             Core::Triangle(corners) => *corners,
             Core::Cloud(cloud) if cloud.is_polygon => {
-                cloud.spanning_triangle().map(|corner| self.frame.apply(corner))
+                cloud.spanning_triangle().each(|corner| self.frame.apply(corner))
             }
             _ => return None,
         };
@@ -123,7 +123,7 @@ impl Convex<'_> {
         const COVERAGE: f64 = 0.984;
         let middle = |cell: usize| (cell % 8) as f64 / 4.0 - 0.875;
         for cell in 0..6 * 64 {
-            let [out, across, along] = [0, 1, 2].map(|turn| Vec3::AXES[(cell / 64 + turn) % 3]);
+            let [out, across, along] = [0, 1, 2].each(|turn| Vec3::AXES[(cell / 64 + turn) % 3]);
             let sign = if cell < 3 * 64 { 1.0 } else { -1.0 };
             let direction =
                 (out * sign + across * middle(cell) + along * middle(cell / 8)).unit_or_up();

@@ -6,6 +6,7 @@ use super::convex::{Convex, Core};
 use crate::math::{Each, Vec3, min};
 use crate::shape::primitive::{BuiltIn, Facing, add_polygon, compass, dispatch};
 use crate::solver::{Corner, Feature, convex_outline};
+use crate::sort::sort_by;
 
 /// A ball that holds the smaller object of a contact. A wide face is true to its rim there.
 #[derive(Clone, Copy)]
@@ -117,7 +118,7 @@ impl Convex<'_> {
         let top = self.support(direction);
         let mut samples = SmallVec::<[(Vec3, f64); 16]>::new();
         samples.extend(bearings().filter_map(|bearing| self.sample(direction, bearing, top)));
-        samples.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
+        sort_by(&mut samples, |a, b| a.1.total_cmp(&b.1));
         let mut corners = SmallVec::<[Vec3; 17]>::from_slice(&[top]);
         for (point, blur) in samples {
             if corners.iter().all(|&corner| (corner - point).length() > blur) {

@@ -178,7 +178,7 @@ impl<'a> Placed<'a> {
             }
         };
         let triangle =
-            || Core::Triangle(surface.corners(piece).map(|corner| self.frame.apply(corner)));
+            || Core::Triangle(surface.corners(piece).each(|corner| self.frame.apply(corner)));
         self.around(surface.cloud(piece).map_or_else(triangle, Core::Cloud), 0.0)
     }
 
@@ -287,7 +287,7 @@ impl<'a> Placed<'a> {
             };
             [min(ends[0], ends[1]) - self.margin, max(ends[0], ends[1]) + self.margin]
         };
-        let spans = [0, 1, 2].map(span);
+        let spans = [0, 1, 2].each(span);
         [0, 1].each(|side| spans.each(|span| span[side]).into())
     }
 

@@ -7,7 +7,7 @@ use super::round::ball_extents;
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::{MinMax, root, sum, wide};
-use crate::math::{Affine, Mat3, Moments, Vec3};
+use crate::math::{Affine, Each, Mat3, Moments, Vec3};
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
 use crate::tree::Box3;
@@ -82,7 +82,7 @@ impl BuiltIn for Capsule {
         let (side, half) =
             (toward.local.unit_or_up() * f64::from(self.radius), Vec3::Y * self.half_length());
         feature
-            .extend([(side - half, 0), (side + half, 1)].map(|(point, id)| Corner { point, id }));
+            .extend([(side - half, 0), (side + half, 1)].each(|(point, id)| Corner { point, id }));
         true
     }
 

@@ -12,7 +12,7 @@ use super::round::{disc_extents, radial, radial_scale, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
-use crate::math::{Mat3, Moments, Vec3, clamp, max, min};
+use crate::math::{Each, Mat3, Moments, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -156,7 +156,7 @@ impl BuiltIn for Cone {
             return true;
         }
         let ends = [(self.apex(), 0), (self.rim_toward(radial(toward.local).0), 1)];
-        feature.extend(ends.map(|(point, id)| Corner { point, id }));
+        feature.extend(ends.each(|(point, id)| Corner { point, id }));
         true
     }
 

@@ -30,7 +30,7 @@ impl Cuboid {
     /// If an extent is negative, NaN or past [`limits::MAX_COORDINATE`].
     pub fn new(size: impl Into<Vector3<f32>>) -> Result<Self, Error> {
         let [x, y, z] =
-            <[f32; 3]>::from(size.into()).map(|extent| limits::length("the size", extent));
+            <[f32; 3]>::from(size.into()).each(|extent| limits::length("the size", extent));
         Ok(Self { size: [x?, y?, z?] })
     }
 

@@ -12,7 +12,7 @@ use super::round::{disc_extents, radial, radial_scale, simd_radial};
 use crate::error::Error;
 use crate::limits;
 use crate::math::lanes::spread;
-use crate::math::{Mat3, Moments, Vec3, clamp, max, min};
+use crate::math::{Each, Mat3, Moments, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -132,7 +132,7 @@ impl BuiltIn for Cylinder {
         }
         let side = radial(direction).0 * radius;
         feature.extend(
-            [(-half, 0), (half, 1)].map(|(y, id)| Corner { point: Vec3 { y, ..side }, id }),
+            [(-half, 0), (half, 1)].each(|(y, id)| Corner { point: Vec3 { y, ..side }, id }),
         );
         true
     }

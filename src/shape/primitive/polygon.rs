@@ -5,8 +5,9 @@
 
 use super::built_in::Facing;
 use super::round::{COMPASS, compass, radial};
-use crate::math::{Vec3, max, min, sqrt};
+use crate::math::{Each, Vec3, max, min, sqrt};
 use crate::solver::{Corner, Feature, MAX_CORNERS};
+use crate::sort::sort_by;
 
 /// Corners that are spread all around a face that has too many.
 const SPREAD: usize = 16;
@@ -43,7 +44,7 @@ fn add_thinned(
         let mut height = point(place).dot(direction);
         while stride > 0 {
             let [ahead, behind] = [place + stride, place + count - stride]
-                .map(|at| (at % count, point(at).dot(direction)));
+                .each(|at| (at % count, point(at).dot(direction)));
             match if ahead.1 >= behind.1 { ahead } else { behind } {
                 higher if higher.1 > height => (place, height) = higher,
                 _ => stride /= 2,
@@ -75,7 +76,7 @@ fn add_thinned(
         let (ahead, aside) =
             ((across * x + along * y).unit_or_up(), (along * x - across * y).unit_or_up());
         let is_near = |&place: &usize| {
-            let [start, end] = [place, place + 1].map(|at| point(at) - center);
+            let [start, end] = [place, place + 1].each(|at| point(at) - center);
             let (from, to, reach) = (start.dot(aside), end.dot(aside), 1.5 * toward.focus_radius);
             (start + end).dot(ahead) > 0.0 && min(from, to) <= reach && max(from, to) >= -reach
         };
@@ -84,7 +85,7 @@ fn add_thinned(
         let edges = (0..count).filter(is_near).step_by(stride);
         places.extend(edges.flat_map(|place| [place, (place + 1) % count]));
     }
-    places.sort_unstable();
+    sort_by(&mut places, Ord::cmp);
     places.dedup();
     feature.extend(places.into_iter().map(corner));
 }

@@ -40,13 +40,13 @@ impl Shape for Segment {
     support_from_f64!();
 
     fn support_f64(&self, direction: Vec3) -> Vec3 {
-        segment_support(&self.vertices.map(Vec3::from), direction)
+        segment_support(&self.vertices.each(Vec3::from), direction)
     }
 }
 
 impl BuiltIn for Segment {
     fn bounds(&self) -> Box3 {
-        Box3::of_points(self.vertices.map(Into::into))
+        Box3::of_points(self.vertices.each(Into::into))
     }
 
     #[inline(always)]

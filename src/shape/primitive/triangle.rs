@@ -54,7 +54,7 @@ impl Shape for Triangle {
 
 impl BuiltIn for Triangle {
     fn bounds(&self) -> Box3 {
-        Box3::of_points(self.vertices.map(Into::into))
+        Box3::of_points(self.vertices.each(Into::into))
     }
 
     #[inline(always)]

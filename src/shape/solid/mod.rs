@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use crate::math::tolerance::CULLING;
 use crate::math::{Vec3, sqrt};
 use crate::solver::on_triangle;
+use crate::sort::sort_by;
 use crate::tree::{Box3, PathProbe, Probe, STOP, SeparationProbe};
 
 /// No model's edges line up with these.
@@ -145,7 +146,7 @@ impl Solid {
             }
             f32::MAX
         });
-        crossings.sort_unstable();
+        sort_by(&mut crossings, Ord::cmp);
         crossings.dedup_by(|next, sum| {
             sum.1 += if next.0 == sum.0 { next.1 } else { 0 };
             next.0 == sum.0

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use super::triangles::connected;
 use crate::math::points::{mean, vector_area};
-use crate::math::{RawMoments, Vec3};
+use crate::math::{Each, RawMoments, Vec3};
+use crate::sort::sort_by;
 
 /// Holes are capped if each is less than this share of a shell's area, and all are less than twice
 /// it, as in a scan or a head with eye sockets. The mouth of a cup is more.
@@ -45,7 +46,7 @@ pub(crate) struct Shell {
 }
 
 pub(super) fn corners(vertices: &[[f32; 3]], triangle: &[u32; 3]) -> [Vec3; 3] {
-    triangle.map(|index| vertices[index as usize].into())
+    triangle.each(|index| vertices[index as usize].into())
 }
 
 impl Shell {
@@ -105,7 +106,7 @@ impl Shell {
     /// The moments about the first vertex, and that vertex. They are negative if the shell faces in.
     pub(crate) fn moments(&self, vertices: &[[f32; 3]]) -> (RawMoments, Vec3) {
         let origin = self.triangles.first().map_or(Vec3::ZERO, |first| corners(vertices, first)[0]);
-        let cone = |triangle| RawMoments::cone(corners(vertices, triangle).map(|at| at - origin));
+        let cone = |triangle| RawMoments::cone(corners(vertices, triangle).each(|at| at - origin));
         (self.triangles.iter().map(cone).sum(), origin)
     }
 
@@ -117,10 +118,10 @@ impl Shell {
     /// a room, and its holes are doors.
     pub(super) fn cap(&mut self, vertices: &mut Vec<[f32; 3]>) {
         let mut ends: Vec<u32> = self.rim.as_flattened().into();
-        ends.sort_unstable();
+        sort_by(&mut ends, Ord::cmp);
         ends.dedup();
         let rank = |index: u32| ends.partition_point(|&end| end < index) as u32;
-        let collapsed = self.rim.iter().map(|&[from, to]| [from, to, to].map(rank));
+        let collapsed = self.rim.iter().map(|&[from, to]| [from, to, to].each(rank));
         let holes = connected(ends.len(), collapsed.collect());
 
         let area_of = |triangle| vector_area(corners(vertices, triangle)).length();

@@ -8,7 +8,7 @@ use super::shell::{Fill, Shell, corners};
 use super::triangles::{UnionFind, connected, triangulated, welded};
 use crate::math::points::mean;
 use crate::math::tolerance::F32_ROUNDING;
-use crate::math::{Vec3, max, min};
+use crate::math::{Each, Vec3, max, min};
 use crate::shape::composite::Mesh;
 use crate::solver::on_segment;
 use crate::tree::Box3;
@@ -94,18 +94,18 @@ impl Shells {
             return;
         }
         let width = max(CRACK, min(2.0 * self.rounding, 1e-3));
-        let ends = |edge: usize| edges[edge].0.map(|index| self.vertices[index as usize]);
+        let ends = |edge: usize| edges[edge].0.each(|index| self.vertices[index as usize]);
         let bvh = Bvh::new(
             &mut (0..edges.len()).map(|edge| Box3::of_points(ends(edge)).grown(width as f32)),
         );
         let mut sets = UnionFind::new(self.shells.len());
         for (index, &(edge, number)) in edges.iter().enumerate() {
-            let [from, to] = ends(index).map(Vec3::from);
+            let [from, to] = ends(index).each(Vec3::from);
             // At the golden section, where no T-junction is.
             let probe = from.lerp(to, 0.381_966);
             let (mut net, mut tried, mut partner) = (0i32, 0, number);
             let counted = bvh.all_in(&Box3::of_points([probe.to_f32()]), &mut |other| {
-                let [start, end] = ends(other).map(|end| Vec3::from(end) - probe);
+                let [start, end] = ends(other).each(|end| Vec3::from(end) - probe);
                 if start.lerp(end, on_segment(start, end)).length() <= width {
                     net += if (end - start).dot(to - from) > 0.0 { 1 } else { -1 };
                     partner = if edges[other].1 == number { partner } else { edges[other].1 };

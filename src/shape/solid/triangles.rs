@@ -3,8 +3,8 @@
 use alloc::{vec, vec::Vec};
 
 use crate::hull::convex_hull;
-use crate::math::Vec3;
 use crate::math::points::{fan, vector_area};
+use crate::math::{Each, Vec3};
 use crate::shape::composite::{Mesh, Part};
 
 /// A point or a segment becomes a collapsed triangle.
@@ -28,11 +28,11 @@ fn hull(mesh: &Mesh, indices: &[u32]) -> Vec<[u32; 3]> {
     let hull = convex_hull(&points);
     let vertex = |rank: u32| indices[hull.vertices[rank as usize] as usize];
     if hull.corners.is_empty() {
-        return vec![[0, 0, hull.vertices.len() as u32 - 1].map(vertex)];
+        return vec![[0, 0, hull.vertices.len() as u32 - 1].each(vertex)];
     }
     // A flat hull's second face is the back of its first.
     let faces = hull.faces().take(if hull.faces().len() == 2 { 1 } else { usize::MAX });
-    faces.flat_map(fan).map(|corners| corners.map(vertex)).collect()
+    faces.flat_map(fan).map(|corners| corners.each(vertex)).collect()
 }
 
 /// One side of a polygon's hull, which rounding gives some thickness. It is wound as the corners are.
@@ -55,7 +55,7 @@ fn front(mesh: &Mesh, indices: &[u32]) -> Vec<[u32; 3]> {
 /// Sorted, with one index for each place and the least index of each triangle first.
 pub(super) fn welded(vertices: &[[f32; 3]], mut triangles: Vec<[u32; 3]>) -> Vec<[u32; 3]> {
     // Adding zero makes the two zeros one.
-    let place = |vertex: &[f32; 3]| vertex.map(|value| (value + 0.0).to_bits());
+    let place = |vertex: &[f32; 3]| vertex.each(|value| (value + 0.0).to_bits());
     let entry = |(vertex, index): (&[f32; 3], u32)| {
         place(vertex).into_iter().chain([index]).fold(0, |key, word| key << 32 | u128::from(word))
     };
@@ -66,7 +66,7 @@ pub(super) fn welded(vertices: &[[f32; 3]], mut triangles: Vec<[u32; 3]>) -> Vec
         same.iter().for_each(|&key| firsts[key as u32 as usize] = same[0] as u32);
     }
     for triangle in &mut triangles {
-        let [a, b, c] = triangle.map(|index| firsts[index as usize]);
+        let [a, b, c] = triangle.each(|index| firsts[index as usize]);
         *triangle = [a, b, c].min([b, c, a]).min([c, a, b]);
     }
     triangles.sort_unstable();

@@ -181,7 +181,7 @@ impl DynamicBvh {
     /// Whether every tree that holds both `trees` collides with itself.
     pub(crate) fn lets_meet(&self, trees: [u32; 2]) -> bool {
         let [first, second] =
-            trees.map(|tree| self.lineage(tree).filter(|&tree| !self.self_collides(tree)).last());
+            trees.each(|tree| self.lineage(tree).filter(|&tree| !self.self_collides(tree)).last());
         first.is_none() || first != second
     }
 
@@ -314,7 +314,7 @@ impl DynamicBvh {
     fn add_masks(&mut self) {
         let usual = |child: u32| if child == EMPTY { VACANT.masks } else { Masks::USUAL };
         self.masks.reserve_total(self.branches.capacity());
-        self.branches.iter().for_each(|branch| self.masks.push(branch.node.children.map(usual)));
+        self.branches.iter().for_each(|branch| self.masks.push(branch.node.children.each(usual)));
     }
 
     fn allocate(&mut self) -> usize {

@@ -76,7 +76,7 @@ impl HeightField {
     /// The local corners of the triangle with this part index, unless it is a hole or out of range.
     pub fn triangle(&self, part: usize) -> Option<[Point3<f32>; 3]> {
         let exists = part < self.0.piece_count() && !self.0.is_hole(part / 2);
-        exists.then(|| self.0.packet(part / 2).triangle(part % 2).map(Point3::from))
+        exists.then(|| self.0.packet(part / 2).triangle(part % 2).each(Point3::from))
     }
 
     /// Whether `cell` is a hole. One outside the grid is not.
@@ -93,8 +93,8 @@ impl HeightField {
         limits::element("height", index, &[height])?;
         let grid = Arc::make_mut(&mut self.0);
         grid.note_edit(
-            sample.map(|at| at.saturating_sub(1)),
-            sample.map(|at| at + 1),
+            sample.each(|at| at.saturating_sub(1)),
+            sample.each(|at| at + 1),
             Some(height),
         );
         grid.heights[index] = height;
@@ -224,7 +224,7 @@ impl HeightFieldData {
 
     fn toggle_hole(&mut self, cell: usize) {
         let least = [cell % self.cells()[0], cell / self.cells()[0]];
-        self.note_edit(least, least.map(|at| at + 1), None);
+        self.note_edit(least, least.each(|at| at + 1), None);
         self.solid_cells =
             if self.is_hole(cell) { self.solid_cells + 1 } else { self.solid_cells - 1 };
         self.holes[cell / 64] ^= 1 << (cell % 64);

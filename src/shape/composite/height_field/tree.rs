@@ -66,7 +66,7 @@ impl HeightFieldData {
     pub(super) fn update_ranges(&mut self, sample: [usize; 2]) {
         for level in 0..self.ranges.len() {
             let blocks = self.blocks(level + 1);
-            let [columns, rows] = [0, 1].map(|axis| {
+            let [columns, rows] = [0, 1].each(|axis| {
                 let block = |cell: usize| min(cell >> (level + 1), blocks[axis] - 1);
                 block(sample[axis].saturating_sub(1))..=block(sample[axis])
             });

@@ -43,10 +43,10 @@ impl VoxelData {
         limits::count("the number of voxels", count, MAX_VOXELS)?;
         let size = Vec3::from(cuboid.size());
         let mut grid = Self {
-            occupancy: Occupancy::new(cells.map(|count| count as u32), is_solid),
+            occupancy: Occupancy::new(cells.each(|count| count as u32), is_solid),
             size,
             density: size.map(f64::recip),
-            middle: cells.map(|count| count as f64 / 2.0).into(),
+            middle: cells.each(|count| count as f64 / 2.0).into(),
             bounds: Box3::EMPTY,
             cuboid: Kind::Convex(Primitive::Cuboid(cuboid)),
             log: EditLog::default(),

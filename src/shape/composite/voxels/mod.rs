@@ -15,6 +15,7 @@ pub(crate) use occupancy::{Cell, CellRange};
 
 use crate::error::Error;
 use crate::limits;
+use crate::math::Each;
 
 /// A grid of equal boxes, each solid or empty, centred on the origin. It takes about a bit a cell,
 /// with each side rounded up to a multiple of 4. A clone shares it until one of them is edited.
@@ -55,7 +56,7 @@ impl Voxels {
 
     /// The number of cells along x, y and z.
     pub fn cells(&self) -> [usize; 3] {
-        self.0.occupancy.cells.map(|count| count as usize)
+        self.0.occupancy.cells.each(|count| count as usize)
     }
 
     /// The full extents of one cell.
@@ -71,7 +72,7 @@ impl Voxels {
     /// The cell with this part index, solid or not, unless it is out of range.
     pub fn cell(&self, part: usize) -> Option<[usize; 3]> {
         (part < self.cells().iter().product())
-            .then(|| self.0.cell_of(part as u32).map(|index| index as usize))
+            .then(|| self.0.cell_of(part as u32).each(|index| index as usize))
     }
 
     /// Whether `cell` is solid. One outside the grid is not.

@@ -75,7 +75,7 @@ impl Occupancy {
     pub(super) fn new(cells: Cell, is_solid: &mut dyn FnMut([usize; 3]) -> bool) -> Self {
         let (mut levels, mut blocks, mut count) = (Vec::new(), cells, 0);
         while levels.is_empty() || blocks != [1; 3] {
-            blocks = blocks.map(|count| count.div_ceil(4));
+            blocks = blocks.each(|count| count.div_ceil(4));
             levels.push(Level { start: count, blocks });
             count += blocks.iter().product::<u32>();
         }
@@ -85,7 +85,7 @@ impl Occupancy {
             solid: [[0; 3]; 2],
             levels,
             words: vec![0; count as usize],
-            layers: cells.map(|count| vec![0; count as usize]),
+            layers: cells.each(|count| vec![0; count as usize]),
         };
         for (y, z) in (0..cells[2]).flat_map(|z| (0..cells[1]).map(move |y| (y, z))) {
             let (start, mut in_row) = (grid.index(0, [0, y / 4, z / 4]), 0);

@@ -130,7 +130,7 @@ impl BuiltIn for Polytope {
     fn moments(&self, margin: f64) -> Option<Moments> {
         let origin = Vec3::from(self.vertices()[0]);
         let point = |index: u32| Vec3::from(self.vertices()[index as usize]) - origin;
-        let cones = self.faces().flat_map(fan).map(|corners| RawMoments::cone(corners.map(point)));
+        let cones = self.faces().flat_map(fan).map(|corners| RawMoments::cone(corners.each(point)));
         let is_solid = self.faces().len() > 2;
         (margin == 0.0 && is_solid).then(|| cones.sum::<RawMoments>().centered(origin))
     }

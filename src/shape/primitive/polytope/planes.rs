@@ -6,6 +6,7 @@ use nalgebra::Point3;
 
 use crate::math::{Vec3, max};
 use crate::solver::{Corner, Feature, convex_outline};
+use crate::sort::sort_by;
 
 /// Faces join a sheet if they are this near its plane, relative to the polytope's width.
 const FLAT: f64 = 5e-5;
@@ -73,7 +74,7 @@ impl Boundary<'_> {
             return (Vec::new(), Vec::new());
         }
         // The largest face has the truest plane.
-        seeds.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        sort_by(&mut seeds, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let (mut sheets, mut sheet_of) = (Vec::new(), alloc::vec![u32::MAX; self.planes.len()]);
         let mut members = Vec::new();
         for (_, seed) in seeds {
