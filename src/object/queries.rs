@@ -204,7 +204,7 @@ impl<'a> WithAccuracy<'a> {
 
     /// See [`Object::contacts`].
     pub fn contacts(&self, other: &Object) -> Contacts {
-        self.pair(&other.instance).contacts(0.0)
+        query::contacts(&self.object.instance, &other.instance, self.accuracy, 0.0)
     }
 
     /// See [`Object::contacts_within`].
@@ -212,7 +212,8 @@ impl<'a> WithAccuracy<'a> {
     /// # Errors
     /// As there.
     pub fn contacts_within(&self, other: &Object, look_ahead: f32) -> Result<Contacts, Error> {
-        Ok(self.pair(&other.instance).contacts(limits::length("look_ahead", look_ahead)?.into()))
+        let look_ahead = limits::length("look_ahead", look_ahead)?.into();
+        Ok(query::contacts(&self.object.instance, &other.instance, self.accuracy, look_ahead))
     }
 
     /// See [`Object::cast_ray`].

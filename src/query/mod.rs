@@ -15,6 +15,7 @@ pub(crate) mod point;
 pub(crate) use cast::{Joined, Wanted, cast_ray, cast_ray_at_parts, crossings, encloses};
 pub use cast::{RayHit, Side, Start, SweepHit, TriangleHit};
 pub use closest::{ClosestPoints, NearestPoint};
+pub(crate) use manifold::contacts;
 pub use manifold::{ContactId, ContactPoint, Contacts, Manifold};
 pub(crate) use midphase::speed;
 pub(crate) use pair::Pair;

@@ -119,7 +119,7 @@ fn level(count: usize) -> (Scene<u32>, Vec<ObjectId>) {
 fn shift(_: &mut Random) -> (Timing, f64) {
     let (mut scene, _) = level(50_000);
     let round = |round: usize| {
-        let offset = Vector3::x() * if round % 2 == 0 { 256.0 } else { -256.0 };
+        let offset = Vector3::x() * if round.is_multiple_of(2) { 256.0 } else { -256.0 };
         let shift = timed_ours(|| (scene.shift_origin(offset), scene.events().len())).0;
         let quiet = timed(|| {
             (scene.update_all(|_, it, _| it.set_position(it.position())), scene.events().len())

@@ -65,7 +65,8 @@ pub(super) fn clip(
     }
     let (swapped, slack) = (counts[1] <= 2, ON_FACE * span + tolerance);
     let (subject, window) = if swapped { (second, first) } else { (first, second) };
-    let mut clipping = Clipping { subject, window, normal, slack, swapped, found };
+    let lift = window.area / window.area.dot(normal);
+    let mut clipping = Clipping { subject, window, normal, lift, slack, swapped, found };
     if clipping.is_well_inside() {
         subject
             .corners
@@ -83,6 +84,8 @@ struct Clipping<'a> {
     subject: &'a Facet,
     window: &'a Facet,
     normal: Vec3,
+    /// That of the window, for [`over`].
+    lift: Vec3,
     slack: f64,
     swapped: bool,
     found: &'a mut dyn FnMut(Overlap),
@@ -168,7 +171,7 @@ impl Clipping<'_> {
             }
             under
         } else {
-            over(point, window, self.normal, window.area / window.area.dot(self.normal))
+            over(point, window, self.normal, self.lift)
         };
         self.give(Overlap { points: [point, under], names });
     }
@@ -190,6 +193,7 @@ fn over(point: Vec3, polygon: &Facet, normal: Vec3, lift: Vec3) -> Vec3 {
 }
 
 /// The point over `point` of a polygon's rim that is nearest, or of its inside, and how far aside it is.
+#[inline(never)]
 fn nearest_on_rim(point: Vec3, rim: &[Corner], normal: Vec3) -> (Vec3, f64) {
     let flat = |corner: &Corner| (corner.point - point).cross(normal);
     let (mut best, mut start) = ((point, f64::INFINITY), &rim[rim.len() - 1]);
@@ -210,6 +214,7 @@ fn nearest_on_rim(point: Vec3, rim: &[Corner], normal: Vec3) -> (Vec3, f64) {
 }
 
 /// The point over `point` of a polygon whose corners need not share a plane, as a sampled face's.
+#[inline(never)]
 fn on_fan(point: Vec3, rim: &[Corner], normal: Vec3) -> Vec3 {
     let flat = |corner: Corner| (corner.point - point).cross(normal);
     let mut best = (rim[0].point, f64::NEG_INFINITY);

@@ -64,7 +64,7 @@ impl Pair<'_> {
             |(side, pieces, has_cells)| ContactSurface {
                 objects: objects[side],
                 pieces,
-                weld: scale.slack + self.rounding(objects[side]),
+                weld: self.weld(objects[side], &scale),
                 is_composite: objects[side].len() > 1 || objects[side][0].kind.is_composite(),
                 has_cells,
             },
@@ -75,10 +75,12 @@ impl Pair<'_> {
         collect(&planes, self, emit);
     }
 
-    /// How far the rounding of `f32` coordinates moves the pieces of one side against each other.
-    fn rounding(&self, objects: &[Placed<'_>]) -> f64 {
+    /// See [`ContactSurface::weld`]. It covers how far the rounding of `f32` coordinates moves the
+    /// pieces of one side against each other.
+    pub(super) fn weld(&self, objects: &[Placed<'_>], scale: &Scale) -> f64 {
         let placed_apart = if objects.len() > 1 { self.origin.abs().largest() } else { 0.0 };
-        2.0 * F32_ROUNDING * (objects[0].frame.translation.abs().largest() + placed_apart)
+        let extent = objects[0].frame.translation.abs().largest() + placed_apart;
+        scale.slack + 2.0 * F32_ROUNDING * extent
     }
 
     /// The side that slides over the other: the convex one, or else the much smaller one.

@@ -22,14 +22,23 @@ fn is_ball(placed: &Placed<'_>) -> bool {
     placed.ball_radius().is_some()
 }
 
+/// It sets the pair up itself, so that a ball's contact never lays one out in memory.
+#[inline(never)]
+pub(crate) fn contacts(
+    first: &Instance,
+    second: &Instance,
+    accuracy: Accuracy,
+    look_ahead: f64,
+) -> Contacts {
+    Pair::new(first, second, accuracy).contacts(look_ahead)
+}
+
 impl Pair<'_> {
     #[inline(always)]
-    pub(crate) fn contacts(&self, look_ahead: f64) -> Contacts {
+    fn contacts(&self, look_ahead: f64) -> Contacts {
         let ([first, second], cutoff) = (self.instances, look_ahead + self.tolerance);
         if !self.is_convex() {
-            let mut contacts = Contacts::default();
-            self.contacts_of_composites(cutoff, &mut |manifold| contacts.0.push(manifold));
-            return contacts;
+            return of_composites([first, second], self.accuracy, cutoff);
         }
         // The request is that of `penetration`, so the two give the very same normal.
         let request = Request { depth: true, ..self.request(cutoff) };
@@ -55,7 +64,7 @@ impl Pair<'_> {
         )
     }
 
-    /// Appends [`Self::contacts`], where each object is one surface with its `neighbours`. They take part in
+    /// Appends [`contacts`], where each object is one surface with its `neighbours`. They take part in
     /// the choice of normals, and get no points.
     pub(crate) fn contacts_among(
         &self,
@@ -67,7 +76,8 @@ impl Pair<'_> {
             (look_ahead + self.tolerance, &mut |manifold| manifolds.push(manifold));
         match neighbours {
             [[], []] if self.is_convex() => {
-                self.contacts(look_ahead).iter().copied().for_each(emit)
+                let [first, second] = self.instances;
+                contacts(first, second, self.accuracy, look_ahead).iter().copied().for_each(emit)
             }
             [[], []] => self.contacts_of_composites(cutoff, emit),
             _ => self.contacts_with_neighbours(cutoff, neighbours, emit),
@@ -76,13 +86,16 @@ impl Pair<'_> {
 
     #[inline]
     fn contacts_of_composites(&self, cutoff: f64, emit: Emit<'_>) {
-        let has_voxels = self.first.kind.voxels().or(self.second.kind.voxels()).is_some();
-        if !has_voxels || self.contacts_with_voxels(cutoff, emit).is_none() {
-            self.contacts_of_pieces(
-                cutoff,
-                [&self.first, &self.second].each(core::slice::from_ref),
-                emit,
-            );
+        let done = if self.first.kind.voxels().or(self.second.kind.voxels()).is_some() {
+            self.contacts_with_voxels(cutoff, emit)
+        } else if is_ball(&self.first) || is_ball(&self.second) {
+            self.contacts_of_ball(cutoff, emit)
+        } else {
+            None
+        };
+        if done.is_none() {
+            let objects = [&self.first, &self.second].each(core::slice::from_ref);
+            self.contacts_of_pieces(cutoff, objects, emit);
         }
     }
 
@@ -114,7 +127,14 @@ impl Pair<'_> {
     }
 }
 
-/// It sets the pair up anew, so that a ball's contact never lays one out in memory.
+#[inline(never)]
+fn of_composites([first, second]: [&Instance; 2], accuracy: Accuracy, cutoff: f64) -> Contacts {
+    let mut contacts = Contacts::default();
+    Pair::new(first, second, accuracy)
+        .contacts_of_composites(cutoff, &mut |manifold| contacts.0.push(manifold));
+    contacts
+}
+
 #[inline(never)]
 fn clipped(
     [first, second]: [&Instance; 2],

@@ -19,6 +19,16 @@ pub(super) struct Facet {
     pub(super) is_planar: bool,
 }
 
+#[inline]
+fn is_collapsed(area: Vec3, squared_span: f64) -> bool {
+    area.length_squared() <= (COLLAPSED * squared_span) * (COLLAPSED * squared_span)
+}
+
+#[inline]
+fn is_edge_on(area: Vec3, outward: Vec3) -> bool {
+    area.dot(outward) * area.dot(outward) <= EDGE_ON * EDGE_ON * area.length_squared()
+}
+
 impl Facet {
     #[inline(always)]
     pub(super) fn new() -> Self {
@@ -28,6 +38,21 @@ impl Facet {
     /// Becomes the feature of `convex` along the unit `outward`.
     pub(super) fn set(&mut self, convex: &Convex<'_>, outward: Vec3, focus: &Focus) {
         self.corners.clear();
+        if let Some((corners, area)) =
+            convex.cuboid().and_then(|cuboid| cuboid.placed_face(convex.frame, outward))
+            && let squared = (corners[2].point - corners[0].point).length_squared()
+            && !is_collapsed(area, squared)
+            && !is_edge_on(area, outward)
+        {
+            self.corners.extend_from_slice(&corners);
+            (self.area, self.span, self.is_planar) = (area, crate::math::sqrt(squared), true);
+            return;
+        }
+        self.set_by_feature(convex, outward, focus);
+    }
+
+    #[inline(never)]
+    fn set_by_feature(&mut self, convex: &Convex<'_>, outward: Vec3, focus: &Focus) {
         self.is_planar = convex.feature(outward, focus, &mut self.corners);
         let Some((base, others)) = self.corners.split_first() else { return };
         let (mut area, mut squared, mut last) = (Vec3::ZERO, 0.0, Vec3::ZERO);
@@ -40,10 +65,9 @@ impl Facet {
         if squared == 0.0 {
             self.corners.truncate(1);
         } else if others.len() > 1 {
-            let (facing, whole) = (area.dot(outward), area.length_squared());
-            if whole <= (COLLAPSED * squared) * (COLLAPSED * squared) {
+            if is_collapsed(area, squared) {
                 self.keep_longest();
-            } else if facing * facing <= EDGE_ON * EDGE_ON * whole {
+            } else if is_edge_on(area, outward) {
                 self.keep_outermost_edge(outward);
             }
         }

@@ -8,9 +8,11 @@
 //! 5. Reduction (`patches`, `reduce`): points that share a normal are joined, and four are kept.
 //!
 //! `convex` runs it for two convex objects, which skip stage 4, and `composite` for all others.
-//! `voxels` is a quicker way for one convex object and voxels, and `buried` the way out of them.
+//! `ball` is a quicker way for a ball and a surface, `voxels` one for a convex object and voxels, and
+//! `buried` the way out of those.
 
 mod axis;
+mod ball;
 mod buried;
 mod clip;
 mod collect;
@@ -28,3 +30,4 @@ mod surface;
 mod voxels;
 
 pub use contacts::{ContactId, ContactPoint, Contacts, Manifold};
+pub(crate) use convex::contacts;

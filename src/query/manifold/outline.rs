@@ -43,25 +43,30 @@ pub(super) struct Outcode {
 }
 
 impl View {
+    /// Lengths are in this `unit`.
     #[inline]
-    pub(super) fn new(normal: Vec3, origin: Vec3, slack: f64) -> Self {
+    pub(super) fn new(normal: Vec3, origin: Vec3, unit: f64) -> Self {
         // The basis of Duff and others (2017), which needs no root.
         let sign = 1f64.copysign(normal.z);
-        let (a, slack) = (-1.0 / (sign + normal.z), max(slack, 1e-100));
+        let (a, unit) = (-1.0 / (sign + normal.z), max(unit, 1e-100));
         let b = normal.x * normal.y * a;
         let across = Vec3::new(1.0 + sign * normal.x * normal.x * a, sign * b, -sign * normal.x);
         let along = Vec3::new(b, sign + normal.y * normal.y * a, -normal.y);
-        Self { origin, axes: [across / slack, along / slack], normal }
+        Self { origin, axes: [across / unit, along / unit], normal }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn flat(&self, point: Vec3) -> [f32; 2] {
+        self.axes.each(|axis| (point - self.origin).dot(axis) as f32)
+    }
+
+    #[inline(always)]
     pub(super) fn outline<const N: usize>(&self, facet: &Facet) -> Flattened<N> {
         debug_assert!(facet.corners.len() <= 4 * N);
-        let flat = |point: Vec3| self.axes.each(|axis| (point - self.origin).dot(axis) as f32);
-        let mut coordinates = flat(facet.corners[0].point).each(|value| [[value; 4]; N]);
-        for (place, corner) in facet.corners.iter().enumerate().take(4 * N).skip(1) {
-            [coordinates[0][place / 4][place % 4], coordinates[1][place / 4][place % 4]] =
-                flat(corner.point);
+        let mut coordinates = self.flat(facet.corners[0].point).each(|value| [[value; 4]; N]);
+        let [xs, ys] = coordinates.each_mut().each(|axis| &mut axis.as_flattened_mut()[1..]);
+        for (corner, (x, y)) in facet.corners[1..].iter().zip(xs.iter_mut().zip(ys)) {
+            [*x, *y] = self.flat(corner.point);
         }
         let winding = 1f32.copysign(facet.area.dot(self.normal) as f32);
         Flattened { coordinates, blocks: facet.corners.len().div_ceil(4).min(N), winding }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::math::Vec3;
 use crate::query::midphase::MidPhase;
-use crate::shape::{Convex, Core, Piece, Placed};
+use crate::shape::{Core, Piece, Placed};
 
 /// A piece is looked for among this many of the latest, so that most are kept once.
 const RECALLED: usize = 8;
@@ -96,13 +96,8 @@ impl<'a> KeptPieces<'a> {
         for &KeptPiece { key: [object, _, id], holder, triangle } in &self.pieces {
             let body: &Placed<'_> = holder
                 .map_or(&self.objects[object as usize], |place| &self.holders[place as usize]);
-            let convex = match triangle.map(Core::Triangle) {
-                Some(core) => Convex {
-                    core,
-                    radius: body.margin,
-                    frame: &body.frame,
-                    similarity: body.similarity,
-                },
+            let convex = match triangle {
+                Some(corners) => body.triangle(corners),
                 None => body.piece(id),
             };
             pieces.push(Piece { convex, body, id });

@@ -78,7 +78,7 @@ impl Scale {
     }
 }
 
-fn extent(instance: &Instance) -> f32 {
+pub(super) fn extent(instance: &Instance) -> f32 {
     if instance.geometry.is_half_space() { f32::INFINITY } else { instance.bounding_radius }
 }
 

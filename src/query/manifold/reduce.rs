@@ -1,8 +1,13 @@
 //! Keeps the four points of a patch that span the most of it.
 
+use smallvec::SmallVec;
+use wide::f32x4;
+
 use super::contacts::{ContactId, ContactPoint};
-use super::points::{Candidate, Origin};
-use crate::math::{Vec3, max, min, sqrt};
+use super::outline::View;
+use super::points::{Candidate, Origin, extent};
+use crate::math::lanes::{MinMax, greatest, root};
+use crate::math::{Each, Vec3, max, min};
 use crate::query::pair::Pair;
 
 /// A point must beat an earlier one by this share to replace it, so that jitter keeps the choice.
@@ -35,17 +40,41 @@ pub(super) fn highest(scores: impl Iterator<Item = f64>) -> usize {
     scores.enumerate().fold((0, f64::NEG_INFINITY), better).0
 }
 
-/// The first lasting candidate whose score is above `least` and is not clearly beaten.
-#[inline(always)]
-fn best(patch: &[impl AsRef<Candidate>], least: f64, score: impl Fn(Vec3) -> f64) -> Option<usize> {
-    let (mut best, mut bar) = (None, least);
-    for (place, candidate) in patch.iter().enumerate() {
-        let score = score(candidate.as_ref().point());
-        if score > bar && candidate.as_ref().origin != Origin::Support {
-            (best, bar) = (Some(place), score * (1.0 + STICKINESS));
-        }
+/// The points of a patch as seen along its normal, four to a block. One that does not last, and an
+/// unused lane, is NaN and so has no score.
+struct Scatter<'a>(&'a [[[f32; 4]; 2]]);
+
+impl Scatter<'_> {
+    #[inline(always)]
+    fn point(&self, place: usize) -> [f32x4; 2] {
+        self.0[place / 4].each(|axis| f32x4::splat(axis[place % 4]))
     }
-    best
+
+    /// The first point whose score is above `least` and is not clearly beaten, and the highest score.
+    #[inline(always)]
+    fn best(&self, least: f32, score: impl Fn([f32x4; 2]) -> f32x4) -> Option<(usize, f32)> {
+        let mut scores = self.0.iter().map(|block| score(block.each(f32x4::from_array)));
+        let most = greatest(scores.clone().fold(f32x4::ZERO, |most, next| next.lane_max(most)));
+        let bar = f32x4::splat(max(most * (1.0 - STICKINESS as f32), least));
+        let mut start = 0;
+        scores.find_map(|scores| {
+            let lanes = scores.simd_gt(bar).to_bitmask();
+            start += 4;
+            (lanes != 0).then(|| (start - 4 + lanes.trailing_zeros() as usize, most))
+        })
+    }
+
+    #[inline(always)]
+    fn furthest(&self, from: usize) -> (usize, f32) {
+        let [a, b] = self.point(from);
+        self.best(0.0, |[x, y]| (x - a) * (x - a) + (y - b) * (y - b)).unwrap_or((from, 0.0))
+    }
+}
+
+/// Twice the area of the triangle, which is positive if it runs counter-clockwise.
+#[inline(always)]
+fn area([ax, ay]: [f32x4; 2], [bx, by]: [f32x4; 2], [x, y]: [f32x4; 2]) -> f32x4 {
+    (bx - ax) * (y - ay) - (by - ay) * (x - ax)
 }
 
 impl AsRef<Self> for Candidate {
@@ -76,31 +105,42 @@ pub(super) fn reduce(
     let squared_between =
         |a: Vec3, b: Vec3| (a - b).length_squared() - (a - b).dot(normal) * (a - b).dot(normal);
     let start = (0..patch.len()).find(|&place| at(place).origin != Origin::Support).unwrap_or(0);
-    let furthest = |from: usize| {
-        let from = at(from).point();
-        best(patch, 0.0, |point| squared_between(point, from)).unwrap_or(start)
-    };
-    let first = if at(start).origin < Origin::Crossing { start } else { furthest(start) };
-    let second = furthest(first);
-    let (a, b) = (at(first).point(), at(second).point());
-    let width = sqrt(max(squared_between(a, b), 0.0));
+    // The patch lies within the smaller object, so in this unit its squares fit an `f32`.
+    let unit = f64::from(min(extent(pair.instances[0]), extent(pair.instances[1])));
+    let view = View::new(normal, at(start).point(), unit);
+    let mut blocks = SmallVec::<[_; 16]>::new();
+    for four in patch.chunks(4) {
+        let mut block = [[f32::NAN; 4]; 2];
+        for (lane, candidate) in four.iter().map(AsRef::as_ref).enumerate().take(4) {
+            if candidate.origin != Origin::Support {
+                [block[0][lane], block[1][lane]] = view.flat(candidate.point());
+            }
+        }
+        blocks.push(block);
+    }
+    let scatter = Scatter(&blocks);
+    let first = if at(start).origin < Origin::Crossing { start } else { scatter.furthest(start).0 };
+    let (second, squared_width) = scatter.furthest(first);
+    let width = f64::from(root(squared_width)) * unit;
     let apart = STICKINESS * max(width / 2.0, 0.1 * pair.size) + pair.tolerance;
 
     chosen.places[0] = first;
     if width > apart {
         chosen.push(second);
-        let left = normal.cross(b - a);
-        if let Some(third) = best(patch, apart * width, |point| left.dot(point - a).abs()) {
-            let c = at(third).point();
-            let down = -normal * 1f64.copysign(left.dot(c - a));
-            let sides = [down.cross(b - a), down.cross(c - b), down.cross(a - c)];
-            let added_area = |point: Vec3| {
-                max(sides[0].dot(point - a), max(sides[1].dot(point - b), sides[2].dot(point - a)))
-            };
+        let (a, b, least) =
+            (scatter.point(first), scatter.point(second), (apart * width / (unit * unit)) as f32);
+        if let Some((third, _)) = scatter.best(least, |point| area(a, b, point).abs()) {
             chosen.push(third);
-            best(patch, apart * width, added_area)
-                .into_iter()
-                .for_each(|fourth| chosen.push(fourth));
+            let c = scatter.point(third);
+            let outward = f32x4::ONE.copysign(-area(a, b, c));
+            let added_area = |point| {
+                let [p, q, r] =
+                    [(a, b), (b, c), (c, a)].each(|(from, to)| area(from, to, point) * outward);
+                p.lane_max(q).lane_max(r)
+            };
+            if let Some((fourth, _)) = scatter.best(least, added_area) {
+                chosen.push(fourth);
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use crate::shape::{Convex, Core, Kind, Piece, Placed, Point, Primitive};
 use crate::solver::{Request, on_triangle};
 
 /// Up to this many pieces in hand are scanned. With more, a search of the tree is quicker.
-const MAX_SCANNED: usize = 24;
+pub(super) const MAX_SCANNED: usize = 24;
 /// How far out the surface is probed around a point, and how near a probe it must come, relative
 /// to the depth there. No rim is then nearer than 0.83 of the depth.
 const PROBE_RADIUS: f64 = 1.25;

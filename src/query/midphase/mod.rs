@@ -68,7 +68,7 @@ impl<'v> MidPhase<'v> {
                     Form::Convex(convex) if self.motion.is_none() => Some(convex),
                     _ => None,
                 };
-                let slabs = Slabs::new(still, &second.frame);
+                let slabs = Slabs::new(still, second);
                 compound.walk(
                     second,
                     self.key_limit(radius),
@@ -115,13 +115,14 @@ impl<'v> MidPhase<'v> {
             _ => (None, Vec3::ZERO),
         };
         let (center, mut frame) = (center.filter(|_| self.motion.is_none()), None);
-        let slabs = Slabs::new(self.motion.is_none().then_some(&piece.convex), &body.frame);
+        let slabs = Slabs::new(self.motion.is_none().then_some(&piece.convex), body);
         surface.walk_from(
             surface.subtree(|| probe.region(&surface.bounds(), self.key_limit(radius))),
             self.key_limit(radius),
             |boxes, limit| slabs.tighten(boxes, limit, probe.test(boxes, limit)),
             |packet, limit| {
-                let (mut keys, passed) = probe.test(&packet.boxes(), limit);
+                let boxes = &packet.boxes();
+                let (mut keys, passed) = slabs.tighten(boxes, limit, probe.test(boxes, limit));
                 let lanes = body.kept_lanes(surface, packet, passed);
                 // Four distances in `f32` cost about as much as one in `f64`.
                 if let Some(center) = center

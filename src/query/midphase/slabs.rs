@@ -1,7 +1,8 @@
 //! Tighter bounds for a long or a flat piece that lies aslant of a tree's axes.
 //!
 //! Such a piece fills little of its box. Planes along it shut out the rest, but take as long to
-//! find as a small search does, so they are found only once a search has grown.
+//! find as a small search does, so they are found only once a search has grown. The face of a large
+//! box, such as a floor, is used from the start.
 
 use core::cell::{Cell, OnceCell};
 
@@ -10,7 +11,7 @@ use wide::f32x4;
 
 use crate::math::lanes::MinMax;
 use crate::math::{Affine, Each, Vec3};
-use crate::shape::{Convex, Core};
+use crate::shape::{Convex, Core, Placed};
 use crate::tree::{Boxes, PlaneProbe};
 
 /// The nodes that a search opens before the planes are worth finding.
@@ -22,22 +23,26 @@ pub(super) struct Slabs<'a> {
     /// None for a piece that gains nothing.
     convex: Option<&'a Convex<'a>>,
     tree: &'a Affine,
+    face: Option<PlaneProbe>,
     opened: Cell<u32>,
     planes: OnceCell<SmallVec<[PlaneProbe; 12]>>,
 }
 
 impl<'a> Slabs<'a> {
-    /// `convex` is a piece at rest, and `tree` the placement of the tree that is searched.
+    /// `convex` is a piece at rest, and `body` the composite that is searched.
     #[inline]
-    pub(super) fn new(convex: Option<&'a Convex<'a>>, tree: &'a Affine) -> Self {
+    pub(super) fn new(convex: Option<&'a Convex<'a>>, body: &'a Placed<'a>) -> Self {
         let convex =
             convex.filter(|convex| !matches!(convex.core, Core::Point(_) | Core::HalfSpace(_)));
-        Self { convex, tree, opened: Cell::new(0), planes: OnceCell::new() }
+        let face =
+            convex.and_then(|convex| facing_side(&convex.cuboid()?.unit_frame(convex.frame), body));
+        Self { convex, tree: &body.frame, face, opened: Cell::new(0), planes: OnceCell::new() }
     }
 
     /// Raises the keys that a separation probe gave `boxes`, and drops those that then pass `limit`.
     #[inline(always)]
     pub(super) fn tighten(&self, boxes: &Boxes, limit: f32, tested: (f32x4, u32)) -> (f32x4, u32) {
+        let tested = self.face.as_ref().map_or(tested, |face| cut(face, boxes, limit, tested));
         match self.convex {
             Some(convex) if self.opened.replace(self.opened.get() + 1) >= PATIENCE => {
                 self.apply(convex, boxes, limit, tested)
@@ -54,14 +59,40 @@ impl<'a> Slabs<'a> {
         limit: f32,
         tested: (f32x4, u32),
     ) -> (f32x4, u32) {
-        self.planes.get_or_init(|| planes(convex, self.tree)).iter().fold(
-            tested,
-            |(keys, passed), plane| {
-                let (gaps, within) = plane.test(boxes, limit);
-                (keys.lane_max(gaps), passed & within)
-            },
-        )
+        let planes = self.planes.get_or_init(|| planes(convex, self.tree));
+        planes.iter().fold(tested, |tested, plane| cut(plane, boxes, limit, tested))
     }
+}
+
+#[inline]
+fn cut(
+    plane: &PlaneProbe,
+    boxes: &Boxes,
+    limit: f32,
+    (keys, passed): (f32x4, u32),
+) -> (f32x4, u32) {
+    let (gaps, within) = plane.test(boxes, limit);
+    (keys.lane_max(gaps), passed & within)
+}
+
+/// The side of a box that the middle of `body` is furthest out from, unless the box is much the
+/// smaller. `frame` takes the cube from -1 to 1 to it.
+fn facing_side(frame: &Affine, body: &Placed<'_>) -> Option<PlaneProbe> {
+    let (edges @ [x, y, z], bounds) = (frame.linear.columns(), body.kind.bounds());
+    let longest = Vec3::from(edges.each(Vec3::length_squared)).largest();
+    let width = f64::from(bounds.width());
+    if 32.0 * longest < width * width * body.frame.linear.x.length_squared() {
+        return None;
+    }
+    let [low, high] = bounds.corners();
+    let offset = body.frame.apply((low + high) * 0.5) - frame.translation;
+    let normals = [y.cross(z), z.cross(x), x.cross(y)];
+    let volume = x.dot(normals[0]).abs();
+    let heights = normals.each(|normal| (normal.dot(offset).abs() - volume) / normal.length());
+    let normal = normals[Vec3::from(heights).largest_axis() % 3].unit()?.facing(offset);
+    let reach = frame.linear.project(normal).abs().dot(Vec3::splat(1.0));
+    let level = (frame.translation - body.frame.translation).dot(normal) + reach;
+    Some(PlaneProbe::new(body.frame.linear.project(normal), level))
 }
 
 /// Across the piece's own axes, and across its longest with each of the tree's.

@@ -1,7 +1,7 @@
 //! Two ways for a box that need no search: any piece over one of its faces, and a triangle by SAT.
 
 use crate::math::{Affine, Each, Vec3, min, sqrt};
-use crate::shape::{Convex, Core, Cuboid, Primitive};
+use crate::shape::{Convex, Core, Cuboid};
 use crate::solver::{Request, SeparatingAxis, Separation};
 
 /// Edges whose sine is below this span no axis.
@@ -10,17 +10,13 @@ const PARALLEL: f64 = 1e-7;
 /// The separation of the cores, or an axis along which they are clear of `cutoff`.
 type Found = Result<Separation, SeparatingAxis>;
 
-pub(super) fn cuboid_of<'a>(convex: &Convex<'a>) -> Option<&'a Cuboid> {
-    if let Core::Local(Primitive::Cuboid(cuboid)) = convex.core { Some(cuboid) } else { None }
-}
-
 /// For a pair with a box; of two, the larger is taken. None if neither way applies.
 #[inline(never)]
 pub(super) fn of_cores([first, second]: [&Convex<'_>; 2], request: &Request) -> Option<Found> {
     let size = |convex: &Convex<'_>, cuboid: &Cuboid| {
         (convex.frame.linear.abs() * cuboid.half()).length_squared()
     };
-    let (swapped, cuboid) = match (cuboid_of(first), cuboid_of(second)) {
+    let (swapped, cuboid) = match (first.cuboid(), second.cuboid()) {
         (Some(own), Some(other)) if size(first, own) > size(second, other) => (true, own),
         (_, Some(other)) => (false, other),
         (own, None) => (true, own?),

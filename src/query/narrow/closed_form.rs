@@ -11,12 +11,25 @@ const OPPOSED: f64 = 1e-6;
 pub(crate) const TOO_CLOSE: f64 = 64.0;
 
 /// The separation of the cores alone.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn of_cores(
     first: &Convex<'_>,
     second: &Convex<'_>,
     tolerance: f64,
 ) -> Option<Separation> {
+    let is_simple = |convex: &Convex<'_>| {
+        matches!(convex.core, Core::Point(_) | Core::Segment(_) | Core::HalfSpace(_))
+    };
+    // The call costs as much as a support, even where it finds nothing.
+    if is_simple(first) || is_simple(second) {
+        of_simple_cores(first, second, tolerance)
+    } else {
+        None
+    }
+}
+
+#[inline(never)]
+fn of_simple_cores(first: &Convex<'_>, second: &Convex<'_>, tolerance: f64) -> Option<Separation> {
     match (&first.core, &second.core) {
         (_, Core::HalfSpace(normal)) => {
             Some(over_half_space(first, *normal, second.frame.translation))

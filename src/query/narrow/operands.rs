@@ -1,6 +1,5 @@
 //! The two forms in which a pair of convex pieces reaches the dispatcher.
 
-use super::box_face::cuboid_of;
 use super::closed_form::{self, from_center, from_segments, over_plane};
 use crate::math::lanes::wide;
 use crate::math::{Affine, Each, Vec3};
@@ -50,6 +49,11 @@ pub(crate) struct SimdPair<'a> {
 /// an algorithm is chosen, because placing both costs as much as a closed form.
 #[derive(Clone, Copy)]
 pub(crate) struct Objects<'a>(pub(crate) &'a Instance, pub(crate) &'a Instance);
+
+#[inline(always)]
+fn is_box(instance: &Instance) -> bool {
+    matches!(instance.geometry.0.primitive(), Some(Primitive::Cuboid(_)))
+}
 
 impl Objects<'_> {
     #[inline(always)]
@@ -121,11 +125,12 @@ impl Operands for Objects<'_> {
 
     #[inline(always)]
     fn may_rest_on_box(self, request: &Request) -> bool {
-        // A search for a depth costs so much that even a small box is worth a try.
-        let least_ratio = if request.depth { 0.5 } else { 4.0 };
+        // A search for a depth costs so much that even a small box is worth a try. The SAT does not.
+        let least_ratio =
+            if request.depth && !(is_box(self.0) && is_box(self.1)) { 0.5 } else { 4.0 };
         let carries = |block: &Instance, other: &Instance| {
             block.size >= least_ratio * other.size
-                && matches!(block.geometry.0.primitive(), Some(Primitive::Cuboid(_)))
+                && is_box(block)
                 && !other.geometry.is_half_space()
         };
         carries(self.1, self.0) || carries(self.0, self.1)
@@ -136,9 +141,6 @@ impl Operands for Objects<'_> {
         let frame = |instance: &Instance| {
             let Primitive::Cuboid(cuboid) = instance.geometry.0.primitive()? else { return None };
             Some(cuboid.unit_frame(&instance.placement.frame(self.origin())))
-        };
-        let is_box = |instance: &Instance| {
-            matches!(instance.geometry.0.primitive(), Some(Primitive::Cuboid(_)))
         };
         if !(is_box(self.0) && is_box(self.1)) {
             return None;
@@ -178,7 +180,7 @@ impl Operands for [&Convex<'_>; 2] {
 
     #[inline(always)]
     fn may_rest_on_box(self, request: &Request) -> bool {
-        request.depth && self.iter().any(|piece| cuboid_of(piece).is_some())
+        request.depth && self.iter().any(|piece| piece.cuboid().is_some())
     }
 
     #[inline(always)]
@@ -215,7 +217,7 @@ impl Operands for Leaves<'_> {
 
     #[inline(always)]
     fn boxes(self) -> Option<BoxPair> {
-        let frame = |convex: &Convex<'_>| Some(cuboid_of(convex)?.unit_frame(convex.frame));
+        let frame = |convex: &Convex<'_>| Some(convex.cuboid()?.unit_frame(convex.frame));
         let frames = [frame(self.0[0])?, frame(self.0[1])?];
         let [own, other] = frames.each(|frame| frame.linear.transpose().abs() * Vec3::splat(1.0));
         let radii = self.0.each(|convex| convex.radius);

@@ -3,7 +3,9 @@
 use crate::math::tolerance::FLAT_TRIANGLE;
 use crate::math::{Affine, Each, Vec3, max};
 use crate::shape::composite::Cloud;
-use crate::shape::primitive::{BuiltIn, Primitive, dispatch, segment_support, triangle_support};
+use crate::shape::primitive::{
+    BuiltIn, Cuboid, Primitive, dispatch, segment_support, triangle_support,
+};
 use crate::shape::support::Shape;
 
 /// The first four are already placed; the rest are in the local frame.
@@ -57,6 +59,11 @@ impl Convex<'_> {
     #[inline(always)]
     pub(crate) fn half_space_normal(&self) -> Option<Vec3> {
         if let Core::HalfSpace(normal) = self.core { Some(normal) } else { None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn cuboid(&self) -> Option<&Cuboid> {
+        if let Core::Local(Primitive::Cuboid(cuboid)) = self.core { Some(cuboid) } else { None }
     }
 
     /// [`Self::support_inline`] for code that is not hot enough to inline it.

@@ -153,18 +153,19 @@ impl<'a> Placed<'a> {
     /// One lane of a packet of this geometry's surface.
     #[inline(always)]
     pub(crate) fn lane(&self, surface: Surface<'a>, packet: &Packet, lane: usize) -> Convex<'_> {
-        let core = surface.cloud(packet.pieces[lane & 3]).map_or_else(
-            || {
-                let [a, b, c] = packet.triangle(lane);
-                Core::Triangle([
-                    self.frame.apply(a.into()),
-                    self.frame.apply(b.into()),
-                    self.frame.apply(c.into()),
-                ])
-            },
-            Core::Cloud,
-        );
-        self.around(core, 0.0)
+        match surface.cloud(packet.pieces[lane & 3]) {
+            Some(cloud) => self.around(Core::Cloud(cloud), 0.0),
+            None => {
+                let [a, b, c] = packet.triangle(lane).each(Vec3::from);
+                self.triangle([self.frame.apply(a), self.frame.apply(b), self.frame.apply(c)])
+            }
+        }
+    }
+
+    /// The triangle of this geometry's surface that has these placed corners.
+    #[inline(always)]
+    pub(crate) fn triangle(&self, corners: [Vec3; 3]) -> Convex<'_> {
+        Convex { radius: self.margin, ..self.around(Core::Triangle(corners), 0.0) }
     }
 
     /// One piece of a surface, or the whole of a convex geometry. A compound and voxels have

@@ -55,6 +55,44 @@ impl Cuboid {
         let sign = |axis: u32| f64::from((id >> axis & 1) as i32 * 2 - 1);
         self.half().times(Vec3::new(sign(0), sign(1), sign(2)))
     }
+
+    /// [`BuiltIn::face`] under `frame`, for the world's `direction`, and twice its area along the
+    /// normal that its corners run counter-clockwise about. None for a box without volume.
+    #[inline(always)]
+    pub(crate) fn placed_face(
+        &self,
+        frame: &Affine,
+        direction: Vec3,
+    ) -> Option<([Corner; 4], Vec3)> {
+        let edges @ [x, y, z] = frame.linear.scaled(self.half()).columns();
+        let normals = [y.cross(z), z.cross(x), x.cross(y)];
+        let heights = normals.each(|normal| normal.dot(direction));
+        let squares = Vec3::from(normals.each(Vec3::length_squared));
+        let axis = Vec3::from(heights)
+            .zip(squares, |height, square| height * height / square)
+            .largest_axis()
+            % 3;
+        let outward = heights[axis] * x.dot(normals[0]);
+        let center = frame.translation + edges[axis] * 1f64.copysign(outward);
+        let (across, along) = (edges[(axis + 1) % 3], edges[(axis + 2) % 3]);
+        let points = [
+            center - across - along,
+            center + across - along,
+            center + across + along,
+            center - across + along,
+        ];
+        let ids = face_ids(axis, outward > 0.0);
+        let corners = [0, 1, 2, 3].each(|place| Corner { point: points[place], id: ids[place] });
+        (outward != 0.0).then_some((corners, normals[axis] * 8.0))
+    }
+}
+
+/// The corners of one of the two faces across `axis`, in order.
+#[inline(always)]
+fn face_ids(axis: usize, is_positive: bool) -> [u32; 4] {
+    let side = u32::from(is_positive) << axis;
+    let (across, along) = (1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3));
+    [side, side | across, side | across | along, side | along]
 }
 
 impl Shape for Cuboid {
@@ -128,9 +166,7 @@ impl BuiltIn for Cuboid {
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {
         let facing = toward.cosines();
         let axis = facing.abs().largest_axis();
-        let side = u32::from(facing.to_array()[axis] > 0.0) << axis;
-        let (across, along) = (1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3));
-        let ids = [side, side | across, side | across | along, side | along];
+        let ids = face_ids(axis, facing.to_array()[axis] > 0.0);
         feature.extend_from_slice(&ids.each(|id| Corner { point: self.corner(id), id }));
         true
     }
