@@ -3,8 +3,10 @@
 use alloc::vec::Vec;
 
 use nalgebra::Point3;
+use wide::f32x4;
 
 use crate::error::Error;
+use crate::math::lanes::wide;
 
 /// The greatest size of a coordinate, length, margin or motion.
 pub const MAX_COORDINATE: f32 = 1e10;
@@ -71,11 +73,25 @@ pub(crate) fn length(name: &'static str, value: f32) -> Result<f32, Error> {
 
 #[inline]
 pub(crate) fn coordinates(name: &'static str, values: [f32; 3]) -> Result<[f32; 3], Error> {
-    if crate::math::lanes::wide(values).abs().simd_le(wide::f32x4::splat(MAX_COORDINATE)).all() {
-        return Ok(values);
+    lanes(name, wide(values)).map(|_| values)
+}
+
+/// [`coordinates`] in a SIMD register. Three floats that go to a call are stored one way and loaded
+/// another, which stalls, so hot calls take this form.
+#[inline]
+pub(crate) fn lanes(name: &'static str, values: f32x4) -> Result<f32x4, Error> {
+    if values.abs().simd_le(f32x4::splat(MAX_COORDINATE)).all() {
+        Ok(values)
+    } else {
+        Err(stray(name, values))
     }
-    let value = values.into_iter().find(|value| !(0.0..=MAX_COORDINATE).contains(&value.abs()));
-    Err(out_of_range(name, value.unwrap_or_default(), -MAX_COORDINATE, MAX_COORDINATE))
+}
+
+#[cold]
+fn stray(name: &'static str, values: f32x4) -> Error {
+    let value =
+        values.to_array().into_iter().find(|value| !(0.0..=MAX_COORDINATE).contains(&value.abs()));
+    out_of_range(name, value.unwrap_or_default(), -MAX_COORDINATE, MAX_COORDINATE)
 }
 
 /// Checks the numbers of element `index` of a list.

@@ -42,11 +42,11 @@ impl Aabb {
     }
 
     /// The least box that holds the corners.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
-        let ([a, b, c, _], [x, y, z, _]) =
-            ((-rounded_up(-min)).to_array(), rounded_up(max).to_array());
-        Self { min: [a, b, c], max: [x, y, z] }
+        let [[a, b], [x, y], [c, z]] =
+            rounded_up([[-min.x, -min.y], [max.x, max.y], [-min.z, max.z]]);
+        Self { min: [-a, -b, -c], max: [x, y, z] }
     }
 
     /// The corner with the least coordinates, which are minus infinity if the box is unbounded.

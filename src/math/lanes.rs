@@ -1,25 +1,29 @@
 //! `f32` vectors in SIMD registers: one vector in the first three lanes, or four side by side.
 
-use wide::f32x4;
+use wide::{f32x4, f64x2, u64x2};
 
 use super::{Each, Vec3};
 
 #[inline(always)]
-pub(crate) fn wide([x, y, z]: [f32; 3]) -> f32x4 {
+pub(crate) const fn wide([x, y, z]: [f32; 3]) -> f32x4 {
     f32x4::from_array([x, y, z, 0.0])
 }
 
 #[inline(always)]
-pub(crate) fn widened(vector: f32x4) -> Vec3 {
+pub(crate) fn narrow(vector: f32x4) -> [f32; 3] {
     let [x, y, z, _] = vector.to_array();
-    [x, y, z].into()
+    [x, y, z]
+}
+
+#[inline(always)]
+pub(crate) fn widened(vector: f32x4) -> Vec3 {
+    narrow(vector).into()
 }
 
 /// Each of the first three lanes, in all lanes.
 #[inline(always)]
 pub(crate) fn spread(vector: f32x4) -> [f32x4; 3] {
-    let [x, y, z, _] = vector.to_array();
-    [x, y, z].each(f32x4::splat)
+    narrow(vector).each(f32x4::splat)
 }
 
 /// Each of the first three lanes takes the value of the next.
@@ -43,14 +47,21 @@ pub(crate) fn greatest(lanes: f32x4) -> f32 {
     super::max(super::max(a, b), super::max(c, d))
 }
 
-/// The least `f32`s that are not below `vector`.
+/// The least `f32`s that are not below `values`.
 #[inline(always)]
-pub(crate) fn rounded_up(vector: Vec3) -> f32x4 {
-    let rounded = wide(vector.to_f32());
-    // The factor keeps the least shortfall from rounding to zero.
-    let is_short = wide(((vector - widened(rounded)) * 1e200).to_f32()).simd_gt(f32x4::ZERO);
-    let step = rounded.simd_lt(f32x4::ZERO).to_bits() | wide::u32x4::splat(1);
-    f32x4::from_bits(rounded.to_bits() + (step & is_short.to_bits()))
+pub(crate) fn rounded_up(values: [[f64; 2]; 3]) -> [[f32; 2]; 3] {
+    // The bits that an `f32` lacks. Clearing them rounds toward zero.
+    let (spare, lanes) = (u64x2::splat((1 << 29) - 1), values.each(f64x2::from_array));
+    let least = f64x2::splat(f32::MIN_POSITIVE.into());
+    let [a, b, c] = lanes.each(|pair| pair.abs().simd_lt(least) & pair.simd_ne(f64x2::ZERO));
+    if (a | b | c).any() {
+        // A subnormal `f32` lacks more.
+        return values.each(|pair| pair.each(super::round_up));
+    }
+    lanes.each(|pair| {
+        let bits = (pair.to_bits() + (pair.simd_gt(f64x2::ZERO).to_bits() & spare)) & !spare;
+        f64x2::from_bits(bits).to_array().each(|value| value as f32)
+    })
 }
 
 #[inline(always)]
@@ -112,4 +123,4 @@ macro_rules! min_max {
         }
     )*};
 }
-min_max!(f32x4, wide::f64x2);
+min_max!(f32x4, f64x2);

@@ -2,7 +2,7 @@
 
 use wide::f32x4;
 
-use super::lanes::wide;
+use super::lanes::{narrow, wide, widened};
 use super::tolerance::{CULLING, FLAT_MATRIX};
 use super::{Affine, Each, Mat3, Vec3, above};
 use crate::error::Error;
@@ -11,8 +11,9 @@ use crate::limits::{self, MAX_COORDINATE, MAX_SCALE, MIN_SCALE};
 /// The `f32` matrix is the truth that queries answer for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Placement {
-    pub(crate) columns: [[f32; 3]; 3],
-    pub(crate) position: [f32; 3],
+    /// The last lane of each column, and of the position, is zero.
+    pub(crate) columns: [f32x4; 3],
+    pub(crate) position: f32x4,
     /// Unused while `from_matrix`: an engine that sets matrices seldom asks for it.
     pub(crate) turn: [f32; 4],
     pub(crate) scale: [f32; 3],
@@ -28,8 +29,8 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub(crate) const IDENTITY: Self = Self {
-        columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
-        position: [0.0; 3],
+        columns: [wide([1.0, 0.0, 0.0]), wide([0.0, 1.0, 0.0]), wide([0.0, 0.0, 1.0])],
+        position: f32x4::ZERO,
         turn: [0.0, 0.0, 0.0, 1.0],
         scale: [1.0; 3],
         similarity: 1.0,
@@ -64,8 +65,8 @@ impl Placement {
         scale = scale.map(|length| super::clamp(length, MIN_SCALE.into(), MAX_SCALE.into()));
         scale.x = scale.x.copysign(determinant);
         let mut placement = Self {
-            columns: [x, y, z],
-            position,
+            columns: [x, y, z].each(wide),
+            position: wide(position),
             scale: scale.to_f32(),
             from_matrix: true,
             ..Self::IDENTITY
@@ -87,7 +88,7 @@ impl Placement {
     }
 
     pub(crate) fn matrix(&self) -> [f32; 16] {
-        let ([x, y, z], p) = (self.columns, self.position);
+        let ([x, y, z], p) = (self.columns.each(narrow), narrow(self.position));
         [x[0], x[1], x[2], 0.0, y[0], y[1], y[2], 0.0, z[0], z[1], z[2], 0.0, p[0], p[1], p[2], 1.0]
     }
 
@@ -111,7 +112,7 @@ impl Placement {
         }
         self.turn = unit;
         let linear = Mat3::from_quaternion(unit.each(f64::from)).scaled(self.scale.into());
-        self.columns = [linear.x.to_f32(), linear.y.to_f32(), linear.z.to_f32()];
+        self.columns = linear.columns().each(|column| wide(column.to_f32()));
     }
 
     fn drop_shear(&mut self) {
@@ -128,9 +129,9 @@ impl Placement {
     /// Whether the placement is a translation alone.
     #[inline(always)]
     pub(crate) fn is_upright(&self) -> bool {
-        let [[a, b, c], [d, e, f], [g, h, i]] = self.columns;
-        let is_unit = |four: [f32; 4]| f32x4::from_array(four).simd_eq(wide([1.0, 0.0, 0.0]));
-        (is_unit([a, b, c, d]) & is_unit([e, f, g, h])).all() && i == 1.0
+        let [x, y, z] =
+            [0, 1, 2].each(|axis| self.columns[axis].simd_eq(Self::IDENTITY.columns[axis]));
+        (x & y & z).all()
     }
 
     /// See [`Mat3::inverse_transpose`]. None stands for the identity.
@@ -141,13 +142,13 @@ impl Placement {
 
     #[inline(always)]
     pub(crate) fn linear(&self) -> Mat3 {
-        let [x, y, z] = self.columns;
-        Mat3::new(x.into(), y.into(), z.into())
+        let [x, y, z] = &self.columns;
+        Mat3::new(widened(*x), widened(*y), widened(*z))
     }
 
     /// The map to world axes about `origin`.
     #[inline(always)]
     pub(crate) fn frame(&self, origin: Vec3) -> Affine {
-        Affine { linear: self.linear(), translation: Vec3::from(self.position) - origin }
+        Affine { linear: self.linear(), translation: widened(self.position) - origin }
     }
 }

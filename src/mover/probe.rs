@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::extents::Extents;
 use super::{Mover, SlideHit};
 use crate::error::Error;
+use crate::math::lanes::wide;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, max};
 use crate::motion::Motion;
@@ -183,7 +184,7 @@ impl<'a> Probe<'a> {
         let path = length + self.girth;
         let sweep =
             Motion { translation: direction * path, fine_normal: true, ..Motion::default() };
-        self.object.instance.placement.position = (self.origin + from).to_f32();
+        self.object.instance.placement.position = wide((self.origin + from).to_f32());
         let sees = |id, slot| self.sees(id, slot);
         let first_hit = |sweep: &Motion| {
             self.view.filtered(&sees).sweep_hit(&self.object, sweep, Wanted::First)
@@ -227,7 +228,7 @@ impl<'a> Probe<'a> {
 
     /// The deepest overlap with each object, in the order of their ids.
     pub(super) fn overlaps(&mut self, at: Vec3) -> Overlaps {
-        self.shell.placement.position = (self.origin + at).to_f32();
+        self.shell.placement.position = wide((self.origin + at).to_f32());
         let sees = |id, slot| self.sees(id, slot);
         let overlap = |id: ObjectId| {
             let found = self.view.with_pair(&self.shell, id, self.object(id)?, |pair| {

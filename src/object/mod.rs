@@ -8,10 +8,12 @@ pub use builder::ObjectBuilder;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 pub use queries::WithAccuracy;
 use smallvec::SmallVec;
+use wide::f32x4;
 
 use crate::bounds::{Aabb, BoundingVolume};
 use crate::convert::{Matrix, Orientation};
 use crate::error::Error;
+use crate::math::lanes::{narrow, wide};
 use crate::math::{Placement, Vec3};
 use crate::shape::{Child, Composite, Geometry, Instance, Kind};
 use crate::tag::{Class, Layers, TableKey};
@@ -103,7 +105,7 @@ impl Object {
 
     /// Where the geometry's origin is.
     pub fn position(&self) -> Point3<f32> {
-        self.instance.placement.position.into()
+        narrow(self.instance.placement.position).into()
     }
 
     /// Moves the object. A shear from [`Self::set_matrix`] stays.
@@ -111,11 +113,11 @@ impl Object {
     /// # Errors
     /// If a coordinate is not finite or is past [`limits::MAX_COORDINATE`].
     pub fn set_position(&mut self, position: impl Into<Point3<f32>>) -> Result<(), Error> {
-        self.move_to(position.into())
+        self.move_to(wide(position.into().into()))
     }
 
-    fn move_to(&mut self, position: Point3<f32>) -> Result<(), Error> {
-        self.instance.placement.position = limits::coordinates("the position", position.into())?;
+    fn move_to(&mut self, position: f32x4) -> Result<(), Error> {
+        self.instance.placement.position = limits::lanes("the position", position)?;
         Ok(())
     }
 

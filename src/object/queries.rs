@@ -1,11 +1,13 @@
 //! The questions that an object answers.
 
 use nalgebra::Point3;
+use wide::f32x4;
 
 use super::Object;
 use crate::accuracy::Accuracy;
 use crate::error::Error;
 use crate::limits;
+use crate::math::lanes::{narrow, wide};
 use crate::motion::Motion;
 use crate::query::{
     self, ClosestPoints, Contacts, NearestPoint, Pair, Penetration, RayHit, SweepHit, Wanted,
@@ -147,7 +149,7 @@ impl Object {
     }
 
     fn encloses(&self, point: Point3<f32>) -> Result<bool, Error> {
-        Ok(self.usual().contains(point)? || query::encloses(&self.instance, point.into()))
+        Ok(self.usual().contains_point(point)? || query::encloses(&self.instance, point.into()))
     }
 }
 
@@ -247,11 +249,11 @@ impl<'a> WithAccuracy<'a> {
     /// # Errors
     /// As there.
     pub fn contains_point(&self, point: impl Into<Point3<f32>>) -> Result<bool, Error> {
-        self.contains(point.into())
+        self.contains(wide(point.into().into()))
     }
 
-    fn contains(&self, point: Point3<f32>) -> Result<bool, Error> {
-        let point = limits::point(point)?;
+    fn contains(&self, point: f32x4) -> Result<bool, Error> {
+        let point = limits::lanes("the point", point)?;
         Ok(query::point::contains(&self.object.instance, PartFilter::ALL, point, self.accuracy))
     }
 
@@ -260,13 +262,13 @@ impl<'a> WithAccuracy<'a> {
     /// # Errors
     /// As there.
     pub fn nearest_point(&self, point: impl Into<Point3<f32>>) -> Result<NearestPoint, Error> {
-        self.nearest(point.into())
+        self.nearest(wide(point.into().into()))
     }
 
-    fn nearest(&self, point: Point3<f32>) -> Result<NearestPoint, Error> {
-        let (instance, from) = (&self.object.instance, limits::point(point)?);
+    fn nearest(&self, point: f32x4) -> Result<NearestPoint, Error> {
+        let (instance, from) = (&self.object.instance, limits::lanes("the point", point)?);
         let found =
             query::point::nearest(instance, PartFilter::ALL, from, f64::INFINITY, self.accuracy);
-        Ok(found.unwrap_or(ClosestPoints::NOWHERE.nearest_to(point)))
+        Ok(found.unwrap_or_else(|| ClosestPoints::NOWHERE.nearest_to(narrow(point).into())))
     }
 }

@@ -9,6 +9,7 @@ use nalgebra::Point3;
 
 use super::budget::{Budget, check_terms};
 use super::{Fault, Outcome, v2};
+use crate::math::lanes::narrow;
 use crate::shape::{
     Capsule, Composite, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part,
     Point, Polytope, Primitive, Segment, Shape, Sphere, Structure, Triangle, Voxels,
@@ -25,7 +26,7 @@ pub(super) struct Writer {
 impl Writer {
     pub(super) fn instance(&mut self, instance: &Instance) -> Outcome<v2::Instance> {
         let placement = &instance.placement;
-        let ([x, y, z], position) = (placement.columns, placement.position);
+        let ([x, y, z], position) = (placement.columns.map(narrow), narrow(placement.position));
         let placement = if placement.from_matrix {
             v2::Placement::Columns([x, y, z, position])
         } else {

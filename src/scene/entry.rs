@@ -124,7 +124,8 @@ impl Entry {
     pub(super) fn prefetch_instance(&self) -> u32 {
         let instance = &self.object.instance;
         u32::from(instance.geometry.is_half_space())
-            ^ instance.placement.position[2].to_bits()
+            ^ instance.placement.position.as_array()[2].to_bits()
+            ^ instance.placement.columns[0].as_array()[0].to_bits()
             ^ instance.bounding_radius.to_bits()
     }
 
@@ -178,12 +179,11 @@ impl Entry {
         settings: &Settings,
     ) -> Edit {
         let position = &mut self.object.instance.placement.position;
-        let (before, after) = (*position, [0, 1, 2].each(|axis| position[axis] - offset[axis]));
+        let (before, after) = (*position, *position - wide(offset));
         *position = after;
         self.fat = shifted(&self.fat.into(), offset).to_aabb();
         // Knuth's two-sum gives the rounding of each difference exactly.
-        let (before, after, offset) = (wide(before), wide(after), wide(offset));
-        let taken = before - after;
+        let (taken, offset) = (before - after, wide(offset));
         let rounding = sum(((before - (after + taken)) + (taken - offset)).abs());
         match self.follow(drift, rounding, settings) {
             Edit::Contained if rounding == 0.0 => Edit::Nothing,
@@ -203,12 +203,20 @@ impl Entry {
         let (width, speed) = (bounds.width(), root(sum(step * step)));
         // A jump says nothing about the next move, and room for it would only find false pairs.
         let jumped = speed > 4.0 * width;
-        let moves = if jumped { 0.0 } else { min(MOVES_AHEAD, max(0.5 * width / speed, 1.0)) };
+        let moves = if jumped { 0.0 } else { min(knob(2), max(knob(3) * width / speed, 1.0)) };
         // Objects that set off together would outgrow their boxes together, again and again. So
         // the first box gets a share of the space, spread evenly over the slots.
         let phase = (slot_of(self.key) as u32).wrapping_mul(0x9E37_79B9) >> 24;
         let share = if self.in_motion && !jumped { 1.0 } else { (phase + 1) as f32 / 256.0 };
-        let room = min(ROOM * width, MOVES_AHEAD * travel) * share;
+        let room = min(knob(0) * width, MOVES_AHEAD * travel) * share;
+        // No turn takes it out of its bounding ball.
+        let turned = bounds.grown(min(knob(1) * width, MOVES_AHEAD * (travel - speed)) * share);
+        let Instance { placement, bounding_radius, .. } = &self.object.instance;
+        let radius = wide([*bounding_radius; 3]);
+        let bounds = bounds.merged(&Box3 {
+            min: turned.min.lane_max(placement.position - radius),
+            max: turned.max.lane_min(placement.position + radius),
+        });
         let (bounds, ahead) = (bounds.grown(room), step * f32x4::splat(moves * share));
         let (min, max) =
             (bounds.min + ahead.lane_min(f32x4::ZERO), bounds.max + ahead.lane_max(f32x4::ZERO));
@@ -279,9 +287,8 @@ impl<'a> EditGuard<'a> {
         }
         let instance = &entry.object.instance;
         let after = &instance.placement;
-        let [x, y, z] =
-            [0, 1, 2].each(|axis| wide(after.columns[axis]) - wide(before.columns[axis]));
-        let step = wide(after.position) - wide(before.position);
+        let [x, y, z] = [0, 1, 2].each(|axis| after.columns[axis] - before.columns[axis]);
+        let step = after.position - before.position;
         if (x.abs() + y.abs() + z.abs() + step.abs()).simd_eq(f32x4::ZERO).all() {
             let same = seal == self.seal && same_bits(before, after);
             return if same { Edit::Nothing } else { Edit::Contained };
@@ -314,14 +321,24 @@ impl Drop for EditGuard<'_> {
 }
 
 /// A getter can tell apart two placements with equal matrices, so a rollback must as well.
-#[inline]
+#[inline(never)]
 fn same_bits(first: &Placement, second: &Placement) -> bool {
     let differences = |first: &[f32], second: &[f32]| {
         first.iter().zip(second).fold(0, |bits, (a, b)| bits | a.to_bits() ^ b.to_bits())
     };
-    let bits = differences(first.columns.as_flattened(), second.columns.as_flattened())
-        | differences(&first.position, &second.position)
+    let bits = differences(&first.matrix(), &second.matrix())
         | differences(&first.turn, &second.turn)
         | differences(&first.scale, &second.scale);
     bits == 0 && first.from_matrix == second.from_matrix
+}
+
+static KNOBS: std::sync::LazyLock<alloc::vec::Vec<f32>> = std::sync::LazyLock::new(|| {
+    std::env::var("K")
+        .unwrap_or("0.07 0 16 0.5".into())
+        .split(' ')
+        .map(|x| x.parse().unwrap())
+        .collect()
+});
+fn knob(i: usize) -> f32 {
+    KNOBS[i]
 }

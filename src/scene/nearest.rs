@@ -8,6 +8,7 @@ use super::query::{Filter, Query};
 use super::view::View;
 use crate::error::Error;
 use crate::limits;
+use crate::math::lanes::wide;
 use crate::math::{Vec3, max};
 use crate::object::Object;
 use crate::query::{ClosestPoints, NearestPoint, point};
@@ -105,7 +106,7 @@ impl View<'_> {
             SeparationProbe::new(&Box3::new(point, point).grown(1e-30), Vec3::splat(1.0), 1.0);
         self.k_nearest(&Probe::Separation(probe), (count, within), |id, object, limit| {
             let nearest = self.with_parts(id, |parts| {
-                point::nearest(&object.instance, parts, point, limit, self.accuracy())
+                point::nearest(&object.instance, parts, wide(point), limit, self.accuracy())
             })?;
             Some((nearest.distance, nearest))
         })

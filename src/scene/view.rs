@@ -294,7 +294,7 @@ impl View<'_> {
         let bounds = Box3::new(point, point).grown(1e-30);
         Ok(self.gather(&|boxes| boxes.overlapping(&bounds), &|id, object| {
             self.with_parts(id, |parts| {
-                point::contains(&object.instance, parts, point, self.accuracy())
+                point::contains(&object.instance, parts, wide(point), self.accuracy())
             })
         }))
     }
@@ -302,7 +302,7 @@ impl View<'_> {
     pub(super) fn overlapping_aabb(&self, aabb: &Aabb) -> Found<ObjectId> {
         let (bounds, accuracy) = (Box3::from(*aabb), self.accuracy());
         let touches = |id: ObjectId, object: &Object| {
-            let position = wide(object.instance.placement.position);
+            let position = object.instance.placement.position;
             let inside_box = position.lane_max(bounds.min).lane_min(bounds.max);
             if point::clearly_contains(&object.instance, inside_box) == Some(true) {
                 return true;
@@ -380,7 +380,7 @@ impl View<'_> {
             |boxes, limit| probe.test(boxes, limit),
             |id, Object { instance, .. }| {
                 let nearest = |parts: PartFilter<'_>| {
-                    point::nearest(instance, parts, point, hits.limit, self.accuracy())
+                    point::nearest(instance, parts, wide(point), hits.limit, self.accuracy())
                 };
                 if let Some(found) = self.with_parts(id, nearest) {
                     hits.offer(found.distance, id, found);

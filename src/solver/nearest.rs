@@ -77,7 +77,7 @@ fn project([a, b, c]: [Vec3; 3]) -> Option<(Vec3, [f64; 3])> {
     let (second, third) = (ac.dot(across), -ab.dot(across));
     let solid =
         squared > FLAT_TRIANGLE * ab.length_squared() * ac.length_squared() + f64::MIN_POSITIVE;
-    solid.then_some((normal, [squared - second - third, second, third]))
+    if solid { Some((normal, [squared - second - third, second, third])) } else { None }
 }
 
 /// The barycentric weights of the origin's projection, unless the triangle is collapsed.

@@ -57,7 +57,7 @@ pub(crate) fn crossings(
         touched: Hits::new(),
         spans: SmallVec::new(),
     };
-    let (point, body) = (Instance::point([0.0; 3]), instance.placed(instance.position()));
+    let (point, body) = (Instance::point(wide::f32x4::ZERO), instance.placed(instance.position()));
     let mut visit = |_: &Piece<'_>, piece: &Piece<'_>| {
         crosser.add(piece);
         line.limit

@@ -37,7 +37,7 @@ pub(super) fn cast_at_convex(
 /// Whether the endless line clearly misses the bounding sphere.
 #[inline(always)]
 fn passes_by(instance: &Instance, line: &Line) -> bool {
-    let origin = wide(line.origin.to_f32()) - wide(instance.placement.position);
+    let origin = wide(line.origin.to_f32()) - instance.placement.position;
     let direction = wide(line.direction.to_f32());
     let moment = cross(origin, direction);
     let near = instance.bounding_radius * (1.0 + 4.0 * SKEW as f32)

@@ -1,8 +1,8 @@
 //! The overlap of two facets as seen along a contact normal.
 
 use super::facet::Facet;
-use super::outline::{Outcode, View};
-use crate::math::{Each, Vec3, clamp, min};
+use super::outline::{Flattened, View};
+use crate::math::{Each, Vec3, bits, clamp, min};
 use crate::solver::{Corner, MAX_CORNERS, on_segment, triangle_weights};
 
 /// A corner may be this far outside a face, relative to the smaller facet, and count as on it.
@@ -31,6 +31,11 @@ fn edge_name(start: &Corner, end: &Corner) -> Name {
     pair.wrapping_add(1) << 1
 }
 
+#[inline(always)]
+fn edge(corners: &[Corner], start: usize) -> [&Corner; 2] {
+    [&corners[start], corners.get(start + 1).unwrap_or(&corners[0])]
+}
+
 /// A point on each facet, one above the other.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Overlap {
@@ -51,7 +56,7 @@ pub(super) fn clip(
     [first, second]: [&Facet; 2],
     normal: Vec3,
     tolerance: f64,
-    found: &mut dyn FnMut(Overlap),
+    found: &mut impl FnMut(Overlap),
 ) {
     let (span, counts) =
         (min(first.span, second.span), [first.corners.len(), second.corners.len()]);
@@ -80,7 +85,7 @@ pub(super) fn clip(
 }
 
 /// A subject, and the polygon that it is seen through.
-struct Clipping<'a> {
+struct Clipping<'a, F> {
     subject: &'a Facet,
     window: &'a Facet,
     normal: Vec3,
@@ -88,10 +93,10 @@ struct Clipping<'a> {
     lift: Vec3,
     slack: f64,
     swapped: bool,
-    found: &'a mut dyn FnMut(Overlap),
+    found: &'a mut F,
 }
 
-impl Clipping<'_> {
+impl<F: FnMut(Overlap)> Clipping<'_, F> {
     /// Whether the window is so much wider that a ball around the subject is seen through it whole.
     #[inline]
     fn is_well_inside(&self) -> bool {
@@ -107,60 +112,57 @@ impl Clipping<'_> {
     }
 
     /// For facets of at most `4 * N` corners.
+    #[inline(never)]
     fn run<const N: usize>(&mut self) {
         let (subject, window) = (self.subject, self.window);
         // Seen from the smaller, whatever is near enough to matter keeps its precision in `f32`.
         let smaller = if subject.span <= window.span { subject } else { window };
         let view = View::new(self.normal, smaller.corners[0].point, self.slack);
         let (own, rim) = (view.outline::<N>(subject), view.outline::<N>(window));
-        let (corners, edges) = (&subject.corners[..], rim.edges());
-        let (mut outcodes, mut all) = ([[Outcode::default(); 4]; N], 0);
-        let outcodes = outcodes.as_flattened_mut();
-        for (place, (corner, outcode)) in corners.iter().zip(&mut *outcodes).enumerate() {
-            *outcode = edges.outcode(own.point(place));
-            all |= outcode.outside;
-            if outcode.outside == 0 {
-                self.add(corner.point, [corner_name(corner.id), 0], outcode.past != 0);
+        let (corners, frame, edges) = (&subject.corners[..], &window.corners[..], rim.edges());
+        let mut outside = 0;
+        for (block, lanes) in Flattened::<N>::blocks(corners.len()) {
+            let beyond = edges.beyond(own.corners(block));
+            outside |= beyond.outside;
+            for lane in bits(lanes & !beyond.outside) {
+                let corner = &corners[4 * block + lane];
+                self.add(corner.point, [corner_name(corner.id), 0], beyond.past >> lane & 1 != 0);
             }
         }
-        if all == 0
-            || outcodes[..corners.len()].iter().fold(all, |all, code| all & code.outside) != 0
-        {
+        if outside == 0 {
             return;
         }
         if corners.len() > 2 {
-            let (edges, lift) = (own.edges(), subject.area / subject.area.dot(self.normal));
-            for (place, corner) in window.corners.iter().enumerate() {
-                if edges.outcode(rim.point(place)).past == 0 {
+            let edges = own.edges();
+            for (block, lanes) in Flattened::<N>::blocks(frame.len()) {
+                for lane in bits(lanes & !edges.beyond(rim.corners(block)).past) {
+                    let (corner, lift) =
+                        (&frame[4 * block + lane], subject.area / subject.area.dot(self.normal));
                     let points = [over(corner.point, subject, self.normal, lift), corner.point];
                     self.give(Overlap { points, names: [0, corner_name(corner.id)] });
                 }
             }
         }
         let count = if corners.len() > 2 { corners.len() } else { corners.len() - 1 };
-        for start in 0..count {
-            let ends = [start, if start + 1 == corners.len() { 0 } else { start + 1 }];
-            let [from, to] = ends.each(|end| outcodes[end]);
-            if from.outside & to.outside == 0 && from.outside | to.outside != 0 {
-                let is_marginal = (from.past | to.past) & !(from.outside | to.outside) != 0;
-                for (share, edge) in edges
-                    .crossings(ends.each(|end| own.point(end)), [from, to])
-                    .into_iter()
-                    .flatten()
-                {
-                    let ([a, b], rim) = (ends.each(|end| &corners[end]), &window.corners[..]);
-                    let names = [
-                        edge_name(a, b),
-                        edge_name(&rim[edge], rim.get(edge + 1).unwrap_or(&rim[0])),
-                    ];
-                    self.add(a.point.lerp(b.point, share.into()), names, is_marginal);
+        for (block, lanes) in Flattened::<N>::blocks(count) {
+            let found = edges.crossings([own.corners(block), own.next_corners(block)]);
+            for lane in bits(lanes & (found.lanes[0] | found.lanes[1])) {
+                let [a, b] = edge(corners, 4 * block + lane);
+                for end in (0..2).filter(|&end| found.lanes[end] >> lane & 1 != 0) {
+                    let [c, d] = edge(frame, found.edges[end][lane % 4] as usize);
+                    let point = a.point.lerp(b.point, found.shares[end][lane % 4].into());
+                    self.add(
+                        point,
+                        [edge_name(a, b), edge_name(c, d)],
+                        found.marginal >> lane & 1 != 0,
+                    );
                 }
             }
         }
     }
 
     /// Adds a point of the subject. One that `is_marginal` may be outside the window by the slack.
-    #[inline]
+    #[inline(never)]
     fn add(&mut self, point: Vec3, names: [Name; 2], is_marginal: bool) {
         let window = self.window;
         let under = if is_marginal {

@@ -1,12 +1,13 @@
 //! Facets flattened along a contact normal, in `f32` SIMD, to find out what lies within what.
 //!
-//! Points get Cohen and Sutherland's outcodes, a bit for each edge that they are beyond, and
-//! segments are cut as Cyrus and Beck do. Lengths are in units of the slack.
+//! Four corners or edges of one are taken at a time against each edge of the other, and edges are
+//! cut as Cyrus and Beck do. Lengths are in units of the slack.
 
 use wide::f32x4;
 
 use super::facet::Facet;
-use crate::math::{Each, Vec3, bits, max};
+use crate::math::lanes::MinMax;
+use crate::math::{Each, Vec3, max};
 
 /// A point this far beyond an edge, in slacks, is on it but for rounding.
 const ON_EDGE: f32 = 1e-3;
@@ -18,28 +19,43 @@ pub(super) struct View {
     normal: Vec3,
 }
 
-/// Up to `4 * N` corners. The rest repeat the first.
+/// Four points, by axis.
+pub(super) type Points = [f32x4; 2];
+
+/// Up to `4 * N` corners, by axis. The rest repeat the first.
 pub(super) struct Flattened<const N: usize> {
     coordinates: [[[f32; 4]; N]; 2],
-    blocks: usize,
+    count: usize,
     /// 1 if the corners run counter-clockwise, else -1.
     winding: f32,
 }
 
-/// The lines of a polygon's edges, four to a block, each through its start with a unit normal that
-/// points out. An edge without length has none, and nothing is beyond it.
+/// The lines of a polygon's edges, each through its start with a unit normal that points out. An
+/// edge without length has none, and nothing is beyond it.
 pub(super) struct Edges<'a, const N: usize> {
     starts: &'a Flattened<N>,
-    normals: [[f32x4; 2]; N],
+    normals: [[[f32; 4]; N]; 2],
 }
 
-/// A bit for each edge that a point is beyond.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Outcode {
+/// A bit for each of four points that is beyond some edge.
+#[derive(Clone, Copy)]
+pub(super) struct Beyond {
     /// By more than the slack.
     pub(super) outside: u32,
     /// By more than rounding.
     pub(super) past: u32,
+}
+
+/// Where four segments come in, and then where they go out.
+pub(super) struct Crossings {
+    /// A bit for each segment that does.
+    pub(super) lanes: [u32; 2],
+    /// The share of the way.
+    pub(super) shares: [[f32; 4]; 2],
+    /// The edge that is crossed.
+    pub(super) edges: [[u32; 4]; 2],
+    /// A bit for each segment that has an end within the slack beyond an edge.
+    pub(super) marginal: u32,
 }
 
 impl View {
@@ -64,32 +80,47 @@ impl View {
     pub(super) fn outline<const N: usize>(&self, facet: &Facet) -> Flattened<N> {
         debug_assert!(facet.corners.len() <= 4 * N);
         let mut coordinates = self.flat(facet.corners[0].point).each(|value| [[value; 4]; N]);
-        let [xs, ys] = coordinates.each_mut().each(|axis| &mut axis.as_flattened_mut()[1..]);
-        for (corner, (x, y)) in facet.corners[1..].iter().zip(xs.iter_mut().zip(ys)) {
-            [*x, *y] = self.flat(corner.point);
+        let count = facet.corners.len().min(4 * N);
+        for place in 1..count {
+            [coordinates[0][place / 4][place % 4], coordinates[1][place / 4][place % 4]] =
+                self.flat(facet.corners[place].point);
         }
         let winding = 1f32.copysign(facet.area.dot(self.normal) as f32);
-        Flattened { coordinates, blocks: facet.corners.len().div_ceil(4).min(N), winding }
+        Flattened { coordinates, count, winding }
     }
 }
 
 impl<const N: usize> Flattened<N> {
+    /// The numbers of the blocks of four, each with a bit for its lanes below `count`.
     #[inline(always)]
-    pub(super) fn point(&self, place: usize) -> [f32; 2] {
-        [0, 1].each(|axis| self.coordinates[axis][place / 4 % N][place % 4])
+    pub(super) fn blocks(count: usize) -> impl Iterator<Item = (usize, u32)> {
+        (0..count.div_ceil(4).min(N))
+            .map(move |block| (block, (1 << (count - 4 * block).min(4)) - 1))
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn corners(&self, block: usize) -> Points {
+        [0, 1].each(|axis| f32x4::from_array(self.coordinates[axis][block % N]))
+    }
+
+    /// The corner after each of [`Self::corners`].
+    #[inline(always)]
+    pub(super) fn next_corners(&self, block: usize) -> Points {
+        self.coordinates.each_ref().each(|axis| {
+            let [_, b, c, d] = axis[block % N];
+            f32x4::from_array([b, c, d, axis[(block + 1) % N][0]])
+        })
+    }
+
+    #[inline(always)]
     pub(super) fn edges(&self) -> Edges<'_, N> {
-        let mut normals = [[f32x4::ZERO; 2]; N];
-        for (block, normal) in normals.iter_mut().enumerate().take(self.blocks) {
-            let [x, y] = [0, 1].each(|axis| {
-                let (starts @ [_, b, c, d], next) =
-                    (self.coordinates[axis][block], self.coordinates[axis][(block + 1) % N][0]);
-                f32x4::from_array([b, c, d, next]) - f32x4::from_array(starts)
-            });
+        let mut normals = [[[0.0; 4]; N]; 2];
+        for (block, _) in Self::blocks(self.count) {
+            let (starts, ends) = (self.corners(block), self.next_corners(block));
+            let (x, y) = (ends[0] - starts[0], ends[1] - starts[1]);
             let factor = f32x4::splat(self.winding) / (x * x + y * y + f32x4::splat(1e-30)).sqrt();
-            *normal = [y * factor, -x * factor];
+            [normals[0][block], normals[1][block]] =
+                [y * factor, -x * factor].each(f32x4::to_array);
         }
         Edges { starts: self, normals }
     }
@@ -97,45 +128,53 @@ impl<const N: usize> Flattened<N> {
 
 impl<const N: usize> Edges<'_, N> {
     #[inline(always)]
-    fn beyond(&self, block: usize, point: [f32; 2]) -> f32x4 {
+    fn heights(&self, edge: usize, points: Points) -> f32x4 {
+        let at = |values: &[[f32; 4]; N]| f32x4::splat(values.as_flattened()[edge % (4 * N)]);
         let [x, y] = [0, 1].each(|axis| {
-            (f32x4::splat(point[axis])
-                - f32x4::from_array(self.starts.coordinates[axis][block % N]))
-                * self.normals[block % N][axis]
+            (points[axis] - at(&self.starts.coordinates[axis])) * at(&self.normals[axis])
         });
         x + y
     }
 
     #[inline(always)]
-    pub(super) fn outcode(&self, point: [f32; 2]) -> Outcode {
-        (0..self.starts.blocks.min(N)).fold(Outcode::default(), |code, block| {
-            let beyond = self.beyond(block, point);
-            let [outside, past] = [1.0, ON_EDGE]
-                .each(|least| beyond.simd_gt(f32x4::splat(least)).to_bitmask() << (4 * block));
-            Outcode { outside: code.outside | outside, past: code.past | past }
-        })
+    pub(super) fn beyond(&self, points: Points) -> Beyond {
+        let most = (0..self.starts.count)
+            .fold(f32x4::ZERO, |most, edge| most.lane_max(self.heights(edge, points)));
+        let [outside, past] =
+            [1.0, ON_EDGE].each(|least| most.simd_gt(f32x4::splat(least)).to_bitmask());
+        Beyond { outside, past }
     }
 
-    /// Where a segment comes in and goes out, each as a share of the way and the edge crossed. No
-    /// edge has both ends outside. An end that is within the slack of an edge stands for its crossing.
-    #[inline]
-    pub(super) fn crossings(
-        &self,
-        ends: [[f32; 2]; 2],
-        outcodes: [Outcode; 2],
-    ) -> [Option<(f32, usize)>; 2] {
-        // Each share is from its own end.
-        let [entry, exit] = [0, 1].each(|end| {
-            bits(outcodes[end].outside).fold((0.0, None), |latest: (f32, _), edge| {
-                let [own, other] = [end, 1 - end]
-                    .each(|end| self.beyond(edge / 4, ends[end]).as_array()[edge % 4]);
-                let share = own / (own - other);
-                if share > latest.0 { (share, (other < -1.0).then_some(edge)) } else { latest }
-            })
-        });
-        if entry.0 + exit.0 > 1.0 {
-            return [None; 2];
+    /// An end that is within the slack of an edge stands for its crossing.
+    #[inline(always)]
+    pub(super) fn crossings(&self, ends: [Points; 2]) -> Crossings {
+        let (mut missed, mut marginal) = (f32x4::ZERO, f32x4::ZERO);
+        // Each share is from its own end. An edge with all bits set stands for none.
+        let (mut shares, mut edges) =
+            ([f32x4::ZERO; 2], [f32x4::splat(f32::from_bits(u32::MAX)); 2]);
+        for edge in 0..self.starts.count {
+            let heights @ [from, to] = ends.each(|points| self.heights(edge, points));
+            let is_past = from.lane_max(to).simd_gt(f32x4::splat(ON_EDGE));
+            if is_past.none() {
+                continue;
+            }
+            let outside = heights.each(|height| height.simd_gt(f32x4::ONE));
+            missed |= outside[0] & outside[1];
+            marginal |= is_past & !(outside[0] | outside[1]);
+            for end in 0..2 {
+                let (own, other) = (heights[end], heights[1 - end]);
+                let share = (own / (own - other)) & outside[end];
+                let number = f32x4::splat(f32::from_bits(edge as u32)) | other.simd_ge(-f32x4::ONE);
+                edges[end] = share.simd_gt(shares[end]).select(number, edges[end]);
+                shares[end] = share.lane_max(shares[end]);
+            }
         }
-        [entry.1.map(|edge| (entry.0, edge)), exit.1.map(|edge| (1.0 - exit.0, edge))]
+        missed |= (shares[0] + shares[1]).simd_gt(f32x4::ONE);
+        Crossings {
+            lanes: edges.each(|edges| !(edges | missed).to_bitmask() & 0b1111),
+            shares: [shares[0], f32x4::ONE - shares[1]].each(f32x4::to_array),
+            edges: edges.each(|edges| edges.to_bits().to_array()),
+            marginal: marginal.to_bitmask(),
+        }
     }
 }

@@ -125,15 +125,18 @@ impl FacingPieces<'_> {
     pub(super) fn clip(&self, scale: &Scale, most: f64, found: &mut Candidates) -> f64 {
         let mut reached = f64::NEG_INFINITY;
         let (own, other) = (self.facets[self.slider], self.facets[1 - self.slider]);
-        let mut add = |overlap: Overlap| {
-            let mut candidate =
-                self.candidate(if self.slider == 0 { overlap } else { overlap.swapped() });
-            if candidate.depth >= scale.shallowest {
-                candidate.depth = min(candidate.depth, most);
-                reached = max(reached, candidate.depth);
-                found.push(candidate);
-            }
-        };
+        let mut add = core::convert::identity(
+            #[inline(always)]
+            |overlap: Overlap| {
+                let mut candidate =
+                    self.candidate(if self.slider == 0 { overlap } else { overlap.swapped() });
+                if candidate.depth >= scale.shallowest {
+                    candidate.depth = min(candidate.depth, most);
+                    reached = max(reached, candidate.depth);
+                    found.push(candidate);
+                }
+            },
+        );
         if other.corners.is_empty() {
             let anchor = self.pieces[1 - self.slider].frame.translation;
             for &Corner { point, id } in &own.corners {

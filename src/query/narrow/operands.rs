@@ -1,7 +1,6 @@
 //! The two forms in which a pair of convex pieces reaches the dispatcher.
 
 use super::closed_form::{self, from_center, from_segments, over_plane};
-use crate::math::lanes::wide;
 use crate::math::{Affine, Each, Vec3};
 use crate::shape::{BuiltIn, Convex, Core, Instance, Primitive, Shape, SimdCore, dispatch};
 use crate::solver::{Request, Separation};
@@ -154,7 +153,7 @@ impl Operands for Objects<'_> {
 
     #[inline(always)]
     fn simd(&self) -> Option<SimdPair<'_>> {
-        let origin = wide(Instance::smaller(self.0, self.1).placement.position);
+        let origin = Instance::smaller(self.0, self.1).placement.position;
         let (first, second) = (SimdCore::new(self.0, origin)?, SimdCore::new(self.1, origin)?);
         Some(SimdPair {
             cores: [first.0, second.0],

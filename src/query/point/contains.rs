@@ -4,7 +4,7 @@ use wide::f32x4;
 
 use crate::accuracy::Accuracy;
 use crate::math::Each;
-use crate::math::lanes::{by_axis, greatest, sum, wide};
+use crate::math::lanes::{by_axis, greatest, sum};
 use crate::query::pair::Pair;
 use crate::shape::{BuiltIn, Composite, CompoundData, Instance, Kind, PartFilter, dispatch};
 use crate::solver::Output;
@@ -19,11 +19,9 @@ const LOCAL_ERROR: f32 = 8e-6;
 pub(crate) fn contains(
     instance: &Instance,
     filter: PartFilter<'_>,
-    point: [f32; 3],
+    point: f32x4,
     accuracy: Accuracy,
 ) -> bool {
-    // Three floats that go to a call are stored one way and loaded another, which stalls.
-    let point = wide(point);
     let clear = match &instance.geometry.0 {
         Kind::Composite(Composite::Compound(compound)) if filter.0.is_none() => {
             clearly_in_compound(instance, &compound.0, point)
@@ -53,8 +51,8 @@ impl RoundedPoint {
     #[inline(always)]
     fn seen_from(self, instance: &Instance) -> Option<Self> {
         let placement = &instance.placement;
-        let offset = self.position - wide(placement.position);
-        let [x, y, z] = placement.columns.each(|column| wide(column) * offset);
+        let offset = self.position - placement.position;
+        let [x, y, z] = placement.columns.each(|column| column * offset);
         let ([x, y, z], [a, b, c]) = (by_axis([x, y, z, f32x4::ZERO]), placement.scale);
         let shrink = f32x4::ONE / f32x4::from_array([a, b, c, c]).abs();
         let (position, shrink) = ((x + y + z) * shrink * shrink, greatest(shrink));
@@ -105,8 +103,7 @@ fn clearly_in_compound(instance: &Instance, compound: &CompoundData, point: f32x
 
 #[inline(never)]
 fn touches(instance: &Instance, filter: PartFilter<'_>, point: f32x4, accuracy: Accuracy) -> bool {
-    let [x, y, z, _] = point.to_array();
-    let point = Instance::point([x, y, z]);
+    let point = Instance::point(point);
     Pair::bounding_spheres_apart(&point, instance, accuracy).is_none()
         && Pair::new(&point, instance, accuracy)
             .filtered(filter)

@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use crate::accuracy::Accuracy;
-use crate::math::lanes::{MinMax, dots, spread};
+use crate::math::lanes::{MinMax, dots, narrow, spread, widened};
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SIMILARITY, SKEW};
 use crate::math::{Each, Vec3, above, min, sqrt};
 use crate::query::closest::{NearestPoint, distance_of};
@@ -19,7 +19,7 @@ use crate::tree::{Box3, Boxes, STOP, nearest_lane};
 pub(crate) fn nearest(
     instance: &Instance,
     filter: PartFilter<'_>,
-    point: [f32; 3],
+    point: f32x4,
     cutoff: f64,
     accuracy: Accuracy,
 ) -> Option<NearestPoint> {
@@ -38,14 +38,14 @@ pub(crate) fn nearest(
 #[derive(Clone, Copy)]
 struct PointQuery<'a> {
     instance: &'a Instance,
-    point: [f32; 3],
+    point: f32x4,
 }
 
 impl PointQuery<'_> {
     /// That of a [`Pair`] of the two.
     #[inline(always)]
     fn tolerance(self) -> f64 {
-        let offset = self.instance.position() - self.point.into();
+        let offset = self.instance.position() - widened(self.point);
         RESOLUTION * (f64::from(self.instance.bounding_radius) + offset.abs().largest())
     }
 
@@ -56,7 +56,7 @@ impl PointQuery<'_> {
         let is_outside = f64::from(u8::from(distance > 0.0));
         let rounding = (SKEW + F32_ROUNDING) * f64::from(distance) + SKEW * radius;
         NearestPoint {
-            point: (Vec3::from(self.point) + offset * is_outside).to_point(),
+            point: (widened(self.point) + offset * is_outside).to_point(),
             distance,
             error_bound: above(rounding + self.tolerance()),
             part,
@@ -67,7 +67,7 @@ impl PointQuery<'_> {
     #[inline(always)]
     fn project(self, shape: &impl BuiltIn) -> Option<(Vec3, f64)> {
         let placement = &self.instance.placement;
-        let frame = placement.frame(self.point.into());
+        let frame = placement.frame(widened(self.point));
         let found = from_local(Vec3::ZERO, &frame, placement.similarity.into(), shape)?;
         Some((found.second, found.upper))
     }
@@ -79,7 +79,7 @@ impl PointQuery<'_> {
         cutoff: f64,
         accuracy: Accuracy,
     ) -> Option<NearestPoint> {
-        let body = self.instance.placed(self.point.into());
+        let body = self.instance.placed(widened(self.point));
         match from_center(Vec3::ZERO, &body, self.tolerance()) {
             Some((cores, radius)) => Some(self.answer(
                 cores.second + cores.normal * radius,
@@ -107,14 +107,14 @@ impl PointQuery<'_> {
         let from = Instance::point(self.point);
         let closest =
             Pair::new(&from, self.instance, accuracy).filtered(filter).closest_points(cutoff)?;
-        Some(closest.nearest_to(self.point.into()))
+        Some(closest.nearest_to(narrow(self.point).into()))
     }
 
     /// Without shear or an uneven scale, the search can stay in the surface's own frame and go by
     /// squared distances. None where that does not do.
     fn on_triangles(self, surface: Surface<'_>, cutoff: f64) -> Option<Option<NearestPoint>> {
         let Instance { placement, margin, .. } = self.instance;
-        let frame = placement.frame(self.point.into());
+        let frame = placement.frame(widened(self.point));
         let local = frame.invert(Vec3::ZERO);
         let around = Box3::around(local, local);
         let extent = around.magnitude() + surface.bounds().magnitude();

@@ -5,7 +5,7 @@
 use nalgebra::Point3;
 use wide::f32x4;
 
-use crate::math::lanes::{by_axis, cross, dots, root, spread, sum, turned, wide};
+use crate::math::lanes::{by_axis, cross, dots, narrow, root, spread, sum, turned, wide};
 use crate::math::{Each, Placement};
 use crate::query::Manifold;
 use crate::shape::Instance;
@@ -16,36 +16,31 @@ type Columns = [f32x4; 3];
 /// All of a placement that a manifold depends on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pose {
-    position: [f32; 3],
-    columns: [[f32; 3]; 3],
-    /// The rows of the inverse of `columns`.
-    inverse: [[f32; 3]; 3],
+    position: f32x4,
+    columns: Columns,
+    inverse: Columns,
 }
 
 impl Pose {
     pub(super) fn of(instance: &Instance) -> Self {
-        let Placement { position, columns, .. } = instance.placement;
-        let [x, y, z] = columns.each(wide);
-        let rows = [cross(y, z), cross(z, x), cross(x, y)];
-        let determinant = f32x4::splat(sum(x * rows[0]));
-        Self { position, columns, inverse: rows.each(|row| narrow(row / determinant)) }
+        let Placement { position, columns: columns @ [x, y, z], .. } = instance.placement;
+        let [a, b, c] = [cross(y, z), cross(z, x), cross(x, y)];
+        let determinant = f32x4::splat(sum(x * a));
+        let inverse = by_axis([a, b, c, f32x4::ZERO]).each(|column| column / determinant);
+        Self { position, columns, inverse }
     }
 
     #[inline(always)]
     pub(super) fn is_that_of(&self, instance: &Instance) -> bool {
-        self.position == instance.placement.position && self.columns == instance.placement.columns
+        let Placement { position, columns, .. } = &instance.placement;
+        let [x, y, z] = [0, 1, 2].each(|axis| self.columns[axis].simd_eq(columns[axis]));
+        (self.position.simd_eq(*position) & x & y & z).all()
     }
 }
 
 #[inline(always)]
 fn apply(matrix: &Columns, vector: f32x4) -> f32x4 {
     dots(matrix, &spread(vector))
-}
-
-#[inline(always)]
-fn narrow(vector: f32x4) -> [f32; 3] {
-    let [x, y, z, _] = vector.to_array();
-    [x, y, z]
 }
 
 /// What has become of one object: its point `p` is now at `p + step + turn * (p - center)`.
@@ -58,20 +53,17 @@ struct Displacement {
 impl Displacement {
     #[inline(always)]
     fn between(then: &Pose, now: &Placement) -> Self {
-        let center = wide(then.position);
         // turn = (now - then) * then⁻¹, which is exactly zero if the object has not turned.
-        let change = [0, 1, 2].each(|axis| wide(now.columns[axis]) - wide(then.columns[axis]));
-        let turn =
-            [0, 1, 2].each(|axis| dots(&change, &then.inverse.each(|row| f32x4::splat(row[axis]))));
-        Self { center, step: wide(now.position) - center, turn }
+        let change = [0, 1, 2].each(|axis| now.columns[axis] - then.columns[axis]);
+        let turn = then.inverse.each(|column| apply(&change, column));
+        Self { center: then.position, step: now.position - then.position, turn }
     }
 
     /// Its lanes add up to how far `I + turn` is from a rotation, as after a change of scale. The
     /// rows of a rotation are unit and at right angles.
     #[inline(always)]
     fn strain(&self) -> f32x4 {
-        let whole =
-            [0, 1, 2].each(|axis| self.turn[axis] + wide(Placement::IDENTITY.columns[axis]));
+        let whole = [0, 1, 2].each(|axis| self.turn[axis] + Placement::IDENTITY.columns[axis]);
         (dots(&whole, &whole) - f32x4::ONE).abs() + dots(&whole, &whole.each(turned)).abs()
     }
 }

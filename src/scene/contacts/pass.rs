@@ -126,13 +126,18 @@ impl Share {
             return false;
         }
         let carry = Carry::new(&record.basis.poses, instances);
-        carry.distance <= limit
-            && kept.into_iter().all(|manifold| {
-                let last = self.manifolds.len();
-                self.manifolds.push(*manifold);
-                carry.apply(manifold, &mut self.manifolds[last], options.look_ahead());
-                !self.manifolds[last].points().is_empty()
-            })
+        if !(..=limit).contains(&carry.distance) {
+            return false;
+        }
+        for manifold in kept {
+            let last = self.manifolds.len();
+            self.manifolds.extend_from_slice(core::slice::from_ref(manifold));
+            carry.apply(manifold, &mut self.manifolds[last], options.look_ahead());
+            if self.manifolds[last].len == 0 {
+                return false;
+            }
+        }
+        true
     }
 
     fn neighbours(&mut self, core: &SceneCore, slots: [u32; 2]) -> Neighbours {

@@ -104,8 +104,12 @@ impl PairCache {
             |pair: &CachedPair| flags[pair.slots[0] as usize] | flags[pair.slots[1] as usize];
         for position in pages.iter().map(|&position| position as usize) {
             let pairs = self.list.page(position).1;
-            // Where most have changed, one pass overlaps the loads of the pairs and of their drifts.
             let stale = if 2 * changed.len() > flags.len() {
+                // In a loop this short the cache misses overlap: the drifts, and the next page.
+                let next = self.list.page(min(position + 1, self.list.page_count() - 1)).1;
+                let travel = |pair: &CachedPair| drifts[pair.slots[1] as usize].travel.to_bits();
+                let loaded = next.iter().step_by(2).fold(0, |sum, pair| sum ^ pair.slots[0]);
+                core::hint::black_box(pairs.iter().fold(loaded, |sum, pair| sum ^ travel(pair)));
                 u32::MAX >> (32 - pairs.len())
             } else {
                 (0..)

@@ -26,6 +26,7 @@ use job::{Job, Watch};
 pub use options::Decomposition;
 
 use crate::error::Error;
+use crate::math::lanes::wide;
 use crate::math::{Placement, Vec3, clamp, max, min, round_up};
 use crate::shape::solid::{Shells, SmallHoles};
 use crate::shape::{Child, Compound, Instance, Mesh, Polytope};
@@ -134,7 +135,7 @@ fn decompose(
     };
     let (parts, error) = stages::run(&job, watch)?;
 
-    let placement = Placement { position: origin.to_f32(), ..Placement::IDENTITY };
+    let placement = Placement { position: wide(origin.to_f32()), ..Placement::IDENTITY };
     let child = |part: &part::Part| {
         let vertices =
             part.hull.vertices().iter().map(|&vertex| (Vec3::from(vertex) * unit).to_point());

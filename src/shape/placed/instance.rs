@@ -5,9 +5,9 @@ use wide::f32x4;
 use super::filter::PartFilter;
 use super::geometry::Placed;
 use crate::bounds::{Aabb, Extent};
-use crate::math::lanes::{MinMax, wide};
+use crate::math::lanes::{MinMax, narrow, wide, widened};
 use crate::math::tolerance::SKEW;
-use crate::math::{Each, Mat3, Placement, Vec3, above, max};
+use crate::math::{Mat3, Placement, Vec3, above, max};
 use crate::shape::composite::Surface;
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{Primitive, Sphere};
@@ -41,7 +41,7 @@ impl Instance {
     }
 
     /// A single point in the world. As a ball it has all the quick ways of one.
-    pub(crate) fn point(position: [f32; 3]) -> Self {
+    pub(crate) fn point(position: f32x4) -> Self {
         let placement = Placement { position, ..Placement::IDENTITY };
         Self {
             geometry: Geometry(Kind::Convex(Primitive::Sphere(Sphere::POINT))),
@@ -78,7 +78,7 @@ impl Instance {
 
     #[inline(always)]
     pub(crate) fn position(&self) -> Vec3 {
-        self.placement.position.into()
+        widened(self.placement.position)
     }
 
     /// Placed along the world's axes, about `origin`.
@@ -111,7 +111,7 @@ impl Instance {
     /// at this relative `tolerance`, with room for a few roundings.
     #[inline(always)]
     pub(crate) fn loose_ball(&self, tolerance: f32) -> [f32; 4] {
-        let [x, y, z] = self.placement.position;
+        let [x, y, z] = narrow(self.placement.position);
         let radius = self.bounding_radius * (1.0 + 4.0 * SKEW as f32 + tolerance);
         [x, y, z, if self.geometry.is_half_space() { f32::INFINITY } else { radius }]
     }
@@ -120,12 +120,11 @@ impl Instance {
     /// relative `tolerance`. No code of the user's runs.
     #[inline(always)]
     pub(crate) fn loose_bounds(&self, tolerance: f32) -> Box3 {
-        let ([x, y, z], position) =
-            (self.placement.columns.each(wide), wide(self.placement.position));
+        let Placement { columns, position, .. } = self.placement;
         let local = self.geometry.0.bounds();
         let (low, high) = (local.min.to_array(), local.max.to_array());
         let (mut min, mut max) = (f32x4::ZERO, f32x4::ZERO);
-        for (axis, column) in [x, y, z].into_iter().enumerate() {
+        for (axis, column) in columns.into_iter().enumerate() {
             let ends = (column * f32x4::splat(low[axis]), column * f32x4::splat(high[axis]));
             (min, max) = (min + ends.0.lane_min(ends.1), max + ends.0.lane_max(ends.1));
         }
@@ -149,6 +148,10 @@ impl Extent for Instance {
     }
 
     fn aabb(&self) -> Aabb {
+        // A ball is spared the widening of its matrix.
+        if let Some(half) = self.placed(Vec3::ZERO).ball_radius().map(Vec3::splat) {
+            return Aabb::around(self.position() - half, self.position() + half);
+        }
         let [min, max] = match &self.geometry.0 {
             Kind::Convex(primitive) => self.placed(Vec3::ZERO).corners_of(primitive),
             Kind::Composite(_) => self.composite_corners(),

@@ -24,13 +24,12 @@ impl<'a> SimdCore<'a> {
         let (shape, placement) = (instance.geometry.0.primitive()?, &instance.placement);
         let (scale, radius) =
             dispatch!(shape, shape => shape.simd_scale(placement.similarity > 0.0))?;
-        let [x, y, z] =
-            [0, 1, 2].each(|axis| wide(placement.columns[axis]) * f32x4::splat(scale[axis]));
+        let [x, y, z] = [0, 1, 2].each(|axis| placement.columns[axis] * f32x4::splat(scale[axis]));
         let core = Self {
             shape,
             columns: [x, y, z],
             rows: by_axis([x, y, z, f32x4::ZERO]),
-            center: wide(placement.position) - origin,
+            center: placement.position - origin,
         };
         Some((
             core,
