@@ -186,7 +186,7 @@ impl Mover {
     ///
     /// An object that starts inside something is first moved out: by at most its own size, and
     /// never with its middle passing through a surface. Failing that it is
-    /// [`crushed`](Slide::crushed).
+    /// [`crushed`](Slide::crushed), and if its middle is in a solid it does not move at all.
     ///
     /// On walkable ground the level part of the motion is kept whole, uphill and down, and the
     /// downward part is spent. A steeper slope is a wall to the level part, and the downward part

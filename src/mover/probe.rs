@@ -209,6 +209,10 @@ impl<'a> Probe<'a> {
         self.view.filtered(&sees).ray_hit(&ray.with_max_t(1.0).ok()?, Wanted::First)
     }
 
+    pub(super) fn is_middle_in_solid(&self, at: Vec3) -> bool {
+        self.ray(at + self.extents.middle, self.up * self.skin).is_some_and(|(_, hit)| hit.t == 0.0)
+    }
+
     /// Whether the body's middle would pass through a surface between two places. It may leave a
     /// solid that it starts in, or a surface that it starts on.
     pub(super) fn crosses(&mut self, from: Vec3, to: Vec3) -> bool {

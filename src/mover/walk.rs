@@ -22,6 +22,8 @@ pub(super) struct Walk<'a> {
     pub(super) ground: Option<SlideHit>,
     pub(super) hits: Hits,
     pub(super) crushed: bool,
+    /// It is crushed with its middle in a solid, and so cannot move by itself.
+    pub(super) buried: bool,
     /// Upright planes that hold wherever the body goes.
     pub(super) fences: Planes,
     /// In the air, the body also rises by the dot product of this with its level move.
@@ -79,6 +81,7 @@ impl<'a> Walk<'a> {
             ground: None,
             hits: Hits::new(),
             crushed: false,
+            buried: false,
             fences: Planes::default(),
             climb: Vec3::ZERO,
             heading: Vec3::ZERO,
@@ -96,6 +99,7 @@ impl<'a> Walk<'a> {
     pub(super) fn make_room(&mut self, overlaps: &[Overlap], is_hard: IsHard<'_>) {
         let recovery = recover(&mut self.probe, self.at, overlaps, is_hard);
         (self.at, self.crushed) = (recovery.at, recovery.crushed);
+        self.buried = self.crushed && self.probe.is_middle_in_solid(self.at);
         recovery.pushes.iter().for_each(|push| self.record(push.hit));
     }
 
@@ -124,13 +128,18 @@ impl<'a> Walk<'a> {
     ) {
         let (start, up) = (self.at, self.probe.up);
         self.heading = level;
+        // Deep in a solid, the way out is any way, so no sweep would stop a fall through it.
+        if self.buried {
+            self.ground = self.ground_below();
+            return;
+        }
         if rise > 0.0 {
             self.slide(level, rise, false);
             // Ground that rises faster than the motion still carries the body.
             if self.ground.is_some() {
                 self.settle(self.probe.skin, start);
             }
-        } else if let Some(normal) = known.or_else(|| self.ground_normal()) {
+        } else if let Some(normal) = known.or_else(|| Some(self.ground_below()?.normal.into())) {
             self.slide(level, 0.0, true);
             let downhill = max(normal.dot(level) / max(normal.dot(up), UPRIGHT), 0.0);
             let climbed = max((self.at - start).dot(up), 0.0);
@@ -209,13 +218,13 @@ impl<'a> Walk<'a> {
         unspent
     }
 
-    /// The normal of the ground within a skin's drop, which leaves the body as it is.
-    fn ground_normal(&mut self) -> Option<Vec3> {
+    /// The ground within a skin's drop. The body is left as it is.
+    fn ground_below(&mut self) -> Option<SlideHit> {
         let (at, hits) = (self.at, self.hits.len());
         self.settle(self.probe.skin, at);
         self.at = at;
         self.hits.truncate(hits);
-        self.ground.take().map(|ground| ground.normal.into())
+        self.ground.take()
     }
 
     /// Drops by at most `distance`, if that ends on the ground. It may slide into a crease on the

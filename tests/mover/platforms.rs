@@ -146,6 +146,38 @@ fn a_jump_with_the_grounds_velocity_lands_where_it_began() -> Result<(), Error> 
 }
 
 #[test]
+fn the_speed_of_a_sloping_deck_adds_nothing_to_a_jump() -> Result<(), Error> {
+    each_hero(|hero| {
+        let deck = hero.slope(15.0, 0.0)?;
+        hero.stand_at([0.0, 0.2, 0.0])?;
+        let (start, mut most) = (hero.foot().y, 0.0_f32);
+        for frame in 1..=hero.frames(0.5) {
+            hero.place(deck, [10.0 * frame as f32 * hero.dt, 0.0, 0.0], 0.0)?;
+            if frame == 3 {
+                hero.velocity = Vector::new(10.0, 6.0, 0.0);
+            }
+            hero.run(hero.velocity.xz().into())?;
+            most = most.max(hero.foot().y - start);
+        }
+        let apex = 0.9 - 3.0 * hero.dt;
+        hero.expect(&format!("should rise {apex}, not {most}"), (most - apex).abs() < 0.03);
+        Ok(())
+    })
+}
+
+#[test]
+fn ground_that_is_mirrored_does_not_carry_it_across() -> Result<(), Error> {
+    each_hero(|hero| {
+        let deck = board(hero, 1.0)?;
+        let mirrored = Vector::new(-1.0, 1.0, 1.0) * hero.scale;
+        hero.scene.update(deck, |deck| deck.set_scale(mirrored))?;
+        assert_eq!(hero.run([0.0; 2])?.footing, Footing::Ground, "{}", hero.name);
+        hero.expect_foot([1.0, SKIN, 0.0], SKIN);
+        Ok(())
+    })
+}
+
+#[test]
 fn stays_behind_when_the_ground_is_removed_or_teleported() -> Result<(), Error> {
     each_hero(|hero| {
         let deck = board(hero, 0.0)?;

@@ -1,8 +1,8 @@
 //! Random ledges, wedges, leaning walls and squeezes, as solids, compounds and meshes, at 30 to
 //! 240 Hz. `GRAZE3D_SEEDS` lengthens the run.
 
-use graze3d::shape::{Compound, Cuboid, HeightField, Polytope};
-use graze3d::{Error, Footing, Object};
+use graze3d::shape::{Compound, Cuboid, HeightField, Polytope, Voxels};
+use graze3d::{Error, Footing, Geometry, Object};
 
 use crate::hero::{GRAVITY, Hero};
 use crate::random::Random;
@@ -207,6 +207,23 @@ fn a_body_that_is_buried_stays_and_is_crushed() -> Result<(), Error> {
         hero.put_foot(foot)?;
         assert!(hero.advance()?.crushed, "{}", hero.name);
         hero.expect_foot(foot, 2.0 * SKIN);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_body_that_is_buried_neither_falls_nor_walks_through_the_ground() -> Result<(), Error> {
+    let grounds: [Geometry; 2] =
+        [Cuboid::new([12.0; 3])?.into(), Voxels::new([12; 3], [1.0; 3], |_| true)?.into()];
+    each_case(|hero, random| {
+        hero.add(&grounds[random.below(2)], [0.0; 3])?;
+        let foot = random.in_cube(1.0).into();
+        hero.put_foot(foot)?;
+        for _ in 0..3 {
+            let step = hero.run(heading(random, [-9.0, 9.0]))?;
+            assert!(step.crushed && step.velocity.norm() == 0.0, "{}: {step:?}", hero.name);
+        }
+        hero.expect_foot(foot, SKIN / 4.0);
         Ok(())
     })
 }

@@ -9,7 +9,7 @@ use super::step::{CharacterHit, CharacterHits, unblocked};
 use super::{Character, CharacterStep, Footing, Memory};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
-use crate::math::{Vec3, clamp, max};
+use crate::math::{Vec3, clamp, max, min};
 use crate::mover::probe::{Overlap, Probe, UPRIGHT};
 use crate::mover::walk::{Walk, split};
 use crate::object::Object;
@@ -53,11 +53,16 @@ impl Character {
         match ride {
             Some(Ride { anchor, .. }) if rising > 0.0 => {
                 // A jump's velocity is relative to the world, so the ride counts toward it.
-                if time > 0.0 {
+                let (slope, whole) = (anchor.normal.into(), level.length());
+                climb = gradient(up, slope, heading);
+                if time > 0.0 && carried != Vec3::ZERO {
                     level -= walk.probe.level(carried);
                     rise = max(rise - carried.dot(up), 0.0);
+                    // Only the run over a moving deck goes up its slope, and not the deck's own speed.
+                    if climb > 0.0 {
+                        climb = min(gradient(up, slope, level) * level.length() / whole, climb);
+                    }
                 }
-                climb = gradient(up, anchor.normal.into(), heading);
             }
             Some(ride) if ride.is_undisturbed => known = Some(ride.anchor.normal.into()),
             _ => {}
@@ -82,7 +87,7 @@ impl Character {
             }
             None => [0.0; 3],
         };
-        let Walk { probe, at, ground, crushed, hits, .. } = &walk;
+        let Walk { probe, at, ground, crushed, buried, hits, .. } = &walk;
         let anchor = ground.and_then(|ground| Anchor::new(probe, &ground, *at, ground_velocity));
         // A peer that crushes is not parted from, and must be known again in the next step.
         let neighbour =
@@ -96,7 +101,7 @@ impl Character {
             hits.iter().map(|hit| CharacterHit::new(probe, *hit, velocity)).collect();
         Ok(CharacterStep {
             translation: at.to_vector(),
-            velocity: left.to_vector(),
+            velocity: if *buried { Vector3::zeros() } else { left.to_vector() },
             footing,
             ground: ground.map(|ground| CharacterHit::new(probe, ground, velocity)),
             ground_velocity: ground_velocity.into(),

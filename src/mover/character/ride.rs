@@ -65,7 +65,7 @@ impl Anchor {
 }
 
 impl Ride {
-    /// None if the ground is gone, or it or the body was teleported.
+    /// None if the ground is gone or was mirrored, or it or the body was teleported.
     pub(super) fn since(probe: &Probe<'_>, anchor: Anchor, time: f64) -> Option<Self> {
         let (then, [child, count]) = (anchor.frame, anchor.leaf);
         // In a compound that has gained or lost leaves, the number may now mean another.
@@ -74,6 +74,9 @@ impl Ride {
         let mut displaced = foot(probe, Vec3::ZERO) - anchor.foot;
         let [mut ground_move, mut rounding] = [Vec3::ZERO; 2];
         if now != then {
+            if now.linear.determinant() * then.linear.determinant() < 0.0 {
+                return None;
+            }
             ground_move = now.apply(then.invert(anchor.foot)) - anchor.foot;
             let surprise = ground_move - foretold;
             if displaced.length() <= 2.0 * probe.noise {
