@@ -6,20 +6,19 @@
 
 use alloc::vec::Vec;
 
+use super::broad_phase::BroadPhase;
 use super::entry::Entry;
 use super::id::ObjectId;
 use super::lists::{Buffer, List};
+use super::pair_cache::{PAIRS_PER_SEARCH, PairCache};
 use super::store::ObjectStore;
-use super::{
-    broad_phase::BroadPhase,
-    pair_cache::{PAIRS_PER_SEARCH, PairCache},
-};
 use crate::error::Error;
 use crate::math::lanes::{MinMax, wide};
 use crate::math::{Each, Vec3, above, clamp, min};
 use crate::motion::Motion;
 use crate::query::{Pair, SweepHit, Wanted, speed};
 use crate::solver::Output;
+use crate::sort::sort_by;
 use crate::storage::{is_oversized, leave_room, trim};
 use crate::tree::{Box3, Boxes, DynamicBvh, PathProbe, Probe, Threads, pair_key};
 
@@ -194,13 +193,15 @@ impl ImpactSearch {
             return 0;
         }
         bvh.clear();
+        // Seen from a frame that moves with them, the boxes of a fleet or a volley are short.
+        let shared = median_translation(&self.steps, &self.fast);
         for (place, step) in
             steps().filter(|(_, step)| !store.instance(step.slot).geometry.is_half_space())
         {
             bvh.place(
                 0,
                 place,
-                swept(&step.bounds(store), step.motion.translation),
+                swept(&step.bounds(store), step.motion.translation - shared),
                 store.entry(step.slot).masks(),
             );
         }
@@ -350,6 +351,18 @@ impl Step {
         let ball = Box3::new([x, y, z], [x, y, z]).grown(radius + error);
         Box3 { min: bounds.min.lane_max(ball.min), max: bounds.max.lane_min(ball.max) }
     }
+}
+
+/// The median, on each axis, of a few of the steps at `places`.
+fn median_translation(steps: &[Step], places: &[u32]) -> Vec3 {
+    const SAMPLES: usize = 15;
+    Vec3::from(Vec3::AXES.each(|axis| {
+        let mut samples: [f64; SAMPLES] = core::array::from_fn(|sample| {
+            steps[places[sample * places.len() / SAMPLES] as usize].motion.translation.dot(axis)
+        });
+        sort_by(&mut samples, f64::total_cmp);
+        samples[SAMPLES / 2]
+    }))
 }
 
 /// The box around `bounds` on its way along `translation`.

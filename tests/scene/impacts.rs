@@ -125,6 +125,22 @@ fn bullets_are_swept_only_against_what_they_pass() -> Outcome {
 }
 
 #[test]
+fn a_fleet_that_moves_as_one_costs_what_it_meets() -> Outcome {
+    let (mut scene, mut motions) = (Scene::new(), Vec::new());
+    for index in 0..1000_u16 {
+        let place = [index % 10, index / 10 % 10, index / 100].map(|at| 4.0 * f32::from(at));
+        let ship = scene.insert(Object::builder(Sphere::new(0.5)?).position(place).build()?, ());
+        // The first closes its gap of 3 to the second at 6 a step.
+        let x = if index == 0 { 106.0 } else { 100.0 };
+        motions.push((ship, Motion::linear([x, 110.0, 130.0])?));
+    }
+    let impacts: Vec<_> = scene.impacts(motions.clone())?.map(|it| (it.second, it.hit.t)).collect();
+    assert_eq!(impacts, [(motions[1].0, 0.5)]);
+    assert!(scene.statistics().box_tests < 1000 * 150, "{:?}", scene.statistics());
+    Ok(())
+}
+
+#[test]
 fn impact_responses_run_in_order_of_time_with_the_older_class_first() -> Outcome {
     let mut table = ResponseTable::<(), Vec<(ObjectId, f32, f32)>>::new();
     let [wall, shot, ghost] = [(); 3].map(|()| table.new_class());
