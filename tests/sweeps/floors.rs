@@ -14,7 +14,7 @@ const FLOOR: Layers = Layers::from_bits(1 << 1);
 /// A box by its least and greatest corners.
 pub type Block = [[f32; 3]; 2];
 
-fn corners([low, high]: Block) -> impl Iterator<Item = [f32; 3]> {
+pub fn corners([low, high]: Block) -> impl Iterator<Item = [f32; 3]> {
     (0..8).map(move |index| [0, 1, 2].map(|axis| [low, high][index >> axis & 1][axis]))
 }
 

@@ -201,6 +201,48 @@ fn what_has_no_thickness_does_not_slip_through_a_seam() -> Result<(), Error> {
     Ok(())
 }
 
+#[test]
+fn a_needle_that_is_sunk_in_a_seam_slides_out_of_it() -> Result<(), Error> {
+    let needle = Segment::new([0.0; 3], [0.0, 1.0, 0.0])?;
+    for (name, objects) in floors::made_of(&tiles())? {
+        let scene = scene_of(&objects, level())?;
+        for [x, z] in [[0.0, 0.0], [0.3, 0.0], [1.0, 1.0]] {
+            let needle = at(needle, [x, -0.02, z])?;
+            assert_eq!(scene.query().sweep(&needle, &blocking([-2.0, 0.0, 1.5])?), None, "{name}");
+            let hit = scene.query().sweep(&needle, &blocking([-2.0, -0.1, 1.5])?);
+            assert!(
+                hit.is_some_and(|(_, hit)| hit.t < 1e-3 && hit.normal.y > 0.999),
+                "{name}: {hit:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Far from the origin, a turning contact blocks when it has sunk by little more than a rounding.
+#[test]
+fn a_corner_that_turns_into_a_far_floor_gets_its_normal() -> Result<(), Error> {
+    let (mut random, mut wrong) = (Random(5), Vec::new());
+    let floor = at(HeightField::new([13, 13], [12.0; 2], [0.0; 169])?, [3000.0; 3])?;
+    let mut cube = Object::new(floors::closed(&[[[-0.5; 3], [0.5; 3]]])?);
+    for case in 0..cases(200) {
+        cube.set_orientation(random.orientation())?;
+        cube.set_position([0.0; 3])?;
+        // The lowest corner is put on a seam, where it has the most edges to meet.
+        let corners =
+            floors::corners([[-0.5; 3], [0.5; 3]]).map(|at| cube.orientation() * Vector::from(at));
+        let lowest = corners.into_iter().min_by(|a, b| a.y.total_cmp(&b.y)).expect("it has eight");
+        cube.set_position(Vector::new(3000.3, 2999.98, 3000.0) - lowest)?;
+        let screw = blocking([2.0, -0.1, 0.0])?.with_rotation(UP, 0.01)?;
+        let hit = cube.sweep(&screw, &floor);
+        if hit.is_none_or(|hit| hit.normal.xz().norm() > 2e-3) {
+            wrong.push(format!("{case}: {hit:?}"));
+        }
+    }
+    expect_none(&wrong);
+    Ok(())
+}
+
 fn rough_ground(kind: usize, height: f32, random: &mut Random) -> Result<Object, Error> {
     if kind == 0 {
         let heights = [(); 81].map(|()| random.between(-height, height));

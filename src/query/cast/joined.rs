@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::sweep_hit::{ExactSweepHit, SweepHit};
 use super::touch::{Ask, Touch, closes};
 use super::wanted::Wanted;
-use super::way_out::{Standing, WayOut};
+use super::way_out::{Standing, WayOut, may_stand_in_seam};
 use crate::math::{Vec3, max, min};
 use crate::motion::Motion;
 use crate::query::midphase::DONE;
@@ -155,7 +155,7 @@ impl<'a> Joined<'a> {
                 let touch = self.ask(meet, stance.unwrap_or_default(), limit, &mut findings);
                 let Some(touch) = touch else { return limit };
                 let ExactSweepHit { depth, normal, .. } = touch.hit;
-                let may_be_in_seam = touch.blocks_at.is_some() && pair.has_two_composites();
+                let may_be_in_seam = touch.blocks_at.is_some() && may_stand_in_seam(pair);
                 findings.is_sunk = self.blocking_only
                     && stance.is_none()
                     && depth
@@ -280,8 +280,8 @@ impl<'a> Joined<'a> {
             let standing = if at_start.is_some() {
                 self.standing(0.0, Vec3::ZERO, nudge)
             } else if self.blocking_only && best.turns {
-                // It has sunk by then.
-                self.standing(best.blocks_at, lift, 0.0)
+                // It has sunk by then, but by so little that any way out might do.
+                self.standing(best.blocks_at, lift, nudge)
             } else {
                 let later = if best.speed > 0.0 { nudge / best.speed } else { 0.0 };
                 self.standing(best.blocks_at + later, lift, 0.0)
@@ -291,6 +291,9 @@ impl<'a> Joined<'a> {
         // On a gentle slope the first nudge may sink by no more than a rounding.
         let found = match way_out(best.nudge) {
             WayOut::Free => way_out(8.0 * best.nudge),
+            WayOut::Wedged { .. } if self.blocking_only && best.turns => {
+                self.standing(best.blocks_at, lift, 0.0).way_out(4.0 * best.nudge)
+            }
             found => found,
         };
         // What has no thickness overlaps nothing in a seam, so it is given some, a little short.

@@ -12,7 +12,7 @@ use crate::motion::Motion;
 use crate::query::midphase::MidPhase;
 use crate::query::narrow::separate;
 use crate::query::pair::Pair;
-use crate::shape::{Piece, Placed};
+use crate::shape::{Core, Piece, Placed};
 use crate::solver::{Planes, Request};
 
 const MAX_PUSHES: u32 = 12;
@@ -24,6 +24,8 @@ const MAX_DETOUR: f64 = 8.0;
 const THICKENING: f64 = 0.02;
 /// A free drop of this share of a lift shows that the lift ended on the wrong planes.
 const FAR_DROP: f64 = 0.05;
+/// A surface is behind a push if the cosine between that and its normal is above this.
+const BEHIND: f64 = 0.1;
 /// The gap that is kept on the way back, in tolerances, so that each sweep starts apart.
 const HAIR: f64 = 8.0;
 
@@ -58,14 +60,27 @@ struct Overlap {
     tolerance: f64,
 }
 
+/// Whether pieces with no thickness may be sunk in the very seams between others, and so overlap
+/// none of them by anything.
+pub(super) fn may_stand_in_seam(pair: &Pair<'_>) -> bool {
+    let is_thin = |body: &Placed<'_>| {
+        body.convex().is_some_and(|convex| {
+            convex.radius == 0.0 && matches!(convex.core, Core::Segment(_) | Core::Triangle(_))
+        })
+    };
+    pair.has_two_composites()
+        || is_thin(&pair.first)
+        || is_thin(&pair.second) && pair.first.kind.is_composite()
+}
+
 impl Standing<'_> {
     /// A way out that is no longer than `short` is never too long.
     pub(super) fn way_out(&self, short: f64) -> WayOut {
         self.search(short, 0.0)
     }
 
-    /// [`Self::way_out`] for a mesh whose sides stand in the very seams of another, where no two
-    /// pieces overlap by anything. They are thickened until a free place is found.
+    /// [`Self::way_out`] for what [`may_stand_in_seam`], which is thickened until a free place is
+    /// found.
     pub(super) fn way_out_of_seams(&self) -> WayOut {
         self.search(0.0, THICKENING)
     }
@@ -150,13 +165,19 @@ impl Standing<'_> {
     fn deepest(&self, offset: Vec3, thickening: f64) -> Option<Overlap> {
         let mut deepest = None::<Overlap>;
         self.each_pair(offset, 0.0, &mut |pair| {
-            let margin = if pair.has_two_composites() { thickening * pair.size } else { 0.0 };
+            let margin = if may_stand_in_seam(pair) { thickening * pair.size } else { 0.0 };
             let first = Placed { margin: pair.first.margin + margin, ..pair.first };
             let max_error = pair.sweep_error(true);
             let mut request = Request { max_error, depth: true, ..pair.request(-pair.tolerance) };
+            // What a push leaves behind it is not due to the rounding of positions. It shows that
+            // the push was out of an internal edge.
+            let slack = |normal: Vec3| {
+                let is_behind = normal.dot(offset) > BEHIND * offset.length();
+                pair.rounding_along(if is_behind { Vec3::ZERO } else { normal })
+            };
             let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
                 if let Ok(found) = separate(&first.convex, &second.convex, &request)
-                    && -found.lower > pair.rounding_along(found.normal)
+                    && -found.lower > slack(found.normal)
                     && deepest.is_none_or(|old| -found.lower > old.depth)
                 {
                     let (mut normal, depth) = (found.normal, -found.lower);
