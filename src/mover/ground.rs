@@ -1,7 +1,7 @@
 //! What a body can stand on, other than a gentle slope.
 
 use super::SlideHit;
-use super::probe::{Probe, Stop, UPRIGHT};
+use super::probe::{BodyProbe, Stop, UPRIGHT};
 use crate::math::{Vec3, max, min, sqrt};
 use crate::query::RayHit;
 
@@ -15,7 +15,12 @@ const MAX_LOOKS: usize = 10;
 const LEVEL: f64 = 1e-3;
 
 /// The ground that a stop gives the body when that is `at` and walks along `heading`.
-pub(super) fn footing(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<SlideHit> {
+pub(super) fn footing(
+    probe: &BodyProbe<'_>,
+    stop: &Stop,
+    at: Vec3,
+    heading: Vec3,
+) -> Option<SlideHit> {
     if probe.is_walkable(stop.normal) {
         let normal = flatter_top(probe, stop, at).map_or(stop.hit.normal, |top| top.normal);
         return Some(SlideHit { normal, ..stop.hit });
@@ -25,7 +30,7 @@ pub(super) fn footing(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -
 
 /// A rim that just touches the edge of the next floor tile can get any normal between the two
 /// shapes' own. Separate objects know nothing of each other, so a ray asks for the tile's top.
-fn flatter_top(probe: &Probe<'_>, stop: &Stop, at: Vec3) -> Option<RayHit> {
+fn flatter_top(probe: &BodyProbe<'_>, stop: &Stop, at: Vec3) -> Option<RayHit> {
     let (up, skin, tilt) = (probe.up, probe.skin, probe.level(stop.normal));
     if tilt.length() <= LEVEL || probe.height_of(&stop.hit, at) > 0.0 {
         return None;
@@ -39,7 +44,7 @@ fn flatter_top(probe: &Probe<'_>, stop: &Stop, at: Vec3) -> Option<RayHit> {
 /// A round foot meets the brink of a step at a steep angle, and so does any foot on a bevel. Either
 /// carries it if this is a step: a walkable top just beyond, and a walkable floor in front that is
 /// at most the step height lower. Without that floor it is a ledge, which only a jump gets onto.
-fn tread(probe: &Probe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<RayHit> {
+fn tread(probe: &BodyProbe<'_>, stop: &Stop, at: Vec3, heading: Vec3) -> Option<RayHit> {
     let (up, skin) = (probe.up, probe.skin);
     let outward = probe.level(stop.normal).unit().filter(|_| stop.normal.dot(up) >= UPRIGHT)?;
     let descent = if heading.dot(outward) > 0.0 { probe.snap_distance } else { 0.0 };

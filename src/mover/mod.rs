@@ -19,7 +19,7 @@ pub(crate) use character::{Memory, crowd::Neighbour, ride::Anchor};
 use nalgebra::{Point3, Vector3};
 use smallvec::SmallVec;
 
-use self::probe::Probe;
+use self::probe::BodyProbe;
 use self::walk::{Walk, split};
 use crate::error::Error;
 use crate::math::Vec3;
@@ -68,10 +68,10 @@ pub struct Slide {
     pub ground: Option<SlideHit>,
     /// Whether the object is inside something, with no room nearby. It has not been moved out.
     pub crushed: bool,
-    hits: Hits,
+    hits: SlideHits,
 }
 
-type Hits = SmallVec<[SlideHit; 8]>;
+type SlideHits = SmallVec<[SlideHit; 8]>;
 
 impl Slide {
     /// The surfaces that stopped, turned, pushed or carried the object, in order. A stair that it
@@ -213,7 +213,7 @@ impl Mover {
         motion: Vector3<f32>,
     ) -> Result<Slide, Error> {
         let motion = limits::coordinates("the motion", motion.into())?.into();
-        let mut walk = Walk::new(Probe::new(self, view, object)?);
+        let mut walk = Walk::new(BodyProbe::new(self, view, object)?);
         let (overlaps, (level, rise)) = (walk.probe.overlaps(Vec3::ZERO), split(self.up, motion));
         walk.make_room(&overlaps, &|_, _| true);
         walk.travel(level, rise, None, &|_, _| true);

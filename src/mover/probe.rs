@@ -34,7 +34,7 @@ const GRAZING: f64 = 0.02;
 /// A surface whose normal rises less than this is upright, and carries nothing.
 pub(super) const UPRIGHT: f64 = 0.02;
 
-pub(super) struct Probe<'a> {
+pub(super) struct BodyProbe<'a> {
     view: &'a View<'a>,
     original: &'a Object,
     /// The layers that block the body, if not all do.
@@ -81,7 +81,7 @@ pub(super) struct Overlap {
 
 pub(super) type Overlaps = SmallVec<[Overlap; 4]>;
 
-impl<'a> Probe<'a> {
+impl<'a> BodyProbe<'a> {
     pub(super) fn new(
         mover: &Mover,
         view: &'a View<'a>,

@@ -1,6 +1,6 @@
 //! Depenetration: gets a body clear of whatever it starts in or too near.
 
-use super::probe::{Overlap, Overlaps, Probe, WORN};
+use super::probe::{BodyProbe, Overlap, Overlaps, WORN};
 use crate::math::{Vec3, max, min};
 use crate::solver::Planes;
 
@@ -12,7 +12,7 @@ const GROWTH: f64 = 1.25;
 const MAX_DISTANCES: usize = 64;
 
 /// Tells the overlaps that recovery must undo from those that are left to someone else.
-pub(super) type IsHard<'a> = &'a dyn Fn(&Probe<'_>, &Overlap) -> bool;
+pub(super) type IsHard<'a> = &'a dyn Fn(&BodyProbe<'_>, &Overlap) -> bool;
 
 pub(super) struct Recovery {
     pub(super) at: Vec3,
@@ -23,7 +23,7 @@ pub(super) struct Recovery {
 }
 
 struct Solver<'a, 'b> {
-    probe: &'a mut Probe<'b>,
+    probe: &'a mut BodyProbe<'b>,
     is_hard: IsHard<'a>,
     start: Vec3,
     planes: Planes,
@@ -35,7 +35,7 @@ struct Solver<'a, 'b> {
 /// A free place near `start`, or `start` if that is free or nothing near is. `overlaps` are those
 /// at `start`.
 pub(super) fn recover(
-    probe: &mut Probe<'_>,
+    probe: &mut BodyProbe<'_>,
     start: Vec3,
     overlaps: &[Overlap],
     is_hard: IsHard<'_>,
@@ -53,7 +53,7 @@ pub(super) fn recover(
 }
 
 /// The lesser overlaps may be with internal edges, and go when this one does.
-fn deepest(probe: &Probe<'_>, overlaps: &[Overlap], is_hard: IsHard<'_>) -> Option<Overlap> {
+fn deepest(probe: &BodyProbe<'_>, overlaps: &[Overlap], is_hard: IsHard<'_>) -> Option<Overlap> {
     let hard = overlaps.iter().filter(|overlap| is_hard(probe, overlap));
     hard.max_by(|a, b| a.depth.total_cmp(&b.depth)).copied()
 }
@@ -66,12 +66,12 @@ impl Solver<'_, '_> {
 
     /// How far the body may be moved. A slight squeeze never throws it more than about its girth.
     fn limit(&self) -> f64 {
-        let Probe { girth, extents, skin, .. } = *self.probe;
+        let BodyProbe { girth, extents, skin, .. } = *self.probe;
         min(girth + 2.0 * self.depth, max(extents.size, girth) + 2.0 * skin)
     }
 
     fn solve(&mut self, first: Overlap) -> Option<Vec3> {
-        let (start, Probe { up, skin, noise, .. }) = (self.start, &*self.probe);
+        let (start, BodyProbe { up, skin, noise, .. }) = (self.start, &*self.probe);
         let (up, skin, noise) = (*up, *skin, *noise);
         // Where the skin is only worn, a lift restores it with no creep down a slope. A wall that as
         // short a lift clears is an internal edge of the floor. Either way the normal may be that
@@ -86,7 +86,7 @@ impl Solver<'_, '_> {
             self.planes.add(overlap.normal, overlap.normal.dot(at) + overlap.depth);
             self.pushes.push(overlap);
             self.depth = max(self.depth, min(overlap.depth, first.depth + (at - start).length()));
-            let Some((way, clearance)) = self.way_out() else { break };
+            let Some((way, clearance)) = self.nearest_clear() else { break };
             at = way;
             match self.deepest_at(at) {
                 Some(next) if -next.depth < WORN * clearance => overlap = next,
@@ -104,7 +104,7 @@ impl Solver<'_, '_> {
 
     /// The nearest place that clears all the planes, and by how much. A narrow passage leaves room
     /// for only some of the skin.
-    fn way_out(&self) -> Option<(Vec3, f64)> {
+    fn nearest_clear(&self) -> Option<(Vec3, f64)> {
         [1.0, 0.25, 0.05].into_iter().find_map(|share| {
             let clearance = share * self.probe.skin;
             let way = self.planes.nearest(self.start, clearance)?;

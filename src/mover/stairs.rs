@@ -2,7 +2,7 @@
 
 use super::SlideHit;
 use super::ground::footing;
-use super::probe::{Probe, Stop};
+use super::probe::{BodyProbe, Stop};
 use crate::math::{Vec3, max, min};
 use crate::solver::Planes;
 
@@ -11,7 +11,7 @@ const MAX_STRIDES: usize = 6;
 /// A motion that closes on a step by less than this slope passes along it.
 const GLANCING: f64 = 1e-2;
 
-pub(super) struct Step {
+pub(super) struct StepUp {
     pub(super) at: Vec3,
     /// None if the body passed over the obstacle.
     pub(super) ground: Option<SlideHit>,
@@ -21,12 +21,12 @@ pub(super) struct Step {
 
 /// Takes a body that walks by `level` onto the obstacle that stopped it at `from`.
 pub(super) fn step_up(
-    probe: &mut Probe<'_>,
+    probe: &mut BodyProbe<'_>,
     from: Vec3,
     obstacle: &Stop,
     level: Vec3,
     walls: &Planes,
-) -> Option<Step> {
+) -> Option<StepUp> {
     let outward = probe.level(obstacle.normal).unit().filter(|_| probe.step_height > 0.0)?;
     let lift = probe.up * probe.step_height;
     let lift = lift * probe.cast(from, lift).map_or(1.0, |stop| stop.share);
@@ -64,7 +64,7 @@ pub(super) fn step_up(
             continue;
         }
         if ground.is_some() || landing.is_none() {
-            return Some(Step { at, ground, share: stride * share });
+            return Some(StepUp { at, ground, share: stride * share });
         }
         if closing < 2.0 * least {
             break;

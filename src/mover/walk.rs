@@ -1,10 +1,10 @@
 //! Collide and slide, and keeping to the ground.
 
 use super::ground::footing;
-use super::probe::{Overlap, Probe, UPRIGHT};
+use super::probe::{BodyProbe, Overlap, UPRIGHT};
 use super::recover::{IsHard, recover};
 use super::stairs::step_up;
-use super::{Hits, SlideHit};
+use super::{SlideHit, SlideHits};
 use crate::math::{Vec3, max, min};
 use crate::solver::Planes;
 
@@ -17,10 +17,10 @@ const SAME_NORMAL: f32 = 0.9999;
 
 /// One move of a body, and how far it has got.
 pub(super) struct Walk<'a> {
-    pub(super) probe: Probe<'a>,
+    pub(super) probe: BodyProbe<'a>,
     pub(super) at: Vec3,
     pub(super) ground: Option<SlideHit>,
-    pub(super) hits: Hits,
+    pub(super) hits: SlideHits,
     pub(super) crushed: bool,
     /// It is crushed with its middle in a solid, and so cannot move by itself.
     pub(super) buried: bool,
@@ -50,7 +50,7 @@ pub(super) fn split(up: Vec3, motion: Vec3) -> (Vec3, f64) {
 }
 
 impl Surroundings {
-    fn add(&mut self, probe: &Probe<'_>, normal: Vec3) {
+    fn add(&mut self, probe: &BodyProbe<'_>, normal: Vec3) {
         self.surfaces.add(normal, 0.0);
         if !probe.is_walkable(normal) && normal.dot(probe.up) > -UPRIGHT {
             self.walls.add(probe.level(normal).unit_or_up(), 0.0);
@@ -58,7 +58,7 @@ impl Surroundings {
     }
 
     /// What becomes of a motion here.
-    fn allow(&self, probe: &Probe<'_>, level: Vec3, rise: f64, climb: Vec3) -> Vec3 {
+    fn allow(&self, probe: &BodyProbe<'_>, level: Vec3, rise: f64, climb: Vec3) -> Vec3 {
         let level = self.walls.deflect(level);
         let rise = rise + max(climb.dot(level), 0.0);
         let floors = self.surfaces.normals().filter(|normal| probe.is_walkable(*normal));
@@ -67,19 +67,19 @@ impl Surroundings {
     }
 
     /// The normal of a crease between steep banks, if it is gentle enough to stand in.
-    fn crease(&self, probe: &Probe<'_>) -> Option<Vec3> {
+    fn crease(&self, probe: &BodyProbe<'_>) -> Option<Vec3> {
         let support = self.surfaces.deflect(-probe.up) + probe.up;
         support.unit().filter(|normal| support.length() > UPRIGHT && probe.is_walkable(*normal))
     }
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(probe: Probe<'a>) -> Self {
+    pub(super) fn new(probe: BodyProbe<'a>) -> Self {
         Self {
             probe,
             at: Vec3::ZERO,
             ground: None,
-            hits: Hits::new(),
+            hits: SlideHits::new(),
             crushed: false,
             buried: false,
             fences: Planes::default(),
@@ -243,7 +243,7 @@ impl<'a> Walk<'a> {
 
     /// `extra` is the drop that slopes account for, which a fast walk makes large.
     fn snap_or_fall(&mut self, extra: f64, start: Vec3, fall: f64) {
-        let Probe { snap_distance, skin, .. } = self.probe;
+        let BodyProbe { snap_distance, skin, .. } = self.probe;
         self.settle(skin + if snap_distance > 0.0 { snap_distance + extra } else { 0.0 }, start);
         if self.ground.is_none() {
             self.slide(Vec3::ZERO, fall, false);

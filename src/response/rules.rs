@@ -38,7 +38,7 @@ impl Reach {
 
 /// A response is never added back, so the order of additions and removals does not matter.
 #[derive(Clone, Debug)]
-struct Rule {
+struct ResponseRule {
     number: u32,
     kind: ResponseKind,
     added: Reach,
@@ -55,9 +55,9 @@ pub(super) struct Rules {
     lasting: usize,
     /// How many are given manifolds.
     with_contacts: usize,
-    for_all: Vec<Rule>,
+    for_all: Vec<ResponseRule>,
     /// The rules for each class, and for its pairs with itself and with younger ones.
-    by_class: Vec<Vec<Rule>>,
+    by_class: Vec<Vec<ResponseRule>>,
 }
 
 impl Rules {
@@ -93,7 +93,7 @@ impl Rules {
         class.table == self.key && (class.index as usize) < self.by_class.len()
     }
 
-    fn list(&mut self, reach: Reach) -> &mut Vec<Rule> {
+    fn list(&mut self, reach: Reach) -> &mut Vec<ResponseRule> {
         self.revisions.next();
         match reach {
             Reach::All => &mut self.for_all,
@@ -104,7 +104,7 @@ impl Rules {
     pub(super) fn add(&mut self, number: u32, kind: ResponseKind, added: Reach) {
         self.lasting += usize::from(kind.lasts());
         self.with_contacts += usize::from(kind == ResponseKind::Contacts);
-        self.list(added).push(Rule { number, kind, added, removed: Vec::new() });
+        self.list(added).push(ResponseRule { number, kind, added, removed: Vec::new() });
     }
 
     /// Removes from `reach` a response that was `added` somewhere. Returns whether it applied to
@@ -159,7 +159,7 @@ impl Plan for Rules {
     fn steps(&self, classes: [u32; 2], steps: &mut Steps) {
         let of = |class: u32| self.by_class.get(class as usize).map_or(&[][..], Vec::as_slice);
         let younger = if classes[0] == classes[1] { &[] } else { of(classes[1]) };
-        let applies = |rule: &&Rule| {
+        let applies = |rule: &&ResponseRule| {
             rule.added.covers(classes)
                 && !rule.removed.iter().any(|removed| removed.covers(classes))
         };

@@ -38,7 +38,7 @@ pub struct Impact {
 pub(super) type Wants<'a> = &'a mut dyn FnMut([&Entry; 2]) -> bool;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Step {
+struct ObjectMotion {
     motion: Motion,
     /// At least how far a point strays from the straight path, with the sweep's own error.
     sway: f32,
@@ -50,7 +50,7 @@ struct Step {
 #[derive(Debug, Default)]
 pub(super) struct ImpactSearch {
     /// The first stands for every object that has no motion.
-    steps: Vec<Step>,
+    steps: Vec<ObjectMotion>,
     /// By slot, the index of its step.
     places: Vec<u32>,
     /// The indices of the fast steps, and their swept boxes under those indices.
@@ -71,7 +71,7 @@ impl Clone for ImpactSearch {
 
 impl ImpactSearch {
     #[inline]
-    fn step(&self, slot: u32) -> &Step {
+    fn step(&self, slot: u32) -> &ObjectMotion {
         &self.steps[self.places[slot as usize] as usize]
     }
 
@@ -83,7 +83,7 @@ impl ImpactSearch {
     ) -> Result<(), Error> {
         self.steps.iter().skip(1).for_each(|step| self.places[step.slot as usize] = 0);
         self.steps.clear();
-        self.steps.push(Step::default());
+        self.steps.push(ObjectMotion::default());
         if self.places.len() < store.slot_count() {
             self.places.resize(store.slot_count(), 0);
         }
@@ -93,7 +93,7 @@ impl ImpactSearch {
                 return Err(Error::RepeatedHandle { handle: alloc::format!("{id:?}") });
             }
             self.places[slot] = self.steps.len() as u32;
-            self.steps.push(Step { motion, slot: slot as u32, ..Step::default() });
+            self.steps.push(ObjectMotion { motion, slot: slot as u32, ..ObjectMotion::default() });
         }
         Ok(())
     }
@@ -281,7 +281,7 @@ impl ImpactSearch {
             pairs.iter().for_each(|pair| offer(pair.slots, pair.separation));
             return 0;
         }
-        let search = |step: &Step| {
+        let search = |step: &ObjectMotion| {
             broad_phase.each_neighbour(store, step.slot, &mut |other| {
                 if (step.slot < other || self.places[other as usize] == 0)
                     && let Some(pair) =
@@ -304,8 +304,8 @@ impl ImpactSearch {
         let t =
             clamp(-offset.dot(motion) / (motion.length_squared() + f64::MIN_POSITIVE), 0.0, 1.0);
         let error = 4.0 * f64::from(store.accuracy().max_error());
-        let reach = f64::from(own + other) * (1.0 + error) + error * motion.abs().largest();
-        (offset + motion * t).length_squared() <= reach * reach
+        let distance = f64::from(own + other) * (1.0 + error) + error * motion.abs().largest();
+        (offset + motion * t).length_squared() <= distance * distance
     }
 
     /// [`Self::sweep`], unless a separating axis shows at less cost that a rotating pair stays apart.
@@ -316,9 +316,9 @@ impl ImpactSearch {
         if rotates && !(first.is_fast | second.is_fast) {
             let pair = Pair::new(own, other, store.accuracy());
             let closing = (first.motion.translation - second.motion.translation).length();
-            let reach = closing + f64::from(first.sway + second.sway) + pair.tolerance;
+            let distance = closing + f64::from(first.sway + second.sway) + pair.tolerance;
             if pair.is_convex()
-                && pair.separation(&pair.request(reach), None, Output::Bounds).is_err()
+                && pair.separation(&pair.request(distance), None, Output::Bounds).is_err()
             {
                 return None;
             }
@@ -337,7 +337,7 @@ impl ImpactSearch {
     }
 }
 
-impl Step {
+impl ObjectMotion {
     /// A box that holds the bounded object however far it has turned, but for its translation.
     fn bounds(&self, store: &ObjectStore) -> Box3 {
         let (instance, settings) = (store.instance(self.slot), store.settings());
@@ -354,7 +354,7 @@ impl Step {
 }
 
 /// The median, on each axis, of a few of the steps at `places`.
-fn median_translation(steps: &[Step], places: &[u32]) -> Vec3 {
+fn median_translation(steps: &[ObjectMotion], places: &[u32]) -> Vec3 {
     const SAMPLES: usize = 15;
     Vec3::from(Vec3::AXES.each(|axis| {
         let mut samples: [f64; SAMPLES] = core::array::from_fn(|sample| {

@@ -12,7 +12,7 @@ use crate::tag::Layers;
 use crate::tree::{Box3, Boxes, PathProbe, Probe};
 
 /// A box that holds `mover` at every angle that it turns through.
-fn turning_bounds(mover: &Instance, turn: Vec3, tolerance: f32) -> Box3 {
+fn rotating_bounds(mover: &Instance, turn: Vec3, tolerance: f32) -> Box3 {
     let bounds = mover.loose_bounds(tolerance);
     let Some(axis) = turn.unit() else { return bounds };
     let radius = f64::from(mover.bounding_radius) * (1.001 + 2.0 * f64::from(tolerance));
@@ -120,7 +120,7 @@ impl View<'_> {
         limit: f32,
         visit: impl FnMut(ObjectId, &Object) -> f32,
     ) {
-        let bounds = turning_bounds(mover, motion.turn, self.accuracy().tolerance());
+        let bounds = rotating_bounds(mover, motion.turn, self.accuracy().tolerance());
         let bounds = if pad > 0.0 { bounds.grown(above(pad)) } else { bounds };
         let probe = PathProbe::new(&bounds, motion.translation, speed(motion.translation));
         let test = |boxes: &Boxes, limit: f32| {

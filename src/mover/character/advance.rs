@@ -10,7 +10,7 @@ use super::{Character, CharacterStep, Footing, Memory};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
 use crate::math::{Vec3, clamp, max, min};
-use crate::mover::probe::{Overlap, Probe, UPRIGHT};
+use crate::mover::probe::{BodyProbe, Overlap, UPRIGHT};
 use crate::mover::walk::{Walk, split};
 use crate::object::Object;
 use crate::scene::View;
@@ -29,7 +29,7 @@ impl Character {
         let time = f64::from(limits::length("the time step", dt)?);
         let velocity = Vec3::from(limits::coordinates("the velocity", velocity.into())?);
         limits::coordinates("the velocity times the time step", (velocity * time).to_f32())?;
-        let mut walk = Walk::new(Probe::new(&self.mover, view, body)?.obeying_pairing());
+        let mut walk = Walk::new(BodyProbe::new(&self.mover, view, body)?.obeying_pairing());
         let (last, up) = (self.memory, walk.probe.up);
 
         let ride = last.anchor.and_then(|anchor| Ride::since(&walk.probe, anchor, time));
@@ -39,7 +39,7 @@ impl Character {
         let speed = self.parting_speed.map_or(walk.probe.extents.height, f64::from);
         let slack = carried.length() + walk.probe.noise;
         let crowd = Crowd { last: last.neighbour, slack, limit: speed * time };
-        let is_hard = |probe: &Probe<'_>, overlap: &Overlap| crowd.is_hard(probe, overlap);
+        let is_hard = |probe: &BodyProbe<'_>, overlap: &Overlap| crowd.is_hard(probe, overlap);
         let mut overlaps = walk.probe.overlaps(carried);
         walk.make_room(&overlaps, &is_hard);
         if walk.at != carried {

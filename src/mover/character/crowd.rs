@@ -8,7 +8,7 @@
 use crate::math::{Vec3, max, min};
 use crate::mover::SlideHit;
 use crate::mover::extents::Extents;
-use crate::mover::probe::{Overlap, Overlaps, Probe, WORN};
+use crate::mover::probe::{BodyProbe, Overlap, Overlaps, WORN};
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
 use crate::shape::Capsule;
@@ -47,7 +47,7 @@ pub(super) struct Crowd {
     pub(super) limit: f64,
 }
 
-fn is_peer(probe: &Probe<'_>, id: ObjectId) -> bool {
+fn is_peer(probe: &BodyProbe<'_>, id: ObjectId) -> bool {
     let Some(other) = probe.object(id) else { return false };
     let geometry = other.geometry();
     if geometry.as_shape().is_none() {
@@ -67,7 +67,7 @@ impl Crowd {
     }
 
     /// Whether an overlap is to be undone at once.
-    pub(super) fn is_hard(&self, probe: &Probe<'_>, overlap: &Overlap) -> bool {
+    pub(super) fn is_hard(&self, probe: &BodyProbe<'_>, overlap: &Overlap) -> bool {
         // A fence would not hold the body up on a peer's head or shoulder, nor down below it.
         let is_stacked = probe.is_walkable(overlap.normal) && overlap.depth < SUNK * probe.girth
             || overlap.normal.dot(probe.up).abs() > SIDE_BY_SIDE && overlap.depth < probe.skin;
@@ -145,7 +145,7 @@ impl Parted {
 }
 
 /// The level way out of a peer, unless the two are on one spot, where any way is.
-fn away_from(probe: &Probe<'_>, overlap: &Overlap, at: Vec3) -> Option<Vec3> {
+fn away_from(probe: &BodyProbe<'_>, overlap: &Overlap, at: Vec3) -> Option<Vec3> {
     let offset = probe.level(probe.origin + at - probe.object(overlap.hit.id)?.instance.position());
     let normal = probe.level(overlap.normal);
     let away = if normal.length() > 0.5 { normal } else { offset };
@@ -153,7 +153,7 @@ fn away_from(probe: &Probe<'_>, overlap: &Overlap, at: Vec3) -> Option<Vec3> {
 }
 
 /// A level direction that differs for each body of a scene.
-fn own_way(probe: &Probe<'_>) -> Vec3 {
+fn own_way(probe: &BodyProbe<'_>) -> Vec3 {
     let (sine, cosine) = libm::sincos(probe.own_slot().unwrap_or(0) as f64 * GOLDEN_ANGLE);
     let across = probe.up.perpendicular();
     across * cosine + probe.up.cross(across) * sine

@@ -5,7 +5,7 @@ use crate::mover::probe::UPRIGHT;
 use crate::mover::walk::Walk;
 
 /// A jump follows a slope that is within this many of the body's sizes below it.
-const REACH: f64 = 8.0;
+const SLOPE_RANGE: f64 = 8.0;
 
 /// The level vector that points up a surface, and is as long as its gradient.
 fn slope(up: Vec3, normal: Vec3) -> Vec3 {
@@ -23,7 +23,7 @@ pub(super) fn gradient(up: Vec3, normal: Vec3, heading: Vec3) -> f64 {
 pub(super) fn follow_slope(walk: &mut Walk<'_>, heading: Vec3, last: f64) -> f64 {
     let (probe, up) = (&walk.probe, walk.probe.up);
     let front = walk.at + probe.extents.middle + heading.unit().unwrap_or_default() * probe.girth;
-    let below = probe.ray(front, up * -(REACH * probe.extents.size));
+    let below = probe.ray(front, up * -(SLOPE_RANGE * probe.extents.size));
     let normal =
         below.map(|(_, hit)| hit.normal.into()).filter(|normal| probe.is_walkable(*normal));
     let normal = normal.unwrap_or(up);

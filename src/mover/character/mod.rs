@@ -12,7 +12,7 @@ use ride::Anchor;
 pub use step::{CharacterHit, CharacterStep, Footing};
 
 use super::Mover;
-use super::probe::Probe;
+use super::probe::BodyProbe;
 use crate::error::Error;
 use crate::limits;
 use crate::math::{Vec3, max};
@@ -154,7 +154,7 @@ impl Character {
     ) -> Result<Option<Vector3<f32>>, Error> {
         let mut other = body.clone();
         other.set_geometry(geometry);
-        let probe = Probe::new(&self.mover, view, body)?;
+        let probe = BodyProbe::new(&self.mover, view, body)?;
         let foot = probe.extents.foot;
         let mut probe = probe.with_stand_in(&self.mover, &other)?.obeying_pairing();
         let at = probe.up * (foot - probe.extents.foot);
@@ -165,7 +165,7 @@ impl Character {
 }
 
 /// The lift that takes the body out of the floors that it is in, or none if it is in anything else.
-fn lift_clear(probe: &mut Probe<'_>, at: Vec3) -> Option<f64> {
+fn lift_clear(probe: &mut BodyProbe<'_>, at: Vec3) -> Option<f64> {
     let overlaps = probe.overlaps(at);
     overlaps.iter().filter(|overlap| overlap.depth > probe.noise).try_fold(0.0, |most, overlap| {
         let lift = (overlap.depth + probe.skin) / overlap.normal.dot(probe.up);

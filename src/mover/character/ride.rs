@@ -2,7 +2,7 @@
 
 use crate::math::{Affine, Mat3, Vec3, max};
 use crate::mover::SlideHit;
-use crate::mover::probe::Probe;
+use crate::mover::probe::BodyProbe;
 use crate::mover::walk::Walk;
 use crate::scene::ObjectId;
 use crate::shape::Form;
@@ -39,12 +39,12 @@ pub(super) struct Ride {
 }
 
 /// The point at the height of the body's lowest, below its position. A crouch leaves it in place.
-fn foot(probe: &Probe<'_>, at: Vec3) -> Vec3 {
+fn foot(probe: &BodyProbe<'_>, at: Vec3) -> Vec3 {
     probe.origin + at + probe.up * probe.extents.foot
 }
 
 /// The placement of one leaf of an object, and the number of its leaves.
-fn leaf_frame(probe: &Probe<'_>, id: ObjectId, child: u32) -> Option<(Affine, u32)> {
+fn leaf_frame(probe: &BodyProbe<'_>, id: ObjectId, child: u32) -> Option<(Affine, u32)> {
     let whole = probe.object(id)?.instance.placed(Vec3::ZERO);
     let Form::Compound(compound) = whole.form() else { return Some((whole.frame, 0)) };
     let count = compound.leaves(&whole).size_hint().0 as u32;
@@ -53,7 +53,7 @@ fn leaf_frame(probe: &Probe<'_>, id: ObjectId, child: u32) -> Option<(Affine, u3
 
 impl Anchor {
     pub(super) fn new(
-        probe: &Probe<'_>,
+        probe: &BodyProbe<'_>,
         ground: &SlideHit,
         at: Vec3,
         velocity: [f32; 3],
@@ -66,7 +66,7 @@ impl Anchor {
 
 impl Ride {
     /// None if the ground is gone or was mirrored, or it or the body was teleported.
-    pub(super) fn since(probe: &Probe<'_>, anchor: Anchor, time: f64) -> Option<Self> {
+    pub(super) fn since(probe: &BodyProbe<'_>, anchor: Anchor, time: f64) -> Option<Self> {
         let (then, [child, count]) = (anchor.frame, anchor.leaf);
         // In a compound that has gained or lost leaves, the number may now mean another.
         let (now, _) = leaf_frame(probe, anchor.id, child).filter(|now| now.1 == count)?;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::math::{Vec3, max};
 use crate::mover::SlideHit;
-use crate::mover::probe::{Probe, UPRIGHT};
+use crate::mover::probe::{BodyProbe, UPRIGHT};
 use crate::scene::ObjectId;
 use crate::solver::Planes;
 
@@ -80,7 +80,7 @@ pub struct CharacterHit {
 }
 
 impl CharacterHit {
-    pub(super) fn new(probe: &Probe<'_>, hit: SlideHit, velocity: Vec3) -> Self {
+    pub(super) fn new(probe: &BodyProbe<'_>, hit: SlideHit, velocity: Vec3) -> Self {
         let SlideHit { id, point, normal, part, child } = hit;
         let facing = if probe.is_walkable(normal.into()) { probe.up } else { normal.into() };
         let blocked_speed = max(-velocity.dot(facing), 0.0) as f32;
@@ -93,7 +93,7 @@ impl CharacterHit {
 /// Floors and steep slopes turn none of it up or outward. That way no stair or ramp launches the
 /// body, and a game that sets the level part anew in each frame slides alike at any frame rate.
 pub(super) fn unblocked(
-    probe: &Probe<'_>,
+    probe: &BodyProbe<'_>,
     normals: impl Iterator<Item = Vec3>,
     ground: Option<Vec3>,
     velocity: Vec3,

@@ -20,7 +20,7 @@ use crate::shape::{Core, Instance, PartFilter, Piece, Placed};
 use crate::solver::Travel;
 use crate::sort::sort_by;
 
-type Hits = SmallVec<[ExactRayHit; 8]>;
+type ExactHits = SmallVec<[ExactRayHit; 8]>;
 
 struct Crosser {
     cast: Cast,
@@ -28,9 +28,9 @@ struct Crosser {
     axes: [Vec3; 3],
     /// The time that the ray takes to cover the tolerance.
     slack: f64,
-    crossed: Hits,
+    crossed: ExactHits,
     /// Faces that the ray touches only on their edges, and is moved out of.
-    touched: Hits,
+    touched: ExactHits,
     /// Each is an entry and an exit. An entry without a normal is a start inside.
     spans: SmallVec<[[ExactRayHit; 2]; 4]>,
 }
@@ -53,8 +53,8 @@ pub(crate) fn crossings(
         cast: Cast { origin, travel, wanted: Wanted::First, front_only: false },
         axes: [x - pace * line.direction.dot(x), y - pace * line.direction.dot(y), pace],
         slack: travel.tolerance / line.direction.length(),
-        crossed: Hits::new(),
-        touched: Hits::new(),
+        crossed: ExactHits::new(),
+        touched: ExactHits::new(),
         spans: SmallVec::new(),
     };
     let (point, body) = (Instance::point([0.0; 3]), instance.placed(instance.position()));
@@ -158,8 +158,8 @@ impl Crosser {
             let t = if rise > 0.0 { depth / rise } else { f64::INFINITY };
             ExactRayHit { t, normal: Some(-normal), ..entry }
         } else {
-            let furthest = (piece.convex.support(direction) - origin).dot(direction);
-            let beyond = (furthest + 2.0 * piece.convex.radius + 1e-3 * travel.size) / speed
+            let support = (piece.convex.support(direction) - origin).dot(direction);
+            let beyond = (support + 2.0 * piece.convex.radius + 1e-3 * travel.size) / speed
                 + 1e3 * self.slack;
             let travel = Travel { motion: -travel.motion, limit: beyond, ..travel };
             let back = Cast { origin: origin - travel.motion * beyond, travel, ..self.cast };
@@ -176,7 +176,7 @@ impl Crosser {
         ]);
     }
 
-    fn finish(mut self) -> Hits {
+    fn finish(mut self) -> ExactHits {
         let order = |a: &ExactRayHit, b: &ExactRayHit| {
             a.t.total_cmp(&b.t).then((a.child, a.part).cmp(&(b.child, b.part)))
         };

@@ -7,10 +7,10 @@
 
 use smallvec::SmallVec;
 
+use super::depenetration::{Depenetration, Standing, may_stand_in_seam};
 use super::sweep_hit::{ExactSweepHit, SweepHit};
-use super::touch::{Ask, Touch, closes};
+use super::touch::{Ask, PieceHit, closes};
 use super::wanted::Wanted;
-use super::way_out::{Standing, WayOut, may_stand_in_seam};
 use crate::math::{Vec3, max, min};
 use crate::motion::Motion;
 use crate::query::midphase::DONE;
@@ -65,7 +65,7 @@ struct Best {
 }
 
 /// What one search finds.
-struct Findings {
+struct Tally {
     lift: Vec3,
     best: Option<Best>,
     /// The earliest time of a slide, or of a hit that disagreed with the best.
@@ -85,31 +85,33 @@ impl<'a> Joined<'a> {
     pub(crate) fn first_hit(&self, limit: f64, wanted: Wanted) -> Option<(usize, SweepHit)> {
         // Whether a touch blocks depends on the other pieces, so all of them are needed.
         let wanted = if self.blocking_only { Wanted::First } else { wanted };
-        let mut findings = self.search(self.obstacles, None, limit, wanted);
-        if findings.is_sunk {
-            findings = self.search(self.obstacles, Some(self.stance()), 1.0, wanted);
+        let mut tally = self.search(self.obstacles, None, limit, wanted);
+        if tally.is_sunk {
+            tally = self.search(self.obstacles, Some(self.stance()), 1.0, wanted);
         }
-        self.settle(findings, limit)
+        self.settle(tally, limit)
     }
 
     /// The first hit on one of the obstacles, for a blocking sweep.
     pub(crate) fn hit_on(&self, pair: &Pair<'_>, stance: Stance) -> Option<SweepHit> {
         let alone: Obstacles<'_> = &|_, _, visit| _ = visit(0, pair);
-        let findings = self.search(alone, Some(stance), 1.0, Wanted::First);
+        let tally = self.search(alone, Some(stance), 1.0, Wanted::First);
         // Those that would dispute its normal were not asked.
-        self.settle(Findings { dissent: 0.0, ..findings }, 1.0).map(|(_, hit)| hit)
+        self.settle(Tally { dissent: 0.0, ..tally }, 1.0).map(|(_, hit)| hit)
     }
 
     pub(crate) fn stance(&self) -> Stance {
         let standing = self.standing(0.0, Vec3::ZERO, 0.0);
-        let sinking = match standing.way_out(0.0) {
-            WayOut::Found { lift, .. } => return Stance { lift, sinking: 0.0 },
-            WayOut::Free => 0.0,
-            WayOut::Wedged { depth } => depth,
+        let sinking = match standing.depenetrate(0.0) {
+            Depenetration::Found { lift, .. } => return Stance { lift, sinking: 0.0 },
+            Depenetration::Free => 0.0,
+            Depenetration::Wedged { depth } => depth,
         };
-        match standing.way_out_of_seams() {
-            WayOut::Found { lift, .. } => Stance { lift, sinking: 0.0 },
-            WayOut::Free | WayOut::Wedged { .. } => Stance { lift: Vec3::ZERO, sinking },
+        match standing.depenetrate_seams() {
+            Depenetration::Found { lift, .. } => Stance { lift, sinking: 0.0 },
+            Depenetration::Free | Depenetration::Wedged { .. } => {
+                Stance { lift: Vec3::ZERO, sinking }
+            }
         }
     }
 
@@ -136,8 +138,8 @@ impl<'a> Joined<'a> {
         stance: Option<Stance>,
         limit: f64,
         wanted: Wanted,
-    ) -> Findings {
-        let mut findings = Findings {
+    ) -> Tally {
+        let mut tally = Tally {
             lift: stance.unwrap_or_default().lift,
             best: None,
             dissent: f64::INFINITY,
@@ -148,23 +150,23 @@ impl<'a> Joined<'a> {
         let may_turn = self.motions.iter().any(|motion| motion.turn != Vec3::ZERO);
         let mut limit = if self.blocking_only && may_turn { 1.0 } else { limit };
         among(limit, 0.0, &mut |key, pair| {
-            if findings.best.is_none() && limit < 1.0 {
+            if tally.best.is_none() && limit < 1.0 {
                 limit = min(limit + self.window(pair, self.translation().length()), 1.0);
             }
             pair.each_candidate(self.motions, limit, &mut |meet| {
-                let touch = self.ask(meet, stance.unwrap_or_default(), limit, &mut findings);
+                let touch = self.ask(meet, stance.unwrap_or_default(), limit, &mut tally);
                 let Some(touch) = touch else { return limit };
                 let ExactSweepHit { depth, normal, .. } = touch.hit;
                 let may_be_in_seam = touch.blocks_at.is_some() && may_stand_in_seam(pair);
-                findings.is_sunk = self.blocking_only
+                tally.is_sunk = self.blocking_only
                     && stance.is_none()
                     && depth
                         .is_some_and(|depth| depth > pair.rounding_along(normal) || may_be_in_seam);
                 if let Some(blocks_at) = touch.blocks_at {
-                    self.offer(&mut findings, key, pair, &touch, blocks_at);
+                    self.offer(&mut tally, key, pair, &touch, blocks_at);
                 }
-                limit = match &findings.best {
-                    _ if findings.is_sunk => DONE,
+                limit = match &tally.best {
+                    _ if tally.is_sunk => DONE,
                     Some(_) if wanted == Wanted::Any => DONE,
                     Some(best) => min(best.blocks_at + best.window, limit),
                     None => limit,
@@ -173,36 +175,36 @@ impl<'a> Joined<'a> {
             });
             limit
         });
-        findings
+        tally
     }
 
     /// A piece blocks if it does so both with the lift and without. The lifted object gives the
     /// normal and the order of the hits, and the real one the time and the point.
     fn ask(
         &self,
-        meet: &dyn Fn(&Ask<'_>) -> Option<Touch>,
+        meet: &dyn Fn(&Ask<'_>) -> Option<PieceHit>,
         Stance { lift, sinking }: Stance,
         limit: f64,
-        findings: &mut Findings,
-    ) -> Option<Touch> {
+        tally: &mut Tally,
+    ) -> Option<PieceHit> {
         let sinking = self.blocking_only.then_some(sinking);
-        let ask = Ask { limit, sinking, lift, slides_on: Some(&findings.slides_on) };
+        let ask = Ask { limit, sinking, lift, slides_on: Some(&tally.slides_on) };
         let mut touch = meet(&ask)?;
         if let Some(lifted_at) = touch.blocks_at.filter(|_| lift != Vec3::ZERO) {
             let normal = touch.hit.normal;
             let real = meet(&Ask { lift: Vec3::ZERO, slides_on: Some(&[]), ..ask });
-            let Some(real @ Touch { blocks_at: Some(real_at), .. }) = real else {
-                findings.dissent = min(findings.dissent, lifted_at);
+            let Some(real @ PieceHit { blocks_at: Some(real_at), .. }) = real else {
+                tally.dissent = min(tally.dissent, lifted_at);
                 return None;
             };
             let depth = real.hit.depth.map(|depth| max(depth, lift.dot(normal)));
             let hit = ExactSweepHit { normal, depth, ..real.hit };
-            touch = Touch { hit, blocks_at: Some(max(lifted_at, real_at)), ..touch };
+            touch = PieceHit { hit, blocks_at: Some(max(lifted_at, real_at)), ..touch };
         }
         if touch.blocks_at.is_none() {
-            findings.dissent = min(findings.dissent, touch.hit.t);
-            if touch.hit.t == 0.0 && findings.slides_on.len() < SLIDES {
-                findings.slides_on.push(touch.hit.normal);
+            tally.dissent = min(tally.dissent, touch.hit.t);
+            if touch.hit.t == 0.0 && tally.slides_on.len() < SLIDES {
+                tally.slides_on.push(touch.hit.normal);
             }
         }
         Some(touch)
@@ -217,16 +219,16 @@ impl<'a> Joined<'a> {
     /// Keeps the earliest, and of those at the start the deepest.
     fn offer(
         &self,
-        findings: &mut Findings,
+        tally: &mut Tally,
         key: usize,
         pair: &Pair<'_>,
-        touch: &Touch,
+        touch: &PieceHit,
         blocks_at: f64,
     ) {
         let new = &touch.hit;
-        if let Some(old) = &findings.best {
+        if let Some(old) = &tally.best {
             if self.disagree(new.normal, old.exact.normal) {
-                findings.dissent = min(findings.dissent, max(blocks_at, old.blocks_at));
+                tally.dissent = min(tally.dissent, max(blocks_at, old.blocks_at));
             }
             let ranks = [
                 (blocks_at, new.t, old.exact.depth, key, new.sources),
@@ -243,7 +245,7 @@ impl<'a> Joined<'a> {
                 speed += motion.turn.cross(new.point - pivot).length();
             }
         }
-        findings.best = Some(Best {
+        tally.best = Some(Best {
             key,
             exact: *new,
             rounded: pair.rounded(new),
@@ -259,13 +261,13 @@ impl<'a> Joined<'a> {
         });
     }
 
-    fn settle(&self, findings: Findings, limit: f64) -> Option<(usize, SweepHit)> {
-        let best = findings.best.filter(|best| best.exact.t <= limit)?;
+    fn settle(&self, tally: Tally, limit: f64) -> Option<(usize, SweepHit)> {
+        let best = tally.best.filter(|best| best.exact.t <= limit)?;
         // The pieces that a turning object slides on are not all noted, and a sharp corner that
         // lands on a seam may miss the piece on its other side.
-        let is_disputed = findings.dissent <= best.blocks_at + best.window
+        let is_disputed = tally.dissent <= best.blocks_at + best.window
             || self.blocking_only && (best.turns || best.on_edge);
-        let normal = is_disputed.then(|| self.real_normal(&best, findings.lift)).flatten();
+        let normal = is_disputed.then(|| self.real_normal(&best, tally.lift)).flatten();
         let normal = normal.map_or(best.rounded.normal, Vec3::to_vector);
         Some((best.key, SweepHit { normal, ..best.rounded }))
     }
@@ -276,7 +278,7 @@ impl<'a> Joined<'a> {
         if at_start.is_some_and(|depth| !best.on_edge || depth > DEEP * best.size) {
             return None;
         }
-        let way_out = |nudge: f64| {
+        let depenetrate = |nudge: f64| {
             let standing = if at_start.is_some() {
                 self.standing(0.0, Vec3::ZERO, nudge)
             } else if self.blocking_only && best.turns {
@@ -286,26 +288,26 @@ impl<'a> Joined<'a> {
                 let later = if best.speed > 0.0 { nudge / best.speed } else { 0.0 };
                 self.standing(best.blocks_at + later, lift, 0.0)
             };
-            standing.way_out(4.0 * nudge)
+            standing.depenetrate(4.0 * nudge)
         };
         // On a gentle slope the first nudge may sink by no more than a rounding.
-        let found = match way_out(best.nudge) {
-            WayOut::Free => way_out(8.0 * best.nudge),
-            WayOut::Wedged { .. } if self.blocking_only && best.turns => {
-                self.standing(best.blocks_at, lift, 0.0).way_out(4.0 * best.nudge)
+        let found = match depenetrate(best.nudge) {
+            Depenetration::Free => depenetrate(8.0 * best.nudge),
+            Depenetration::Wedged { .. } if self.blocking_only && best.turns => {
+                self.standing(best.blocks_at, lift, 0.0).depenetrate(4.0 * best.nudge)
             }
             found => found,
         };
         // What has no thickness overlaps nothing in a seam, so it is given some, a little short.
         let found = match found {
-            WayOut::Free if at_start.is_none() && !best.turns => {
+            Depenetration::Free if at_start.is_none() && !best.turns => {
                 let back = self.translation().unit_or_up() * -best.nudge;
                 self.standing(best.blocks_at, lift + back, 2.0 * best.nudge)
-                    .way_out(4.0 * best.nudge)
+                    .depenetrate(4.0 * best.nudge)
             }
             found => found,
         };
-        let WayOut::Found { planes, .. } = found else { return None };
+        let Depenetration::Found { planes, .. } = found else { return None };
         let own = best.exact.normal;
         let can_stop =
             |&normal: &Vec3| at_start.is_some() || best.turns || closes(self.translation(), normal);

@@ -2,7 +2,7 @@
 
 use super::sweep_hit::ExactSweepHit;
 use super::toi::toi;
-use super::touch::{Ask, Candidates, SLIDING, Touch, closes, snap_to_face};
+use super::touch::{Ask, Candidates, PieceHit, SLIDING, closes, snap_to_face};
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Affine, Each, Vec3, max, min};
 use crate::motion::Motion;
@@ -97,7 +97,7 @@ impl<'a> Linear<'a> {
             .run(&self.pair.first, &self.pair.second);
     }
 
-    fn meet(&self, pieces @ [first, second]: [&Piece<'_>; 2], ask: &Ask<'_>) -> Option<Touch> {
+    fn meet(&self, pieces @ [first, second]: [&Piece<'_>; 2], ask: &Ask<'_>) -> Option<PieceHit> {
         let is_beneath = |&normal: &Vec3| {
             along(&first.convex, &second.convex, normal)
                 >= -ask.sinking.unwrap_or(0.0) - self.pair.rounding_along(normal)
@@ -120,7 +120,7 @@ impl<'a> Linear<'a> {
                 is_sharp && !second.convex.face_normal(hit.normal, &focus).is_some_and(is_face);
         }
         hit.normal = plane.unwrap_or(hit.normal);
-        Some(Touch { hit, blocks_at: plane.is_none().then_some(hit.t), on_edge })
+        Some(PieceHit { hit, blocks_at: plane.is_none().then_some(hit.t), on_edge })
     }
 
     #[inline]
@@ -172,8 +172,8 @@ impl<'a> Linear<'a> {
 
         // Round cores that close at the slope `s` sink by at least `r s² / 2`.
         let slope = -direction.dot(hit.normal);
-        let reach = pair.instances.iter().map(|own| f64::from(own.bounding_radius)).sum::<f64>();
-        let most = allowed + pair.rounding_along(Vec3::splat(1.0)) + 2.0 * F32_ROUNDING * reach;
+        let radii = pair.instances.iter().map(|own| f64::from(own.bounding_radius)).sum::<f64>();
+        let most = allowed + pair.rounding_along(Vec3::splat(1.0)) + 2.0 * F32_ROUNDING * radii;
         if min(radius, pair.size) * slope * slope / 4.0 > most {
             return None;
         }

@@ -4,6 +4,7 @@
 //! how each pair touches. `joined` picks among those, so that the pieces act as one surface.
 
 mod crossings;
+mod depenetration;
 mod inside;
 mod joined;
 mod linear;
@@ -18,7 +19,6 @@ mod sweep_hit;
 mod toi;
 mod touch;
 mod wanted;
-mod way_out;
 
 pub(crate) use crossings::crossings;
 pub(crate) use inside::encloses;

@@ -180,7 +180,7 @@ struct Crossed {
 }
 
 /// The nearest triangle that a local ray has crossed so far.
-struct Nearest<'a> {
+struct NearestCrossing<'a> {
     surface: Surface<'a>,
     line: &'a Line,
     keeps: Option<&'a dyn Fn(u32) -> bool>,
@@ -189,7 +189,7 @@ struct Nearest<'a> {
     is_unsure: bool,
 }
 
-impl Nearest<'_> {
+impl NearestCrossing<'_> {
     #[inline(always)]
     fn limit(&self) -> f64 {
         self.found.map_or(self.line.limit, |found| found.t)
@@ -235,7 +235,7 @@ fn search(
     let course = Course::new(line, &surface.bounds());
     let limit = course.limit(line.limit);
     let mut nearest =
-        Nearest { surface, line, keeps, sheared: None, found: None, is_unsure: false };
+        NearestCrossing { surface, line, keeps, sheared: None, found: None, is_unsure: false };
     surface.walk_from(
         surface.subtree(|| Some(course.probe.region(&surface.bounds(), limit))),
         limit,

@@ -28,7 +28,7 @@ struct CellHit {
     axis: Option<usize>,
 }
 
-struct Walk<'a> {
+struct VoxelWalk<'a> {
     grid: &'a VoxelData,
     keeps: Option<&'a dyn Fn(Cell) -> bool>,
     direction: [f64; 3],
@@ -51,7 +51,7 @@ pub(crate) fn cast_at_cells(
     if error.is_nan() || error > MAX_ERROR {
         return Err(Unsure);
     }
-    let hit = Walk { grid, keeps, direction }.run(origin.to_array(), line.limit, error);
+    let hit = VoxelWalk { grid, keeps, direction }.run(origin.to_array(), line.limit, error);
     Ok(hit.map(|CellHit { t, cell, axis }| {
         let normal = |axis: usize| {
             let outward = inverse_transpose
@@ -70,7 +70,7 @@ pub(crate) fn cast_at_cells(
     }))
 }
 
-impl Walk<'_> {
+impl VoxelWalk<'_> {
     #[inline(always)]
     fn run(&self, origin: [f64; 3], limit: f64, error: f64) -> Option<CellHit> {
         let (occupancy, direction) = (&self.grid.occupancy, self.direction);

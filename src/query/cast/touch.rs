@@ -14,7 +14,7 @@ pub(super) const SLIDING: f64 = 2e-6;
 const NEAR_FACE: f64 = 0.06;
 
 /// Takes a pair of pieces, as a way to ask about it, and gives the new limit on the time.
-pub(super) type Candidates<'v> = &'v mut dyn FnMut(&dyn Fn(&Ask<'_>) -> Option<Touch>) -> f64;
+pub(super) type Candidates<'v> = &'v mut dyn FnMut(&dyn Fn(&Ask<'_>) -> Option<PieceHit>) -> f64;
 
 pub(super) struct Ask<'a> {
     pub(super) limit: f64,
@@ -28,13 +28,13 @@ pub(super) struct Ask<'a> {
 
 impl Ask<'_> {
     /// For two objects that are convex.
-    #[inline(always)]
+    #[inline]
     pub(super) fn whole(sinking: Option<f64>, limit: f64) -> Self {
         Self { limit, sinking, lift: Vec3::ZERO, slides_on: None }
     }
 }
 
-pub(super) struct Touch {
+pub(super) struct PieceHit {
     /// For a straight slide, its normal is that of a plane that the motion does not cross.
     pub(super) hit: ExactSweepHit,
     /// When the touch proves to count, which is no sooner than it begins. None for a slide.
@@ -44,8 +44,8 @@ pub(super) struct Touch {
     pub(super) on_edge: bool,
 }
 
-impl Touch {
-    #[inline(always)]
+impl PieceHit {
+    #[inline]
     pub(super) fn blocking(self) -> Option<ExactSweepHit> {
         self.blocks_at.map(|_| self.hit)
     }
@@ -57,7 +57,7 @@ pub(super) fn closes(motion: Vec3, normal: Vec3) -> bool {
 
 /// The solvers stop short of a face's exact normal against a curved shape, and may give any of a
 /// cone of normals at its rim. This puts it in if the gap along it is `level` too, once the first
-/// piece has moved by `shift`. Gives [`Touch::on_edge`].
+/// piece has moved by `shift`. Gives [`PieceHit::on_edge`].
 #[inline]
 pub(super) fn snap_to_face(
     pair: &Pair<'_>,
@@ -85,7 +85,7 @@ pub(super) fn snap_to_face(
 }
 
 /// At least the distance from `center` to any point of a piece's core.
-pub(super) fn reach_about(piece: &Piece<'_>, center: Vec3) -> f64 {
+pub(super) fn radius_about(piece: &Piece<'_>, center: Vec3) -> f64 {
     let convex = &piece.convex;
     if let Core::Local(_) = convex.core {
         let [least, most] = piece.body.kind.bounds().corners();

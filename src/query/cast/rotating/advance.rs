@@ -6,7 +6,7 @@
 //! The axis may turn during a step as it did in the last, which makes the convergence superlinear
 //! whichever features meet.
 
-use super::relative::{Gauge, Pose, RelativeMotion};
+use super::relative::{Gauge, RelativeMotion, RelativePose};
 use crate::math::{Affine, Vec3, max, min, sqrt};
 use crate::query::narrow::dispatch;
 use crate::query::pair::Pair;
@@ -17,7 +17,7 @@ use crate::solver::{Output, Request, Separation};
 const STEPS_PER_RADIAN: f64 = 16384.0;
 const STEPS: f64 = 4096.0;
 /// The relative error of the gaps on the way. It costs steps, and never accuracy.
-const ROUGH: f64 = 0.02;
+const STEP_ERROR: f64 = 0.02;
 /// A step that gets this share of the way is not tried again with a second axis.
 const GOOD_SHARE: f64 = 0.7;
 
@@ -44,13 +44,13 @@ pub(super) struct Reached {
 
 /// An axis, and the gap along it above the level that is sought.
 #[derive(Clone, Copy)]
-struct Gap {
+struct AxisSeparation {
     axis: Vec3,
     height: f64,
 }
 
 impl<'a> Advance<'a> {
-    pub(super) fn posed(&self, pose: &Pose) -> Placed<'a> {
+    pub(super) fn posed(&self, pose: &RelativePose) -> Placed<'a> {
         let map = Affine { translation: pose.map.translation + self.lift, ..pose.map };
         Placed { frame: map.after(&self.moving.body.frame), ..*self.moving.body }
     }
@@ -58,7 +58,7 @@ impl<'a> Advance<'a> {
     /// The separation, or else an axis along which it is more than the cutoff.
     pub(super) fn separation(
         &self,
-        pose: &Pose,
+        pose: &RelativePose,
         hint: Option<Vec3>,
         request: &Request,
     ) -> Result<Separation, Vec3> {
@@ -69,19 +69,24 @@ impl<'a> Advance<'a> {
         })
     }
 
-    fn gap(&self, pose: &Pose, axis: Vec3, level: f64) -> Gap {
+    fn gap(&self, pose: &RelativePose, axis: Vec3, level: f64) -> AxisSeparation {
         let lowest = self.moving.convex.support(pose.map.linear.project(-axis));
         let offset = pose.map.apply(lowest) + self.lift - self.still.support(axis);
         let radius = self.moving.convex.radius + self.still.radius;
-        Gap { axis, height: offset.dot(axis) - radius - level }
+        AxisSeparation { axis, height: offset.dot(axis) - radius - level }
     }
 
-    fn bend(&self, axis: Vec3, pose: &Pose, span: f64) -> f64 {
+    fn bend(&self, axis: Vec3, pose: &RelativePose, span: f64) -> f64 {
         self.motion.bend(&Gauge { side: 1, axis, radii: self.radii }, pose, span)
     }
 
     /// Whether the gap along `axis` stays above `level` between two poses.
-    pub(super) fn stays_above(&self, axis: Vec3, level: f64, [start, end]: &[Pose; 2]) -> bool {
+    pub(super) fn stays_above(
+        &self,
+        axis: Vec3,
+        level: f64,
+        [start, end]: &[RelativePose; 2],
+    ) -> bool {
         let (level, span) = (level + self.close, end.t - start.t);
         let from = self.gap(start, axis, level).height;
         from > 0.0 && {
@@ -96,14 +101,14 @@ impl<'a> Advance<'a> {
         &self,
         level: f64,
         noted_level: f64,
-        [start, end]: &[Pose; 2],
+        [start, end]: &[RelativePose; 2],
         limit: f64,
     ) -> Result<Reached, Vec3> {
         let top_speed = self.motion.top_speed(self.radii);
         let mut request = if level < 0.0 {
             Request { depth: true, ..self.pair.request(0.0) }
         } else {
-            Request { tolerance: self.close, max_error: ROUGH, cutoff: 0.0, depth: false }
+            Request { tolerance: self.close, max_error: STEP_ERROR, cutoff: 0.0, depth: false }
         };
         let mut steps = STEPS + STEPS_PER_RADIAN * self.motion.spin() * (end.t - start.t);
         let (mut pose, mut longest, mut noted) = (*start, end.t - start.t, start.t);
@@ -117,7 +122,8 @@ impl<'a> Advance<'a> {
                 let separation = self.with_normal(separation, &pose, carried, &request);
                 return Ok(Reached { t: pose.t, separation, noted });
             }
-            let mut gap = Gap { axis: separation.normal, height: separation.lower - level };
+            let mut gap =
+                AxisSeparation { axis: separation.normal, height: separation.lower - level };
             if pose.t >= end.t {
                 return Err(gap.axis);
             }
@@ -155,7 +161,14 @@ impl<'a> Advance<'a> {
     }
 
     /// The share of the way between two poses that is safe, and the gap at the second.
-    fn step(&self, gap: Gap, drift: Vec3, bend: f64, poses: [&Pose; 2], level: f64) -> (f64, Gap) {
+    fn step(
+        &self,
+        gap: AxisSeparation,
+        drift: Vec3,
+        bend: f64,
+        poses: [&RelativePose; 2],
+        level: f64,
+    ) -> (f64, AxisSeparation) {
         let span = poses[1].t - poses[0].t;
         let along = |axis: Vec3, curving: f64| {
             let reached = self.gap(poses[1], axis, level);
@@ -182,7 +195,7 @@ impl<'a> Advance<'a> {
     fn with_normal(
         &self,
         separation: Separation,
-        pose: &Pose,
+        pose: &RelativePose,
         carried: Option<Vec3>,
         request: &Request,
     ) -> Separation {

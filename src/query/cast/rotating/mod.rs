@@ -11,12 +11,12 @@ mod slabs;
 use core::cell::Cell;
 
 use advance::{Advance, Reached};
-use relative::{Pose, RelativeMotion};
-use search::Search;
+use relative::{RelativeMotion, RelativePose};
+use search::RotatingMidPhase;
 
 use super::sweep_hit::ExactSweepHit;
 use super::toi::onto_ball;
-use super::touch::{Ask, Candidates, Touch, reach_about, snap_to_face};
+use super::touch::{Ask, Candidates, PieceHit, radius_about, snap_to_face};
 use crate::math::{Each, Vec3, max, min};
 use crate::motion::Motion;
 use crate::query::pair::Pair;
@@ -41,7 +41,7 @@ pub(super) struct Rotating<'a> {
     /// The axis that cleared the last piece, or met it. On a floor it clears the next as well.
     last_axis: Cell<Option<Vec3>>,
     /// The pose at the last limit that fell within an interval.
-    horizon: Cell<Pose>,
+    horizon: Cell<RelativePose>,
 }
 
 impl<'a> Rotating<'a> {
@@ -98,7 +98,7 @@ impl<'a> Rotating<'a> {
     /// Gives each pair of pieces that could touch by the time `limit`.
     pub(super) fn each_candidate(&self, limit: f64, visit: Candidates<'_>) {
         let near = |side: usize| min(self.radii[side], self.motion.spread + self.radii[1 - side]);
-        Search {
+        RotatingMidPhase {
             motion: &self.motion,
             radii: [near(0), near(1)].each(|radius| radius + self.close),
             close: self.close,
@@ -110,7 +110,7 @@ impl<'a> Rotating<'a> {
     }
 
     fn advance<'b>(&'b self, [moving, still]: [&'b Piece<'b>; 2], lift: Vec3) -> Advance<'b> {
-        let radius = min(reach_about(moving, self.motion.pivots[0]), self.radii[0]);
+        let radius = min(radius_about(moving, self.motion.pivots[0]), self.radii[0]);
         Advance {
             pair: self.pair,
             motion: &self.motion,
@@ -129,7 +129,12 @@ impl<'a> Rotating<'a> {
         (separation.upper <= self.pair.tolerance).then_some(separation)
     }
 
-    fn meet(&self, pieces: [&Piece<'_>; 2], poses: &[Pose; 2], ask: &Ask<'_>) -> Option<Touch> {
+    fn meet(
+        &self,
+        pieces: [&Piece<'_>; 2],
+        poses: &[RelativePose; 2],
+        ask: &Ask<'_>,
+    ) -> Option<PieceHit> {
         let advance = self.advance(pieces, ask.lift);
         let level = -ask.sinking.unwrap_or(0.0);
         let floor = |normal: Vec3| match ask.sinking {
@@ -141,7 +146,7 @@ impl<'a> Rotating<'a> {
         {
             return None;
         }
-        let down_to = |level: f64, noted: f64, poses: &[Pose; 2], limit: f64| {
+        let down_to = |level: f64, noted: f64, poses: &[RelativePose; 2], limit: f64| {
             advance
                 .down_to(level, noted, poses, limit)
                 .map_err(|axis| self.last_axis.set(Some(axis)))
@@ -154,7 +159,7 @@ impl<'a> Rotating<'a> {
                 depth: overlap.map(|overlap| max(-overlap.lower, 0.0)),
                 ..self.hit(pieces, reached.t, &separation)
             };
-            Touch { hit, blocks_at: Some(blocks_at), on_edge }
+            PieceHit { hit, blocks_at: Some(blocks_at), on_edge }
         };
         if ask.sinking.is_none() {
             let reached = down_to(0.0, 0.0, poses, ask.limit).ok()?;
@@ -167,7 +172,7 @@ impl<'a> Rotating<'a> {
         let floor = floor(overlap.map_or(Vec3::SLANT, |overlap| overlap.normal));
         let Ok(sunk) = down_to(floor, level, poses, 1.0) else {
             let hit = self.hit(pieces, 0.0, &overlap?);
-            return Some(Touch { hit, blocks_at: None, on_edge: false });
+            return Some(PieceHit { hit, blocks_at: None, on_edge: false });
         };
         let (blocks_at, last_stretch) =
             (sunk.t, [sunk.noted, sunk.t].each(|t| self.motion.pose(t)));
@@ -175,7 +180,7 @@ impl<'a> Rotating<'a> {
     }
 
     /// The part of an interval that a piece must stay clear for.
-    fn asked_of(&self, &[start, end]: &[Pose; 2], ask: &Ask<'_>) -> [Pose; 2] {
+    fn asked_of(&self, &[start, end]: &[RelativePose; 2], ask: &Ask<'_>) -> [RelativePose; 2] {
         if ask.sinking.is_some() || ask.limit >= end.t || ask.limit <= start.t {
             return [start, end];
         }

@@ -18,7 +18,7 @@ pub(super) struct RelativeMotion {
 
 /// Where side 0 is at one time, and how it moves then.
 #[derive(Clone, Copy)]
-pub(super) struct Pose {
+pub(super) struct RelativePose {
     pub(super) t: f64,
     /// From where it was at the start.
     pub(super) map: Affine,
@@ -54,10 +54,10 @@ impl RelativeMotion {
         self.spins[0] + self.spins[1]
     }
 
-    pub(super) fn pose(&self, t: f64) -> Pose {
+    pub(super) fn pose(&self, t: f64) -> RelativePose {
         let (mut turn, mut velocity) = (self.turns[0], self.velocity);
         if t == 0.0 {
-            return Pose { t, map: Affine::IDENTITY, turn, velocity };
+            return RelativePose { t, map: Affine::IDENTITY, turn, velocity };
         }
         let mut linear =
             if self.spins[0] > 0.0 { Mat3::from_turn(turn * t) } else { Mat3::IDENTITY };
@@ -68,17 +68,17 @@ impl RelativeMotion {
             (linear, turn, velocity) = (back * linear, back * turn, back * velocity);
         }
         let map = Affine { linear, translation: pivot - linear * self.pivots[0] };
-        Pose { t, map, turn, velocity }
+        RelativePose { t, map, turn, velocity }
     }
 
     /// The velocity of the point of side 0 that is at `point` in `pose`.
-    pub(super) fn velocity_at(&self, pose: &Pose, point: Vec3) -> Vec3 {
+    pub(super) fn velocity_at(&self, pose: &RelativePose, point: Vec3) -> Vec3 {
         pose.velocity + pose.turn.cross(point - pose.map.apply(self.pivots[0]))
             - self.turns[1].cross(point - self.pivots[1])
     }
 
     /// The angular velocity of side 0.
-    pub(super) fn turn_at(&self, pose: &Pose) -> Vec3 {
+    pub(super) fn turn_at(&self, pose: &RelativePose) -> Vec3 {
         pose.turn - self.turns[1]
     }
 
@@ -91,7 +91,7 @@ impl RelativeMotion {
     ///
     /// The height of a point `y` is `u·y`, whose second derivative is `u''·y + 2u'·y' + u·y''`.
     /// Each term has a factor `ω × u`, so a turn about the axis itself bends nothing.
-    pub(super) fn bend(&self, gauge: &Gauge, pose: &Pose, span: f64) -> f64 {
+    pub(super) fn bend(&self, gauge: &Gauge, pose: &RelativePose, span: f64) -> f64 {
         let (own, other) = (gauge.side, 1 - gauge.side);
         let across = |side: usize| {
             if self.spins[side] == 0.0 {

@@ -2,8 +2,8 @@
 
 use wide::f32x4;
 
-use super::relative::{Pose, RelativeMotion};
-use super::slabs::{Extent, SlabProbe, Slabs};
+use super::relative::{RelativeMotion, RelativePose};
+use super::slabs::{Counterpart, SlabProbe, SweptAxes};
 use crate::math::lanes::spread;
 use crate::math::{Each, bits};
 use crate::query::midphase::DONE;
@@ -16,22 +16,22 @@ const SLICE: f64 = 0.25;
 const SLICE_OF_TREES: f64 = 0.0625;
 
 /// Takes two pieces and the interval to look at, and gives the new limit on the time.
-pub(super) type Visit<'v> = &'v mut dyn FnMut([&Piece<'_>; 2], &[Pose; 2]) -> f64;
+pub(super) type VisitPieces<'v> = &'v mut dyn FnMut([&Piece<'_>; 2], &[RelativePose; 2]) -> f64;
 
-pub(super) struct Search<'a> {
+pub(super) struct RotatingMidPhase<'a> {
     pub(super) motion: &'a RelativeMotion,
     /// Points that touch are within these of the pivots.
     pub(super) radii: [f64; 2],
     pub(super) close: f64,
-    pub(super) poses: [Pose; 2],
+    pub(super) poses: [RelativePose; 2],
     pub(super) limit: f64,
-    pub(super) visit: Visit<'a>,
+    pub(super) visit: VisitPieces<'a>,
 }
 
 /// A node or a leaf with its local box. A convex body is one leaf.
-type Subtree = (u32, Box3);
+type BoundedNode = (u32, Box3);
 
-fn root(body: &Placed<'_>) -> Subtree {
+fn root(body: &Placed<'_>) -> BoundedNode {
     let root = match body.form() {
         Form::Surface(surface) => surface.root(),
         Form::Voxels(grid) => grid.root(),
@@ -48,15 +48,15 @@ fn node(body: &Placed<'_>, index: u32) -> Node {
 }
 
 /// The probe for the tree of `side`, against all of the other side.
-fn whole_probe(slabs: &Slabs<'_>, side: usize) -> SlabProbe {
+fn whole_probe(slabs: &SweptAxes<'_>, side: usize) -> SlabProbe {
     let other = slabs.bodies[1 - side];
     match other.convex() {
-        Some(convex) => slabs.probe(side, Extent::Piece(&convex)),
-        None => slabs.probe(side, Extent::Box(&other.kind.bounds())),
+        Some(convex) => slabs.probe(side, Counterpart::Piece(&convex)),
+        None => slabs.probe(side, Counterpart::Box(&other.kind.bounds())),
     }
 }
 
-impl Search<'_> {
+impl RotatingMidPhase<'_> {
     /// Halves the interval until the boxes are tight, and drops each half in which the two bodies
     /// stay apart as wholes.
     pub(super) fn run(&mut self, bodies: [&Placed<'_>; 2]) {
@@ -81,8 +81,8 @@ impl Search<'_> {
         }
     }
 
-    fn slabs<'b>(&self, bodies: [&'b Placed<'b>; 2]) -> Slabs<'b> {
-        Slabs::new(bodies, self.motion, &self.poses, self.radii, self.close)
+    fn slabs<'b>(&self, bodies: [&'b Placed<'b>; 2]) -> SweptAxes<'b> {
+        SweptAxes::new(bodies, self.motion, &self.poses, self.radii, self.close)
     }
 
     fn key_limit(&self) -> f32 {
@@ -118,7 +118,7 @@ impl Search<'_> {
     }
 
     /// Opens the larger of two subtrees, until one is a leaf.
-    fn descend(&mut self, slabs: &Slabs<'_>, at: [Subtree; 2]) {
+    fn descend(&mut self, slabs: &SweptAxes<'_>, at: [BoundedNode; 2]) {
         let width = |side: usize| {
             let [least, most] = at[side].1.corners();
             (most - least).times(slabs.bodies[side].frame.linear.column_lengths()).largest()
@@ -126,7 +126,7 @@ impl Search<'_> {
         let side = (0..2)
             .find(|&side| is_leaf(at[side].0))
             .unwrap_or_else(|| usize::from(width(1) > width(0)));
-        let probe = slabs.probe(side, Extent::Box(&at[1 - side].1));
+        let probe = slabs.probe(side, Counterpart::Box(&at[1 - side].1));
         if is_leaf(at[side].0) {
             return self.each_piece(
                 slabs.bodies[side],
@@ -144,9 +144,9 @@ impl Search<'_> {
     }
 
     /// Searches a subtree of the other side against one piece of `side`.
-    fn against(&mut self, slabs: &Slabs<'_>, side: usize, piece: &Piece<'_>, subtree: u32) {
+    fn against(&mut self, slabs: &SweptAxes<'_>, side: usize, piece: &Piece<'_>, subtree: u32) {
         let (body, probe) =
-            (slabs.bodies[1 - side], slabs.probe(1 - side, Extent::Piece(&piece.convex)));
+            (slabs.bodies[1 - side], slabs.probe(1 - side, Counterpart::Piece(&piece.convex)));
         let open = |index: u32, limit: f32| {
             let node = node(body, index);
             let (keys, passed) = probe.test(&node.boxes, limit);

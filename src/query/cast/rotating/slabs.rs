@@ -5,7 +5,7 @@
 
 use wide::f32x4;
 
-use super::relative::{Gauge, Pose, RelativeMotion};
+use super::relative::{Gauge, RelativeMotion, RelativePose};
 use crate::math::lanes::MinMax;
 use crate::math::{Each, Vec3, above, below, min};
 use crate::shape::{Convex, Core, Placed};
@@ -34,7 +34,7 @@ struct Axis {
 }
 
 /// The separating axes of two bodies over one interval.
-pub(super) struct Slabs<'a> {
+pub(super) struct SweptAxes<'a> {
     pub(super) bodies: [&'a Placed<'a>; 2],
     axes: [Axis; 6],
     count: usize,
@@ -42,7 +42,7 @@ pub(super) struct Slabs<'a> {
 
 /// What a tree is tested against.
 #[derive(Clone, Copy)]
-pub(super) enum Extent<'a> {
+pub(super) enum Counterpart<'a> {
     Piece(&'a Convex<'a>),
     /// In the local frame of its body.
     Box(&'a Box3),
@@ -50,7 +50,7 @@ pub(super) enum Extent<'a> {
 
 /// A local gradient, and the heights along it between which a box could be touched.
 #[derive(Clone, Copy, Default)]
-struct Slab {
+struct AxisRange {
     gradient: [f32; 3],
     low: f32,
     high: f32,
@@ -58,7 +58,7 @@ struct Slab {
 
 /// The key is the share of the interval that passes before a box could be touched.
 pub(super) struct SlabProbe {
-    slabs: [[Slab; 2]; 6],
+    slabs: [[AxisRange; 2]; 6],
     count: usize,
 }
 
@@ -79,12 +79,12 @@ fn axes_of(body: &Placed<'_>, turn: Vec3) -> [Vec3; 3] {
     }
 }
 
-impl<'a> Slabs<'a> {
+impl<'a> SweptAxes<'a> {
     /// Points that touch are within `radii` of the pivots. Only side 1 may be a half-space.
     pub(super) fn new(
         bodies: [&'a Placed<'a>; 2],
         motion: &RelativeMotion,
-        poses: &[Pose; 2],
+        poses: &[RelativePose; 2],
         radii: [f64; 2],
         close: f64,
     ) -> Self {
@@ -92,12 +92,13 @@ impl<'a> Slabs<'a> {
         let span = poses[1].t - poses[0].t;
         let mut slabs = Self { bodies, axes: [Axis::default(); 6], count: 0 };
         let mut add = |side: usize, axis: Vec3| {
-            let turned = |pose: &Pose| if side == 0 { pose.map.linear * axis } else { axis };
-            let moving = |pose: &Pose| Height {
+            let turned =
+                |pose: &RelativePose| if side == 0 { pose.map.linear * axis } else { axis };
+            let moving = |pose: &RelativePose| Height {
                 direction: if side == 0 { axis } else { pose.map.linear.project(axis) },
                 offset: turned(pose).dot(pose.map.translation),
             };
-            let still = |pose: &Pose| Height { direction: turned(pose), offset: 0.0 };
+            let still = |pose: &RelativePose| Height { direction: turned(pose), offset: 0.0 };
             // A point of the other side is near this one's pivot when it touches, and then strays.
             let mut radii = radii;
             radii[side] = min(
@@ -131,7 +132,7 @@ impl<'a> Slabs<'a> {
     }
 
     /// For the tree of `side`, against a part of the other side.
-    pub(super) fn probe(&self, side: usize, other: Extent<'_>) -> SlabProbe {
+    pub(super) fn probe(&self, side: usize, other: Counterpart<'_>) -> SlabProbe {
         let (body, [least, most]) = (self.bodies[side], self.bodies[side].kind.bounds().corners());
         let (farthest, margin) = (most.max(-least), body.margin + body.kind.inner_margin());
         let mut probe = SlabProbe { slabs: Default::default(), count: self.count };
@@ -147,7 +148,7 @@ impl<'a> Slabs<'a> {
                 let shift =
                     theirs[end].offset - own.offset - own.direction.dot(body.frame.translation);
                 let slack = axis.slack + margin + ROUNDING * gradient.abs().dot(farthest);
-                slabs[end] = Slab {
+                slabs[end] = AxisRange {
                     gradient: gradient.to_f32(),
                     low: below(range[0] + shift - slack),
                     high: above(range[1] + shift + slack),
@@ -158,14 +159,14 @@ impl<'a> Slabs<'a> {
     }
 
     /// The least and the greatest height of a part of `side` along the unit `direction`.
-    fn range(&self, side: usize, extent: Extent<'_>, direction: Vec3) -> [f64; 2] {
+    fn range(&self, side: usize, extent: Counterpart<'_>, direction: Vec3) -> [f64; 2] {
         match extent {
-            Extent::Piece(convex) => {
+            Counterpart::Piece(convex) => {
                 let top = |way: Vec3| convex.support(way).dot(way) + convex.radius;
                 let is_endless = convex.half_space_normal().is_some();
                 [if is_endless { -ENDLESS } else { -top(-direction) }, top(direction)]
             }
-            Extent::Box(bounds) => {
+            Counterpart::Box(bounds) => {
                 let (body, [least, most]) = (self.bodies[side], bounds.corners());
                 let gradient = body.frame.linear.project(direction);
                 let middle =
@@ -189,7 +190,7 @@ impl SlabProbe {
         let (mut enter, mut leave) = (f32x4::ZERO, f32x4::splat(min(limit, 1.0)));
         let mut passed = boxes.occupied();
         for slabs in &self.slabs[..self.count] {
-            let [start, end] = slabs.each(|Slab { gradient, low, high }| {
+            let [start, end] = slabs.each(|AxisRange { gradient, low, high }| {
                 let term = |axis: usize, is_top: bool| {
                     let corner = if (gradient[axis] >= 0.0) == is_top { most } else { least };
                     corner[axis] * f32x4::splat(gradient[axis])

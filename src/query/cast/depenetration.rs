@@ -40,7 +40,7 @@ pub(super) struct Standing<'a> {
 }
 
 #[expect(clippy::large_enum_variant, reason = "a sweep must not allocate")]
-pub(super) enum WayOut {
+pub(super) enum Depenetration {
     /// No overlap is more than a rounding.
     Free,
     Found {
@@ -54,7 +54,7 @@ pub(super) enum WayOut {
 }
 
 #[derive(Clone, Copy)]
-struct Overlap {
+struct PieceOverlap {
     normal: Vec3,
     depth: f64,
     tolerance: f64,
@@ -75,18 +75,20 @@ pub(super) fn may_stand_in_seam(pair: &Pair<'_>) -> bool {
 
 impl Standing<'_> {
     /// A way out that is no longer than `short` is never too long.
-    pub(super) fn way_out(&self, short: f64) -> WayOut {
+    pub(super) fn depenetrate(&self, short: f64) -> Depenetration {
         self.search(short, 0.0)
     }
 
-    /// [`Self::way_out`] for what [`may_stand_in_seam`], which is thickened until a free place is
-    /// found.
-    pub(super) fn way_out_of_seams(&self) -> WayOut {
+    /// [`Self::depenetrate`] for what [`may_stand_in_seam`], which is thickened until a free
+    /// place is found.
+    pub(super) fn depenetrate_seams(&self) -> Depenetration {
         self.search(0.0, THICKENING)
     }
 
-    fn search(&self, short: f64, thickening: f64) -> WayOut {
-        let Some(deepest) = self.deepest(Vec3::ZERO, thickening) else { return WayOut::Free };
+    fn search(&self, short: f64, thickening: f64) -> Depenetration {
+        let Some(deepest) = self.deepest(Vec3::ZERO, thickening) else {
+            return Depenetration::Free;
+        };
         let longest = max(MAX_DETOUR * deepest.depth, short);
         let (mut at, mut overlap) = (Vec3::ZERO, deepest);
         for push in 0..MAX_PUSHES {
@@ -107,11 +109,11 @@ impl Standing<'_> {
                 planes.add(deepest.normal, deepest.depth);
             }
             if at.length() <= longest {
-                return WayOut::Found { lift: at, planes };
+                return Depenetration::Found { lift: at, planes };
             }
             break;
         }
-        WayOut::Wedged { depth: deepest.depth }
+        Depenetration::Wedged { depth: deepest.depth }
     }
 
     /// Moves from the free place `at` as near to no offset as the `planes` on the way allow.
@@ -162,8 +164,8 @@ impl Standing<'_> {
     }
 
     /// The deepest overlap that is more than a rounding.
-    fn deepest(&self, offset: Vec3, thickening: f64) -> Option<Overlap> {
-        let mut deepest = None::<Overlap>;
+    fn deepest(&self, offset: Vec3, thickening: f64) -> Option<PieceOverlap> {
+        let mut deepest = None::<PieceOverlap>;
         self.each_pair(offset, 0.0, &mut |pair| {
             let margin = if may_stand_in_seam(pair) { thickening * pair.size } else { 0.0 };
             let first = Placed { margin: pair.first.margin + margin, ..pair.first };
@@ -184,7 +186,7 @@ impl Standing<'_> {
                     if !is_endless([first, second]) {
                         snap_to_face(pair, [first, second], Vec3::ZERO, found.lower, &mut normal);
                     }
-                    deepest = Some(Overlap { normal, depth, tolerance: pair.tolerance });
+                    deepest = Some(PieceOverlap { normal, depth, tolerance: pair.tolerance });
                     request.cutoff = found.lower;
                 }
                 request.cutoff
