@@ -35,7 +35,7 @@ const GRAZING: f64 = 0.02;
 /// A surface whose normal rises less than this is upright, and carries nothing.
 pub(super) const UPRIGHT: f64 = 0.02;
 
-pub(super) struct Probe<'a> {
+pub(super) struct BodyProbe<'a> {
     view: &'a View<'a>,
     original: &'a Object,
     /// The layers that block the body, if not all do.
@@ -82,7 +82,7 @@ pub(super) struct Overlap {
 
 pub(super) type Overlaps = SmallVec<[Overlap; 4]>;
 
-impl<'a> Probe<'a> {
+impl<'a> BodyProbe<'a> {
     pub(super) fn new(
         mover: &Mover,
         view: &'a View<'a>,
@@ -208,6 +208,10 @@ impl<'a> Probe<'a> {
         let ray = Ray::new((self.origin + from).to_point(), along.to_vector()).ok()?;
         let sees = |id, slot| self.sees(id, slot);
         self.view.filtered(&sees).ray_hit(&ray.with_max_t(1.0).ok()?, Wanted::First)
+    }
+
+    pub(super) fn is_middle_in_solid(&self, at: Vec3) -> bool {
+        self.ray(at + self.extents.middle, self.up * self.skin).is_some_and(|(_, hit)| hit.t == 0.0)
     }
 
     /// Whether the body's middle would pass through a surface between two places. It may leave a

@@ -6,20 +6,19 @@
 
 use alloc::vec::Vec;
 
+use super::broad_phase::BroadPhase;
 use super::entry::Entry;
 use super::id::ObjectId;
 use super::lists::{Buffer, List};
+use super::pair_cache::{PAIRS_PER_SEARCH, PairCache};
 use super::store::ObjectStore;
-use super::{
-    broad_phase::BroadPhase,
-    pair_cache::{PAIRS_PER_SEARCH, PairCache},
-};
 use crate::error::Error;
 use crate::math::lanes::{MinMax, wide};
 use crate::math::{Each, Vec3, above, clamp, min};
 use crate::motion::Motion;
 use crate::query::{Pair, SweepHit, Wanted, speed};
 use crate::solver::Output;
+use crate::sort::sort_by;
 use crate::storage::{is_oversized, leave_room, trim};
 use crate::tree::{Box3, Boxes, DynamicBvh, PathProbe, Probe, Threads, pair_key};
 
@@ -39,7 +38,7 @@ pub struct Impact {
 pub(super) type Wants<'a> = &'a mut dyn FnMut([&Entry; 2]) -> bool;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Step {
+struct ObjectMotion {
     motion: Motion,
     /// At least how far a point strays from the straight path, with the sweep's own error.
     sway: f32,
@@ -51,7 +50,7 @@ struct Step {
 #[derive(Debug, Default)]
 pub(super) struct ImpactSearch {
     /// The first stands for every object that has no motion.
-    steps: Vec<Step>,
+    steps: Vec<ObjectMotion>,
     /// By slot, the index of its step.
     places: Vec<u32>,
     /// The indices of the fast steps, and their swept boxes under those indices.
@@ -72,7 +71,7 @@ impl Clone for ImpactSearch {
 
 impl ImpactSearch {
     #[inline]
-    fn step(&self, slot: u32) -> &Step {
+    fn step(&self, slot: u32) -> &ObjectMotion {
         &self.steps[self.places[slot as usize] as usize]
     }
 
@@ -84,7 +83,7 @@ impl ImpactSearch {
     ) -> Result<(), Error> {
         self.steps.iter().skip(1).for_each(|step| self.places[step.slot as usize] = 0);
         self.steps.clear();
-        self.steps.push(Step::default());
+        self.steps.push(ObjectMotion::default());
         if self.places.len() < store.slot_count() {
             self.places.resize(store.slot_count(), 0);
         }
@@ -94,7 +93,7 @@ impl ImpactSearch {
                 return Err(Error::RepeatedHandle { handle: alloc::format!("{id:?}") });
             }
             self.places[slot] = self.steps.len() as u32;
-            self.steps.push(Step { motion, slot: slot as u32, ..Step::default() });
+            self.steps.push(ObjectMotion { motion, slot: slot as u32, ..ObjectMotion::default() });
         }
         Ok(())
     }
@@ -194,13 +193,15 @@ impl ImpactSearch {
             return 0;
         }
         bvh.clear();
+        // Seen from a frame that moves with them, the boxes of a fleet or a volley are short.
+        let shared = median_translation(&self.steps, &self.fast);
         for (place, step) in
             steps().filter(|(_, step)| !store.instance(step.slot).geometry.is_half_space())
         {
             bvh.place(
                 0,
                 place,
-                swept(&step.bounds(store), step.motion.translation),
+                swept(&step.bounds(store), step.motion.translation - shared),
                 store.entry(step.slot).masks(),
             );
         }
@@ -280,7 +281,7 @@ impl ImpactSearch {
             pairs.iter().for_each(|pair| offer(pair.slots, pair.separation));
             return 0;
         }
-        let search = |step: &Step| {
+        let search = |step: &ObjectMotion| {
             broad_phase.each_neighbour(store, step.slot, &mut |other| {
                 if (step.slot < other || self.places[other as usize] == 0)
                     && let Some(pair) =
@@ -303,8 +304,8 @@ impl ImpactSearch {
         let t =
             clamp(-offset.dot(motion) / (motion.length_squared() + f64::MIN_POSITIVE), 0.0, 1.0);
         let error = 4.0 * f64::from(store.accuracy().max_error());
-        let reach = f64::from(own + other) * (1.0 + error) + error * motion.abs().largest();
-        (offset + motion * t).length_squared() <= reach * reach
+        let distance = f64::from(own + other) * (1.0 + error) + error * motion.abs().largest();
+        (offset + motion * t).length_squared() <= distance * distance
     }
 
     /// [`Self::sweep`], unless a separating axis shows at less cost that a rotating pair stays apart.
@@ -315,9 +316,9 @@ impl ImpactSearch {
         if rotates && !(first.is_fast | second.is_fast) {
             let pair = Pair::new(own, other, store.accuracy());
             let closing = (first.motion.translation - second.motion.translation).length();
-            let reach = closing + f64::from(first.sway + second.sway) + pair.tolerance;
+            let distance = closing + f64::from(first.sway + second.sway) + pair.tolerance;
             if pair.is_convex()
-                && pair.separation(&pair.request(reach), None, Output::Bounds).is_err()
+                && pair.separation(&pair.request(distance), None, Output::Bounds).is_err()
             {
                 return None;
             }
@@ -336,7 +337,7 @@ impl ImpactSearch {
     }
 }
 
-impl Step {
+impl ObjectMotion {
     /// A box that holds the bounded object however far it has turned, but for its translation.
     fn bounds(&self, store: &ObjectStore) -> Box3 {
         let (instance, settings) = (store.instance(self.slot), store.settings());
@@ -350,6 +351,18 @@ impl Step {
         let ball = Box3::new([x, y, z], [x, y, z]).grown(radius + error);
         Box3 { min: bounds.min.lane_max(ball.min), max: bounds.max.lane_min(ball.max) }
     }
+}
+
+/// The median, on each axis, of a few of the steps at `places`.
+fn median_translation(steps: &[ObjectMotion], places: &[u32]) -> Vec3 {
+    const SAMPLES: usize = 15;
+    Vec3::from(Vec3::AXES.each(|axis| {
+        let mut samples: [f64; SAMPLES] = core::array::from_fn(|sample| {
+            steps[places[sample * places.len() / SAMPLES] as usize].motion.translation.dot(axis)
+        });
+        sort_by(&mut samples, f64::total_cmp);
+        samples[SAMPLES / 2]
+    }))
 }
 
 /// The box around `bounds` on its way along `translation`.
