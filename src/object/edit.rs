@@ -3,6 +3,7 @@
 use super::Object;
 use crate::error::Error;
 use crate::shape::{Composite, Compound, Geometry, HeightField, Kind, Voxels};
+use crate::tree::Box3;
 
 /// Measures the object again, even if the edit panics.
 struct Reshaping<'a>(&'a mut Object);
@@ -10,6 +11,34 @@ struct Reshaping<'a>(&'a mut Object);
 impl Drop for Reshaping<'_> {
     fn drop(&mut self) {
         self.0.reshaped();
+    }
+}
+
+/// [`Reshaping`] for voxels. Their measures follow from their bounds, which few edits move.
+struct VoxelEdit<'a> {
+    object: &'a mut Object,
+    bounds: Box3,
+}
+
+impl<'a> VoxelEdit<'a> {
+    #[inline]
+    fn new(object: &'a mut Object) -> Self {
+        Self { bounds: Self::bounds(object), object }
+    }
+
+    #[inline]
+    fn bounds(object: &Object) -> Box3 {
+        object.instance.geometry.0.voxels().map_or(Box3::EMPTY, |grid| grid.bounds)
+    }
+}
+
+impl Drop for VoxelEdit<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.object.seal = 0;
+        if Self::bounds(self.object) != self.bounds {
+            self.object.reshaped();
+        }
     }
 }
 
@@ -37,7 +66,7 @@ impl Object {
         &mut self,
         edit: impl FnOnce(&mut Voxels) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        match &mut Reshaping(self).0.instance.geometry {
+        match &mut VoxelEdit::new(self).object.instance.geometry {
             Geometry(Kind::Composite(Composite::Voxels(voxels))) => edit(voxels),
             other => Err(other.wrong("voxels")),
         }

@@ -95,35 +95,54 @@ impl LeafTree {
         self.nodes[0].boxes.union()
     }
 
+    #[inline]
     pub(super) fn widest_margin(&self) -> f64 {
         self.node_links[0].margin
     }
 
+    #[inline]
     pub(super) fn leaf_bounds(&self, leaf: usize) -> Box3 {
         let lane = self.leaf_links[leaf].lane as usize;
         self.nodes[lane / 4].boxes.get(lane % 4)
     }
 
-    pub(super) fn set(&mut self, leaf: usize, mut bounds: Box3, margin: f64) {
+    /// Gives the new box around all the leaves.
+    #[inline]
+    pub(super) fn set(&mut self, leaf: usize, mut bounds: Box3, margin: f64) -> Box3 {
         self.strays += usize::from(!Box3::from(self.homes[leaf]).contains(&bounds));
-        let has_new_margin =
-            core::mem::replace(&mut self.leaf_links[leaf].margin, margin) != margin;
-        let mut lane = self.leaf_links[leaf].lane;
+        let link = self.leaf_links[leaf];
+        let mut lane = link.lane;
         while lane != EMPTY {
             let index = lane as usize / 4;
-            blend(&mut self.nodes[index].boxes, lane % 4, &bounds);
-            bounds = self.nodes[index].boxes.union();
-            if has_new_margin {
-                self.gather_margins(index);
-            }
-            lane = self.node_links[index].lane;
+            let boxes = &mut self.nodes[index].boxes;
+            blend(boxes, lane % 4, &bounds);
+            (bounds, lane) = (boxes.union(), self.node_links[index].lane);
+        }
+        if link.margin != margin {
+            self.set_margin(leaf, margin);
         }
         if self.strays > max(self.items.len() / LEAVES_A_STRAY, FEW_STRAYS) {
-            for leaf in 0..self.items.len() {
-                self.items[leaf] = Item::new(self.leaf_bounds(leaf), leaf as u32);
-            }
-            self.build();
+            self.rebuild();
         }
+        bounds
+    }
+
+    #[inline(never)]
+    fn set_margin(&mut self, leaf: usize, margin: f64) {
+        self.leaf_links[leaf].margin = margin;
+        let mut lane = self.leaf_links[leaf].lane;
+        while lane != EMPTY {
+            self.gather_margins(lane as usize / 4);
+            lane = self.node_links[lane as usize / 4].lane;
+        }
+    }
+
+    #[inline(never)]
+    fn rebuild(&mut self) {
+        for leaf in 0..self.items.len() {
+            self.items[leaf] = Item::new(self.leaf_bounds(leaf), leaf as u32);
+        }
+        self.build();
     }
 }
 

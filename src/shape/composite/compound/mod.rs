@@ -82,14 +82,27 @@ impl Child {
         let Instance { geometry, placement, margin, .. } = &self.0;
         let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
         match self.compound().map(|inner| &inner.leaves[index]) {
-            None => Leaf { geometry: geometry.clone(), frame, margin, nested: false },
+            None => Leaf { geometry: geometry.clone(), frame, margin },
             Some(leaf) => Leaf {
                 geometry: leaf.geometry.clone(),
                 frame: frame.after(&leaf.frame),
                 margin: margin + leaf.margin,
-                nested: true,
             },
         }
+    }
+
+    /// The box of [`Self::leaf`] without its margin, if that is within the limits.
+    fn leaf_bounds(&self, index: usize) -> Result<Box3, Error> {
+        let Some(inner) = self.compound() else { return self.checked_bounds() };
+        let leaf = &inner.leaves[index];
+        nested_bounds(&leaf.geometry, self.0.placement.frame(Vec3::ZERO).after(&leaf.frame))
+    }
+
+    /// The same for a child that is its own leaf. Its placement was checked when it was set.
+    #[inline]
+    fn checked_bounds(&self) -> Result<Box3, Error> {
+        let corners = Placed { margin: 0.0, ..self.0.placed(Vec3::ZERO) }.corners();
+        checked_box(corners, self.0.noise())
     }
 }
 
@@ -99,8 +112,6 @@ struct Leaf {
     geometry: Geometry,
     frame: Affine,
     margin: f64,
-    /// It comes from a compound inside this one.
-    nested: bool,
 }
 
 #[derive(Clone)]
@@ -168,8 +179,10 @@ impl CompoundData {
             return Err(Error::Empty { name: "the compound" });
         }
         let mut items = Vec::with_capacity(leaves.len());
-        for (leaf, id) in leaves.iter().zip(0..) {
-            items.push(Item::new(leaf.checked_bounds()?, id));
+        for child in &children {
+            for leaf in 0..child.leaf_count() {
+                items.push(Item::new(child.leaf_bounds(leaf)?, items.len() as u32));
+            }
         }
         let tree = LeafTree::new(items, leaves.iter().map(|leaf| leaf.margin));
         let (bounds, widest_margin) = (tree.bounds(), tree.widest_margin());
@@ -259,43 +272,43 @@ impl CompoundData {
     }
 }
 
-impl Leaf {
-    fn checked_bounds(&self) -> Result<Box3, Error> {
-        for scale in self.frame.linear.column_lengths().to_f32() {
-            limits::within(
-                "the combined scale of a compound's leaf",
-                scale,
-                MIN_SCALE / 2.0,
-                MAX_SCALE * 2.0,
-            )?;
-        }
-        let [min, max] = (self.quick_corners())
-            .unwrap_or_else(|| Placed::new(&self.geometry.0, self.frame, 0.0).corners());
-        let noise = self.geometry.noise();
-        let noise =
-            Vec3::splat(if noise > 0.0 { noise * self.frame.linear.stretch() } else { 0.0 });
-        for corner in [min, max] {
-            limits::coordinates("the extent of the compound", corner.to_f32())?;
-        }
-        Ok(Box3::around(min - noise, max + noise))
+/// `noise` is how far a support point may be from the truth.
+#[inline]
+fn checked_box([min, max]: [Vec3; 2], noise: f64) -> Result<Box3, Error> {
+    for corner in [min, max] {
+        limits::coordinates("the extent of the compound", corner.to_f32())?;
     }
+    // A user's support that is nonsense can make it NaN.
+    let noise = Vec3::splat(if noise > 0.0 { noise } else { 0.0 });
+    Ok(Box3::around(min - noise, max + noise))
+}
 
-    /// The corners of a box around the geometry's own box. Nesting multiplies a leaf, so a nested
-    /// one whose support takes a search is not asked for it: the two costs would multiply.
-    fn quick_corners(&self) -> Option<[Vec3; 2]> {
-        let searches = match self.geometry.0.primitive() {
-            Some(Primitive::Polytope(polytope)) => polytope.vertices().len() > FEW_VERTICES,
-            Some(Primitive::Custom(_)) | None => true,
-            Some(_) => false,
-        };
-        if !(self.nested && searches) {
-            return None;
-        }
-        let [min, max] = self.geometry.0.bounds().grown(0.0).corners();
-        let center = self.frame.apply((min + max) * 0.5);
-        let half = self.frame.linear.abs() * ((max - min) * 0.5);
-        // The tight box may be within the limit where this one is not.
-        ((center.abs() + half).largest() <= MAX_COORDINATE.into())
-            .then_some([center - half, center + half])
+/// The box of a leaf of a compound inside this one, whose `frame` is a product of placements.
+fn nested_bounds(geometry: &Geometry, frame: Affine) -> Result<Box3, Error> {
+    for scale in frame.linear.column_lengths().to_f32() {
+        let name = "the combined scale of a compound's leaf";
+        limits::within(name, scale, MIN_SCALE / 2.0, MAX_SCALE * 2.0)?;
     }
+    let corners = quick_corners(geometry, &frame)
+        .unwrap_or_else(|| Placed::new(&geometry.0, frame, 0.0).corners());
+    checked_box(corners, geometry.noise() * frame.linear.stretch())
+}
+
+/// The corners of a box around the geometry's own box, if its support takes a search. Nesting
+/// multiplies a leaf, so the two costs would multiply.
+fn quick_corners(geometry: &Geometry, frame: &Affine) -> Option<[Vec3; 2]> {
+    let searches = match geometry.0.primitive() {
+        Some(Primitive::Polytope(polytope)) => polytope.vertices().len() > FEW_VERTICES,
+        Some(Primitive::Custom(_)) | None => true,
+        Some(_) => false,
+    };
+    if !searches {
+        return None;
+    }
+    let [min, max] = geometry.0.bounds().grown(0.0).corners();
+    let center = frame.apply((min + max) * 0.5);
+    let half = frame.linear.abs() * ((max - min) * 0.5);
+    // The tight box may be within the limit where this one is not.
+    ((center.abs() + half).largest() <= MAX_COORDINATE.into())
+        .then_some([center - half, center + half])
 }

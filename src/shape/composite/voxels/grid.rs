@@ -55,6 +55,7 @@ impl VoxelData {
         Ok(grid)
     }
 
+    #[inline]
     pub(super) fn toggle(&mut self, cell: Cell) {
         self.log.note(&self.box_of([cell, cell.each(|index| index + 1)]));
         if self.occupancy.toggle(cell) {
@@ -62,6 +63,7 @@ impl VoxelData {
         }
     }
 
+    #[inline(never)]
     fn measure(&mut self) {
         self.bounds = match self.occupancy.solid_count {
             0 => Box3::new([0.0; 3], [0.0; 3]),

@@ -84,6 +84,7 @@ impl Voxels {
     ///
     /// # Errors
     /// If the cell is out of range.
+    #[inline]
     pub fn fill(&mut self, cell: [usize; 3]) -> Result<(), Error> {
         self.set(cell, true)
     }
@@ -92,6 +93,7 @@ impl Voxels {
     ///
     /// # Errors
     /// If the cell is out of range.
+    #[inline]
     pub fn clear(&mut self, cell: [usize; 3]) -> Result<(), Error> {
         self.set(cell, false)
     }
@@ -104,6 +106,7 @@ impl Voxels {
         Ok(())
     }
 
+    #[inline]
     fn checked(&self, [x, y, z]: [usize; 3]) -> Result<Cell, Error> {
         let cells = self.cells();
         Ok([

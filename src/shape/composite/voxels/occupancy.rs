@@ -172,34 +172,46 @@ impl Occupancy {
     }
 
     /// Gives whether the range of the solid cells may have changed.
+    #[inline]
     pub(super) fn toggle(&mut self, cell: Cell) -> bool {
-        let change: i32 = if self.is_solid(cell) { -1 } else { 1 };
-        let mut place = cell;
-        for level in 0..self.levels.len() {
-            let index = self.index(level, place.each(|index| index / 4));
-            let before = self.words[index];
-            self.words[index] ^= bit(place);
-            if before != 0 && self.words[index] != 0 {
-                break;
-            }
-            place = place.each(|index| index / 4);
+        let block = cell.each(|index| index / 4);
+        let index = self.index(0, block);
+        let (before, after) = (self.words[index], self.words[index] ^ bit(cell));
+        self.words[index] = after;
+        if min(before, after) == 0 {
+            self.toggle_above(block);
         }
+        let change: i32 = if after > before { 1 } else { -1 };
+        self.solid_count = self.solid_count.wrapping_add_signed(change as isize);
         let mut is_alone = false;
         for (layers, index) in self.layers.iter_mut().zip(cell) {
-            let before = layers[index as usize];
-            layers[index as usize] = before.wrapping_add_signed(change);
-            is_alone |= min(before, layers[index as usize]) == 0;
+            let count = &mut layers[index as usize];
+            let before = core::mem::replace(count, count.wrapping_add_signed(change));
+            is_alone |= min(before, *count) == 0;
         }
-        let [low, high] = if self.solid_count == 0 { [cell; 2] } else { self.solid };
-        self.solid_count = self.solid_count.wrapping_add_signed(change as isize);
         // Only a cell that is alone in one of its layers moves a side of the range.
         if is_alone {
+            let [low, high] = if self.solid == [[0; 3]; 2] { [cell; 2] } else { self.solid };
             self.shrink([
                 [0, 1, 2].each(|axis| min(low[axis], cell[axis])),
                 [0, 1, 2].each(|axis| max(high[axis], cell[axis] + 1)),
             ]);
         }
         is_alone
+    }
+
+    /// Follows a lowest block that has become empty, or has ceased to be.
+    fn toggle_above(&mut self, mut block: Cell) {
+        for level in 1..self.levels.len() {
+            let above = block.each(|index| index / 4);
+            let index = self.index(level, above);
+            let before = self.words[index];
+            self.words[index] ^= bit(block);
+            if before != 0 && self.words[index] != 0 {
+                break;
+            }
+            block = above;
+        }
     }
 
     /// Finds the range of the solid cells, given one that holds it.
