@@ -141,6 +141,38 @@ fn overlapping_pieces_give_a_part_each() {
 }
 
 #[test]
+fn a_surface_that_passes_through_itself_is_cut_to_the_tolerance() {
+    let [a, b, c, d, e, f, g, h] = [
+        [0.0, 0.0, 0.0],
+        [1.535_247_2, -0.111_173_08, -1.302_313_2],
+        [0.958_206_06, -0.751_741_77, 0.042_351_65],
+        [2.429_926, -0.211_758_24, -0.984_675_8],
+        [0.037_057_694, -1.889_942_3, -0.248_815_94],
+        [1.217_609_9, 1.021_733_5, -0.757_035_73],
+        [0.127_054_94, -0.052_939_56, -0.741_153_84],
+        [1.249_373_7, -1.122_318_7, -2.567_568_8],
+    ]
+    .map(Point3::from);
+    let crumpled = vec![
+        [a, b, c],
+        [a, d, b],
+        [e, f, g],
+        [e, g, h],
+        [a, h, d],
+        [a, e, h],
+        [c, b, g],
+        [c, g, f],
+        [a, f, e],
+        [a, c, f],
+        [d, h, g],
+        [d, g, b],
+    ];
+    let (found, _) =
+        judged(&crumpled, &within(0.042).with_max_parts(24).unwrap(), to_solid(&crumpled));
+    assert!(found.error <= 0.042, "{found:?}");
+}
+
+#[test]
 fn a_spoiled_file_is_still_a_solid() {
     let ring = torus([24, 10], 0.4);
     for (name, soup) in spoiled(&ring) {

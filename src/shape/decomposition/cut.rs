@@ -46,13 +46,24 @@ pub(super) fn halves(job: &Job<'_>, piece: &Piece, part: &Part) -> Option<[Piece
         planes.extend((0..8).map(through_notch).filter(is_central).take(4));
         planes.push(bisector);
     }
-    // The area stands in for the volume of a sheet, and favours cuts through a neck.
-    let cost = |halves: &[Piece; 2]| {
-        let sizes = halves.iter().map(|half| sketch::size(&half.points));
-        sizes.map(|[volume, area]| volume + area * job.tolerance / 2.0).sum::<f64>()
-    };
-    let tried = planes.iter().filter_map(|plane| piece.split(job, plane));
-    let best = tried.map(|halves| (cost(&halves), halves)).min_by(|a, b| a.0.total_cmp(&b.0));
+    let mut best: Option<(f64, [Piece; 2])> = None;
+    for plane in &planes {
+        let Some(halves) = piece.split(job, plane) else { continue };
+        // A cut that takes away neither surface nor hull would be chosen again and again.
+        let [low, high] = plane.span(&vertices);
+        if min(-low, high) <= job.coplanar && halves.iter().any(|half| half.polygon_count() == 0) {
+            continue;
+        }
+        let mut cost = 0.0;
+        for half in &halves {
+            // The area stands in for the volume of a sheet, and favours cuts through a neck.
+            let [volume, area] = sketch::size(&half.points);
+            cost += volume + area * job.tolerance / 2.0;
+        }
+        if best.as_ref().is_none_or(|best| cost < best.0) {
+            best = Some((cost, halves));
+        }
+    }
     best.map(|best| best.1).or_else(|| piece.split(job, &bisector))
 }
 
