@@ -1,26 +1,45 @@
 //! The moments of a grid of voxels.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 use super::layer;
 use crate::error::Error;
 use crate::limits::{self, MAX_WEIGHED_VOXEL_FACES};
-use crate::math::{Affine, Mat3, Moments, Vec3};
+use crate::math::{Affine, Each, Mat3, Moments, Vec3};
 use crate::shape::solid::Shell;
 use crate::shape::{Cell, Placed, VoxelData};
 
+/// Of a flat grid, as a share of its margin. It adds less than 0.3% to the layer.
+const LEAST_THICKNESS: f64 = 1e-3;
+
 pub(super) fn moments(grid: &VoxelData, placed: &Placed<'_>) -> Result<Moments, Error> {
-    // This frame takes the corners of cells to whole numbers.
-    let cells =
-        Affine { linear: Mat3::IDENTITY.scaled(grid.size), translation: grid.corner([0; 3]) };
-    let frame = placed.frame.after(&cells);
     let margin = if placed.margin > 0.0 && grid.occupancy.solid_count > 0 {
         let (vertices, triangles) = boundary(grid)?;
+        let frame = cell_frame(grid, placed, thickened(grid, placed));
         layer::moments(&vertices, [Shell::closed(triangles)].into(), &frame, placed.margin)
     } else {
         Moments::ZERO
     };
-    Ok(in_cells(grid).transformed(&frame) + margin)
+    Ok(in_cells(grid).transformed(&cell_frame(grid, placed, grid.size)) + margin)
+}
+
+/// Takes whole numbers to the corners of cells of this `size`. The solid ones keep their middle.
+fn cell_frame(grid: &VoxelData, placed: &Placed<'_>, size: Vec3) -> Affine {
+    let [low, high] = solid_corners(grid);
+    let translation = grid.corner([0; 3]) - low.lerp(high, 0.5).times(size - grid.size);
+    placed.frame.after(&Affine { linear: Mat3::IDENTITY.scaled(size), translation })
+}
+
+/// The size of a cell, but not so small that opposite faces coincide, since the layer could not
+/// tell which is the nearer.
+fn thickened(grid: &VoxelData, placed: &Placed<'_>) -> Vec3 {
+    let [low, high] = solid_corners(grid);
+    let stretch = placed.frame.linear.column_lengths().times(high - low);
+    grid.size.max(stretch.map(|length| LEAST_THICKNESS * placed.margin / length))
+}
+
+fn solid_corners(grid: &VoxelData) -> [Vec3; 2] {
+    grid.occupancy.solid.each(|cell| cell.each(f64::from).into())
 }
 
 /// Each run of solid cells along x is one box.
@@ -75,12 +94,19 @@ fn boundary(grid: &VoxelData) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), Error> {
         faces.len(),
         MAX_WEIGHED_VOXEL_FACES,
     )?;
-    let mut corners: Vec<Cell> = faces.as_flattened().into();
-    corners.sort_unstable();
-    corners.dedup();
-    let quads = faces
-        .iter()
-        .map(|face| face.map(|corner| corners.partition_point(|&at| at < corner) as u32));
-    let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-    Ok((corners.iter().map(|corner| corner.map(f64::from).into()).collect(), triangles))
+    // A corner's coordinates are at most 2^16, so three fit in a word.
+    let key = |[x, y, z]: Cell| u64::from(x) << 40 | u64::from(y) << 20 | u64::from(z);
+    let mut keys: Vec<u64> = faces.as_flattened().iter().map(|&corner| key(corner)).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let (mut vertices, mut triangles) = (vec![Vec3::ZERO; keys.len()], Vec::new());
+    for face in faces {
+        let [a, b, c, d] = face.each(|corner| {
+            let rank = keys.partition_point(|&other| other < key(corner));
+            vertices[rank] = corner.each(f64::from).into();
+            rank as u32
+        });
+        triangles.extend([[a, b, c], [a, c, d]]);
+    }
+    Ok((vertices, triangles))
 }

@@ -252,6 +252,50 @@ fn a_cavity_subtracts_and_a_mirrored_piece_adds() {
 }
 
 #[test]
+fn pieces_that_touch_add_up_whichever_way_each_faces() {
+    for seed in 0..rounds(40) {
+        let (_note, mut random) = (Note(format!("{seed}")), Random(seed));
+        let (turn, mut soup, mut cubes) = (random.orientation(), Soup::new(), Vec::new());
+        for cell in (0..27u8).map(|index| [index % 3, index / 3 % 3, index / 9]) {
+            if cell != [1; 3] && random.below(4) != 0 {
+                continue;
+            }
+            let [low, high] = [0.0, 1.0].map(|side| cell.map(|at| f32::from(at) + side));
+            // Swapping two ends mirrors the cube, and changes the diagonals of its faces.
+            let (mut block, axis) = ([low, high], random.below(6));
+            if axis < 3 {
+                (block[0][axis], block[1][axis]) = (high[axis], low[axis]);
+            }
+            let cube = moved(&blocks(&[block]), |at| turn * at);
+            soup.extend(match seed % 3 {
+                0 => cube,
+                1 => flipped(&cube, 2 + random.below(3)),
+                _ => [flipped(&cube, 1), cube].concat(),
+            });
+            let center = turn * (Point3::from(low) + Vector3::repeat(0.5));
+            let placed = Object::builder(Cuboid::new([1.0; 3]).unwrap()).orientation(turn);
+            cubes.push(placed.position(center).build().unwrap());
+        }
+        let expected = weighed(&Object::new(Compound::new(cubes).unwrap()));
+        check(&Object::new(mesh(&soup)), expected, 1e-5);
+    }
+    // Mirror images that overlap, and share the vertices in the mirror.
+    let leaning = moved(&blocks(&STEP[..1]), |at| at - Vector3::x() * (0.375 * at.y + 0.25 * at.z));
+    let twins = [moved(&leaning, |at| [-at.x, at.y, at.z].into()), leaning].concat();
+    assert!((weighed(&Object::new(mesh(&twins))).0 - 2.0).abs() < 1e-6);
+}
+
+#[test]
+fn flat_voxels_with_a_margin_weigh_as_a_flat_box() {
+    for size in [[1.0, 0.0, 1.0], [0.0, 0.0, 1.0], [1.0, 1.0, 1e-12]] {
+        let flat = Voxels::new([2; 3], size, |_| true).unwrap();
+        let whole = Cuboid::new(size.map(|side| 2.0 * side)).unwrap();
+        let expected = weighed(&skewed(&whole.into(), 0.01, &mut Random(5)));
+        check(&skewed(&flat.into(), 0.01, &mut Random(5)), expected, 0.01);
+    }
+}
+
+#[test]
 fn what_has_no_volume_has_no_mass() {
     let flat: [Geometry; 5] = [
         Sphere::new(0.0).unwrap().into(),

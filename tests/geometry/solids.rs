@@ -85,6 +85,7 @@ pub fn spoiled(soup: &Soup) -> Vec<(&'static str, Soup)> {
         ("wound both ways", flipped(soup, 3)),
         ("repeated", [&soup[..], &soup[..5]].concat()),
         ("double-sided", [soup.clone(), flipped(soup, 1)].concat()),
+        ("partly double-sided", [soup.clone(), flipped(&soup[..5].to_vec(), 1)].concat()),
         ("with collapsed triangles", [&soup[..], &[[a, a, b], [c, c, c]]].concat()),
         ("with a T-junction", [&soup[1..], &[[a, middle, c], [middle, b, c]]].concat()),
         ("cracked", cracked.collect()),

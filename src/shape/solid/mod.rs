@@ -3,6 +3,7 @@
 mod bvh;
 mod shell;
 mod shells;
+mod topology;
 mod triangles;
 
 use alloc::vec::Vec;
@@ -127,6 +128,11 @@ impl Solid {
     fn shells_around(&self, point: Vec3) -> impl Iterator<Item = usize> {
         let windings = self.windings(point, RAYS[0]).into_iter();
         windings.filter(|&(shell, winding)| self.shells[shell].1.holds(winding)).map(|sum| sum.0)
+    }
+
+    /// How many times the shells wind around `point`, in all. One that faces out counts as 1.
+    fn winding(&self, point: Vec3) -> i32 {
+        self.windings(point, RAYS[0]).iter().map(|sum| sum.1).sum()
     }
 
     /// Each shell that a ray crosses, and the sum of its crossings' signs.

@@ -55,47 +55,6 @@ impl Shell {
         Self { triangles, fill: Fill::NonZero, ..Self::default() }
     }
 
-    /// From a connected group of welded triangles.
-    pub(super) fn new(given: Vec<[u32; 3]>) -> Self {
-        let mut triangles = given.clone();
-        triangles.dedup();
-        let has_repeats = triangles.len() < given.len();
-        // A surface that was saved double-sided would wind around nothing.
-        if triangles.iter().all(|&[a, b, c]| a == b || triangles.binary_search(&[a, c, b]).is_ok())
-        {
-            triangles.retain(|&[a, b, c]| a == b || b <= c);
-        }
-        let shell = Self::traced(triangles);
-        // A repeat is mostly a slip, but two bodies that overlap may each need a face that they share.
-        if has_repeats && !shell.rim.is_empty() {
-            return Some(Self::traced(given))
-                .filter(|all| all.rim.is_empty() && all.fill == Fill::NonZero)
-                .unwrap_or(shell);
-        }
-        shell
-    }
-
-    fn traced(triangles: Vec<[u32; 3]>) -> Self {
-        let sides = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let key = |[from, to]: [u32; 2]| {
-            u64::from(from.min(to)) << 32 | u64::from(from.max(to)) << 1 | u64::from(from < to)
-        };
-        let mut edges: Vec<u64> = sides.filter(|[from, to]| from != to).map(key).collect();
-        edges.sort_unstable();
-        let mut shell = Self::closed(triangles);
-        for same in edges.chunk_by(|a, b| a >> 1 == b >> 1) {
-            let [low, high] = [(same[0] >> 32) as u32, same[0] as u32 >> 1];
-            let net: i64 = same.iter().map(|edge| if edge & 1 == 1 { 1 } else { -1 }).sum();
-            if net % 2 != 0 {
-                shell.rim.push(if net > 0 { [low, high] } else { [high, low] });
-            }
-            if net.abs() > 1 {
-                shell.fill = Fill::EvenOdd;
-            }
-        }
-        shell
-    }
-
     /// Takes all of `other`, and leaves it empty.
     pub(super) fn absorb(&mut self, other: &mut Self) {
         self.triangles.append(&mut other.triangles);

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::Solid;
 use super::bvh::Bvh;
 use super::shell::{Fill, Shell, corners};
+use super::topology::Topology;
 use super::triangles::{UnionFind, connected, triangulated, welded};
 use crate::math::points::mean;
 use crate::math::tolerance::F32_ROUNDING;
@@ -36,6 +37,10 @@ pub(crate) struct Shells {
     pub(crate) shells: Vec<Shell>,
 }
 
+fn crack_width(rounding: f64) -> f64 {
+    max(CRACK, min(2.0 * rounding, 1e-3))
+}
+
 impl Shells {
     pub(crate) fn new(mesh: &Mesh, holes: SmallHoles) -> Self {
         let [low, high] = mesh.0.bounds.corners();
@@ -50,7 +55,10 @@ impl Shells {
         let vertices: Vec<_> = mesh.vertices().iter().map(moved).collect();
         let groups = connected(vertices.len(), welded(&vertices, triangulated(mesh)));
         let rounding = F32_ROUNDING * low.abs().max(high.abs()).largest() / unit;
-        let shells = groups.into_iter().map(Shell::new).collect();
+        let mut shells = Vec::new();
+        for group in groups {
+            Topology::new(&group).split(&vertices, 2.0 * crack_width(rounding), &mut shells);
+        }
         let mut all = Self { origin, unit, rounding, vertices, shells };
 
         all.seal_cracks();
@@ -93,7 +101,7 @@ impl Shells {
         if edges.is_empty() {
             return;
         }
-        let width = max(CRACK, min(2.0 * self.rounding, 1e-3));
+        let width = crack_width(self.rounding);
         let ends = |edge: usize| edges[edge].0.each(|index| self.vertices[index as usize]);
         let bvh = Bvh::new(
             &mut (0..edges.len()).map(|edge| Box3::of_points(ends(edge)).grown(width as f32)),
