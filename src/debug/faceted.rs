@@ -5,6 +5,7 @@ use core::f64::consts::FRAC_PI_6;
 use smallvec::SmallVec;
 
 use super::Pen;
+use crate::math::points::{edges, vector_area};
 use crate::math::{Each, Vec3};
 use crate::shape::Convex;
 use crate::sort::sort_by_key;
@@ -24,8 +25,7 @@ pub(super) fn draw(
     let winding = 1f64.copysign(convex.frame.linear.determinant());
     let mut sides = SmallVec::<[([u32; 2], Vec3); 24]>::new();
     for face in faces {
-        let spoke = |index: u32| corner(index) - corner(face[0]);
-        let area = edges(face).fold(Vec3::ZERO, |sum, [a, b]| sum + spoke(a).cross(spoke(b)));
+        let area = vector_area(face.iter().map(|&index| corner(index)));
         sides.extend(edges(face).map(|edge| (edge, area.unit_or_up() * winding)));
     }
     sort_by_key(&mut sides, |&([start, end], _)| (start.min(end), start.max(end), start));
@@ -47,8 +47,4 @@ pub(super) fn draw(
             pen(end + from, end + to);
         }
     }
-}
-
-fn edges(face: &[u32]) -> impl Iterator<Item = [u32; 2]> {
-    face.iter().zip(face.iter().cycle().skip(1)).map(|(&start, &end)| [start, end])
 }

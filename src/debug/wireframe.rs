@@ -65,9 +65,7 @@ fn hull(convex: &Convex<'_>, local: &mut dyn Iterator<Item = Vec3>, pen: Pen<'_>
     let points: Vec<Point3<f32>> = local.map(Vec3::to_point).collect();
     let hull = convex_hull(&points);
     let mut corners = hull.vertices.iter().map(|&index| points[index as usize].into());
-    let mut faces =
-        hull.starts.windows(2).map(|span| &hull.corners[span[0] as usize..span[1] as usize]);
-    polyhedron(convex, &mut corners, &mut faces, pen);
+    polyhedron(convex, &mut corners, &mut hull.faces(), pen);
 }
 
 fn polyhedron(

@@ -5,28 +5,28 @@ use core::ops::Range;
 
 use crate::math::{max, min};
 
-pub(super) type Place = [f64; 2];
+pub(super) type Point2 = [f64; 2];
 
 /// Twice the triangle's area, positive when it runs counter-clockwise.
 #[inline]
-pub(super) fn area(first: Place, second: Place, third: Place) -> f64 {
+pub(super) fn area(first: Point2, second: Point2, third: Point2) -> f64 {
     (second[0] - first[0]) * (third[1] - first[1]) - (second[1] - first[1]) * (third[0] - first[0])
 }
 
 #[derive(Clone, Copy, Default)]
-struct Node {
+struct KdNode {
     corner: usize,
-    place: Place,
+    place: Point2,
     hidden: bool,
     /// These three cover the whole subtree.
-    low: Place,
-    high: Place,
+    low: Point2,
+    high: Point2,
     shown: usize,
 }
 
 /// A k-d tree in one array: the middle of a range is the root of that range.
 pub(super) struct CornerTree {
-    nodes: Vec<Node>,
+    nodes: Vec<KdNode>,
     /// Where each corner is in `nodes`.
     slots: Vec<usize>,
     pending: Vec<Range<usize>>,
@@ -35,8 +35,8 @@ pub(super) struct CornerTree {
 }
 
 impl CornerTree {
-    pub(super) fn new(places: &[Place]) -> Self {
-        let node = |(corner, &place)| Node { corner, place, ..Node::default() };
+    pub(super) fn new(places: &[Point2]) -> Self {
+        let node = |(corner, &place)| KdNode { corner, place, ..KdNode::default() };
         let mut nodes: Vec<_> = places.iter().enumerate().map(node).collect();
         let mut slots = vec![0; places.len()];
         let mut pending = Vec::new();
@@ -54,7 +54,7 @@ impl CornerTree {
                 first.place[axis].total_cmp(&second.place[axis])
             });
             let root = middle(&range);
-            nodes[root] = Node { low, high, shown: range.len(), ..nodes[root] };
+            nodes[root] = KdNode { low, high, shown: range.len(), ..nodes[root] };
             slots[nodes[root].corner] = root;
             pending.extend([range.start..root, root + 1..range.end]);
         }
@@ -77,13 +77,17 @@ impl CornerTree {
     }
 
     /// Whether `matters` holds for a corner in or on the counter-clockwise `triangle`.
-    pub(super) fn any_in(&mut self, triangle: [Place; 3], matters: impl Fn(usize) -> bool) -> bool {
+    pub(super) fn any_in(
+        &mut self,
+        triangle: [Point2; 3],
+        matters: impl Fn(usize) -> bool,
+    ) -> bool {
         let [first, second, third] = triangle;
         let low = [0, 1].map(|axis| min(first[axis], min(second[axis], third[axis])));
         let high = [0, 1].map(|axis| max(first[axis], max(second[axis], third[axis])));
         let edges = [(first, second), (second, third), (third, first)];
         // Long thin triangles are common, and their boxes alone would rule out little.
-        let meets = |least: Place, most: Place| {
+        let meets = |least: Point2, most: Point2| {
             (0..2).all(|axis| least[axis] <= high[axis] && most[axis] >= low[axis])
                 && edges.iter().all(|&(from, to)| {
                     let x = if to[1] > from[1] { least[0] } else { most[0] };

@@ -72,17 +72,17 @@ impl Model {
 
 /// The geometry of a file. Every index is in range and counts from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Model {
+struct Model {
     /// Every `v` in file order, used or not.
-    pub(crate) vertices: Vec<Point3<f32>>,
+    vertices: Vec<Point3<f32>>,
     /// The triangles of all the faces, wound as their faces are.
-    pub(crate) triangles: Vec<[u32; 3]>,
+    triangles: Vec<[u32; 3]>,
     /// In file order, and never empty.
-    pub(crate) elements: Vec<Element>,
+    elements: Vec<Element>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Element {
+enum Element {
     /// One index of a `p`, or an `f` of one corner.
     Point(u32),
     /// One link of an `l`, or an `f` of two corners.

@@ -41,7 +41,7 @@ struct Word<'a> {
 }
 
 /// An element whose corners are known, but perhaps not yet their vertices.
-struct Outline {
+struct PendingElement {
     keyword: Keyword,
     line: usize,
     corner_count: usize,
@@ -50,7 +50,7 @@ struct Outline {
 #[derive(Default)]
 struct Parser {
     vertices: Vec<Point3<f32>>,
-    outlines: Vec<Outline>,
+    pending: Vec<PendingElement>,
     corners: Vec<u32>,
     /// Triangles, segments and points.
     parts: usize,
@@ -191,7 +191,7 @@ impl Parser {
             let cause = format!("there are more than {MAX_PARTS} triangles, lines and points");
             return Err(fault(line, cause));
         }
-        self.outlines.push(Outline { keyword, line, corner_count: words.len() });
+        self.pending.push(PendingElement { keyword, line, corner_count: words.len() });
         Ok(())
     }
 
@@ -201,12 +201,12 @@ impl Parser {
             let cause = format!("`{}` is out of range: the file has {count} vertices", index + 1);
             return Err(fault(line, cause));
         }
-        if self.outlines.is_empty() {
+        if self.pending.is_empty() {
             return Err(fault(last_line, "the file has no faces (f), lines (l) or points (p)"));
         }
         let mut model = Model { vertices: self.vertices, ..Model::default() };
         let mut rest = &self.corners[..];
-        for Outline { keyword, line, corner_count } in self.outlines {
+        for PendingElement { keyword, line, corner_count } in self.pending {
             let corners;
             (corners, rest) = rest.split_at(corner_count);
             add_element(&mut model, keyword, corners)

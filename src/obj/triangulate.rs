@@ -4,7 +4,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use nalgebra::Point3;
 
-use super::corner_tree::{CornerTree, Place, area};
+use super::corner_tree::{CornerTree, Point2, area};
 use crate::math::{Vec3, max};
 
 /// The search steps allowed for each corner, which keeps the time linear in the size of the file.
@@ -33,7 +33,7 @@ pub(super) fn triangulate(
         }
         _ => {
             let points: Vec<_> = corners.iter().map(|&corner| at(corner)).collect();
-            Ring::new(flatten(&points), corners, triangles).clip_all()?;
+            EarClipper::new(flatten(&points), corners, triangles).clip_all()?;
         }
     }
     Some(())
@@ -47,7 +47,7 @@ fn splits_at_first([first, second, third, fourth]: [Vec3; 4]) -> bool {
 }
 
 /// The outline in two dimensions, running counter-clockwise.
-fn flatten(points: &[Vec3]) -> Vec<Place> {
+fn flatten(points: &[Vec3]) -> Vec<Point2> {
     let offsets = || points.iter().map(|&point| point - points[0]);
     let spokes = offsets().zip(offsets().skip(1));
     let normal = spokes.fold(Vec3::ZERO, |sum, (from, to)| sum + from.cross(to)).unit_or_up();
@@ -65,7 +65,7 @@ fn flatten(points: &[Vec3]) -> Vec<Place> {
 }
 
 #[derive(Clone, Copy)]
-struct Link {
+struct RingCorner {
     before: usize,
     after: usize,
     /// How many entries the corner has in the queue. Only the last counts, so clipping goes round
@@ -75,9 +75,9 @@ struct Link {
 }
 
 /// What is left of the outline.
-struct Ring<'a> {
-    places: Vec<Place>,
-    links: Vec<Link>,
+struct EarClipper<'a> {
+    places: Vec<Point2>,
+    links: Vec<RingCorner>,
     tree: CornerTree,
     queue: VecDeque<usize>,
     remaining: usize,
@@ -87,10 +87,10 @@ struct Ring<'a> {
     triangles: &'a mut Vec<[u32; 3]>,
 }
 
-impl<'a> Ring<'a> {
-    fn new(places: Vec<Place>, corners: &'a [u32], triangles: &'a mut Vec<[u32; 3]>) -> Self {
+impl<'a> EarClipper<'a> {
+    fn new(places: Vec<Point2>, corners: &'a [u32], triangles: &'a mut Vec<[u32; 3]>) -> Self {
         let count = places.len();
-        let link = |corner| Link {
+        let link = |corner| RingCorner {
             before: (corner + count - 1) % count,
             after: (corner + 1) % count,
             queued: 0,
@@ -124,7 +124,7 @@ impl<'a> Ring<'a> {
                     return None;
                 }
                 if self.is_ear(tip) {
-                    let Link { before, after, .. } = self.links[tip];
+                    let RingCorner { before, after, .. } = self.links[tip];
                     self.clip(tip);
                     self.clip_spikes(before);
                     self.clip_spikes(after);
@@ -167,7 +167,7 @@ impl<'a> Ring<'a> {
         None
     }
 
-    fn triangle_at(&self, tip: usize) -> [Place; 3] {
+    fn triangle_at(&self, tip: usize) -> [Point2; 3] {
         [self.links[tip].before, tip, self.links[tip].after].map(|corner| self.places[corner])
     }
 
@@ -212,7 +212,7 @@ impl<'a> Ring<'a> {
     }
 
     fn clip(&mut self, tip: usize) {
-        let Link { before, after, .. } = self.links[tip];
+        let RingCorner { before, after, .. } = self.links[tip];
         self.triangles.push([before, tip, after].map(|corner| self.corners[corner]));
         self.links[before].after = after;
         self.links[after].before = before;

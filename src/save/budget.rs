@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Outcome, look_up, v2};
+use super::{SaveResult, look_up, v2};
 use crate::limits::{self, MAX_SAVED_NESTED_LEAVES, MAX_SAVED_TERMS};
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(super) struct Budget {
 
 impl Budget {
     /// Counts the table's next entry, before anything is built for it.
-    pub(super) fn admit(&mut self, entry: &v2::Geometry) -> Outcome<()> {
+    pub(super) fn admit(&mut self, entry: &v2::Geometry) -> SaveResult<()> {
         let size_of = |index: u32| look_up("earlier geometry", &self.sizes, index).copied();
         let size = match entry {
             v2::Geometry::Minkowski(operands) | v2::Geometry::Hull(operands) => {
@@ -55,6 +55,6 @@ impl Budget {
     }
 }
 
-pub(super) fn check_terms(terms: usize) -> Outcome<usize> {
+pub(super) fn check_terms(terms: usize) -> SaveResult<usize> {
     Ok(limits::count("the number of shapes in a saved sum or hull", terms, MAX_SAVED_TERMS)?)
 }

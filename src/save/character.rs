@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Fault, Outcome, v2, version};
+use super::{Fault, SaveResult, v2, version};
 use crate::limits;
 use crate::math::{Affine, Mat3, Vec3};
 use crate::mover::{Anchor, Character, Footing, Memory, Mover, Neighbour};
@@ -23,7 +23,7 @@ impl<'de> Deserialize<'de> for Character {
     }
 }
 
-fn unit(name: &str, vector: Vec3) -> Outcome<Vec3> {
+fn unit(name: &str, vector: Vec3) -> SaveResult<Vec3> {
     let is_unit = (vector.length() - 1.0).abs() <= UNIT_SLACK;
     is_unit.then_some(vector).ok_or_else(|| Fault::new(format_args!("{name} is not a unit vector")))
 }
@@ -50,7 +50,7 @@ impl v2::Character {
         }
     }
 
-    fn build(self) -> Outcome<Character> {
+    fn build(self) -> SaveResult<Character> {
         let mut mover = Mover::default().with_slope_limit(self.slope_limit)?;
         // Normalising it again could change its last bits.
         mover.up = unit("the up direction", self.up.into())?;
@@ -90,7 +90,7 @@ impl v2::Ground {
         Self { id, leaf, placement, normal, velocity, foot: foot.to_array() }
     }
 
-    fn build(self) -> Outcome<Anchor> {
+    fn build(self) -> SaveResult<Anchor> {
         let Self { id, leaf, placement, normal, velocity, foot } = self;
         for number in placement.iter().chain([&foot]).flatten() {
             limits::finite("a number of the ground's placement", *number as f32)?;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use slotmap::DefaultKey;
 
-use super::{Fault, Outcome, v2};
+use super::{Fault, SaveResult, v2};
 use crate::limits;
 use crate::scene::{KeyPool, key_at, slot_of, version_of};
 
@@ -13,7 +13,7 @@ impl v2::Key {
         Self { slot: slot_of(key) as u32, generation: version_of(key) / 2 }
     }
 
-    pub(super) fn build(self) -> Outcome<DefaultKey> {
+    pub(super) fn build(self) -> SaveResult<DefaultKey> {
         limits::index("slot", self.slot as usize, u32::MAX as usize - 1)?;
         limits::index("generation", self.generation as usize, 1 << 31)?;
         Ok(key_at(self.slot, 2 * self.generation + 1))
@@ -29,10 +29,10 @@ pub(super) fn upcoming(pool: &KeyPool) -> Vec<v2::Key> {
 pub(super) fn restore(
     live: &mut dyn ExactSizeIterator<Item = v2::Key>,
     upcoming: &[v2::Key],
-) -> Outcome<KeyPool> {
+) -> SaveResult<KeyPool> {
     let count = live.len();
     let mut used = alloc::vec![false; count + upcoming.len()];
-    let mut claim = |key: v2::Key| -> Outcome<DefaultKey> {
+    let mut claim = |key: v2::Key| -> SaveResult<DefaultKey> {
         let slot = limits::index("slot", key.slot as usize, used.len())?;
         if core::mem::replace(&mut used[slot], true) {
             return Err(Fault::new(format_args!("slot {slot} is used twice")));
@@ -42,5 +42,5 @@ pub(super) fn restore(
     for key in live {
         claim(key)?;
     }
-    Ok(KeyPool::restored(count, upcoming.iter().map(|&key| claim(key)).collect::<Outcome<_>>()?))
+    Ok(KeyPool::restored(count, upcoming.iter().map(|&key| claim(key)).collect::<SaveResult<_>>()?))
 }

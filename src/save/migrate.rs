@@ -65,7 +65,7 @@ fn stage(old: v1::Stage) -> v2::Stage {
         next_spaces: old.next_spaces,
         next_objects: old.next_objects,
         touches: old.touches.into_iter().map(touch).collect(),
-        ignored: alloc::vec::Vec::new(),
+        ignored: Vec::new(),
     }
 }
 

@@ -39,7 +39,7 @@ use crate::error::Error;
 #[derive(Debug)]
 struct Fault(String);
 
-type Outcome<T> = Result<T, Fault>;
+type SaveResult<T> = Result<T, Fault>;
 
 impl Fault {
     fn new(cause: impl ToString) -> Self {

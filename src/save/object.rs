@@ -2,22 +2,22 @@
 
 use super::read_geometry::Table;
 use super::write_geometry::Writer;
-use super::{Fault, Outcome, v2};
+use super::{Fault, SaveResult, v2};
 use crate::accuracy::Accuracy;
 use crate::object::Object;
 use crate::tag::{Class, KeyOrigin, TableKey};
 
 impl v2::Object {
-    pub(super) fn of(object: &Object, writer: &mut Writer) -> Outcome<Self> {
+    pub(super) fn of(object: &Object, writer: &mut Writer) -> SaveResult<Self> {
         Ok(Self {
             instance: writer.instance(&object.instance)?,
             layers: object.layers(),
             collides_with: object.collides_with(),
-            classes: object.classes().map(v2::Class::of).collect::<Outcome<_>>()?,
+            classes: object.classes().map(v2::Class::of).collect::<SaveResult<_>>()?,
         })
     }
 
-    pub(super) fn build(&self, table: &Table) -> Outcome<Object> {
+    pub(super) fn build(&self, table: &Table) -> SaveResult<Object> {
         let mut object = table.instance(&self.instance)?;
         object.set_layers(self.layers);
         object.set_collides_with(self.collides_with);
@@ -32,18 +32,18 @@ impl v2::Object {
 }
 
 impl v2::LoneObject {
-    pub(super) fn of(object: &Object) -> Outcome<Self> {
+    pub(super) fn of(object: &Object) -> SaveResult<Self> {
         let mut writer = Writer::default();
         Ok(Self { object: v2::Object::of(object, &mut writer)?, geometries: writer.table })
     }
 
-    pub(super) fn build(self) -> Outcome<Object> {
+    pub(super) fn build(self) -> SaveResult<Object> {
         self.object.build(&Table::read(self.geometries)?)
     }
 }
 
 impl v2::Class {
-    pub(super) fn of(class: Class) -> Outcome<Self> {
+    pub(super) fn of(class: Class) -> SaveResult<Self> {
         match class.table.0 {
             KeyOrigin::Chosen(table) => Ok(Self { table, index: class.index }),
             KeyOrigin::Automatic(_) => Err(Fault::new(
@@ -62,7 +62,7 @@ impl v2::Accuracy {
         Self { max_error: accuracy.max_error(), tolerance: accuracy.tolerance() }
     }
 
-    pub(super) fn build(self) -> Outcome<Accuracy> {
+    pub(super) fn build(self) -> SaveResult<Accuracy> {
         Ok(Accuracy::DEFAULT.with_max_error(self.max_error)?.with_tolerance(self.tolerance)?)
     }
 }

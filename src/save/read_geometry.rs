@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::budget::Budget;
-use super::{Outcome, look_up, v2};
+use super::{SaveResult, look_up, v2};
 use crate::error::Error;
 use crate::object::Object;
 use crate::shape::{
@@ -36,7 +36,7 @@ impl Loaded {
 pub(super) struct Table(Vec<Loaded>);
 
 impl Table {
-    pub(super) fn read(entries: Vec<v2::Geometry>) -> Outcome<Self> {
+    pub(super) fn read(entries: Vec<v2::Geometry>) -> SaveResult<Self> {
         let mut budget = Budget::default();
         for (index, entry) in entries.iter().enumerate() {
             budget.admit(entry).map_err(|fault| fault.at("geometry", index))?;
@@ -50,11 +50,11 @@ impl Table {
     }
 
     /// A geometry that is saved alone is the last of its table.
-    pub(super) fn into_last(mut self) -> Outcome<Loaded> {
+    pub(super) fn into_last(mut self) -> SaveResult<Loaded> {
         Ok(self.0.pop().ok_or(Error::Empty { name: "the table of geometry" })?)
     }
 
-    pub(super) fn instance(&self, instance: &v2::Instance) -> Outcome<Object> {
+    pub(super) fn instance(&self, instance: &v2::Instance) -> SaveResult<Object> {
         let object = Object::builder(&look_up("geometry", &self.0, instance.geometry)?.geometry);
         let placed = match instance.placement {
             v2::Placement::Parts { position, orientation, scale } => {
@@ -67,7 +67,7 @@ impl Table {
         Ok(placed.margin(instance.margin).build()?)
     }
 
-    fn build(&self, entry: v2::Geometry) -> Outcome<Loaded> {
+    fn build(&self, entry: v2::Geometry) -> SaveResult<Loaded> {
         use v2::Geometry as Entry;
         let shape = |index: u32| look_up("geometry", &self.0, index)?.shape();
         Ok(match entry {
@@ -106,7 +106,7 @@ impl Table {
             }
             Entry::Compound(children) => {
                 let children = children.iter().map(|child| self.instance(child));
-                Loaded::other(Compound::new(children.collect::<Outcome<Vec<_>>>()?)?)
+                Loaded::other(Compound::new(children.collect::<SaveResult<Vec<_>>>()?)?)
             }
         })
     }

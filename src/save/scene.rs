@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 
 use super::read_geometry::Table;
 use super::write_geometry::Writer;
-use super::{Fault, Outcome, keys, look_up, v2};
+use super::{Fault, SaveResult, keys, look_up, v2};
 use crate::scene::{ContactOptions, EventTracker, ObjectId, Scene, SceneCore, Touch, reserve_tag};
+use crate::sort::sort_by_key;
 use crate::tag::{KeyOrigin, TableKey};
 
 impl<'a, T> v2::Scene<&'a T> {
-    pub(super) fn of(scene: &'a Scene<T>) -> Outcome<Self> {
+    pub(super) fn of(scene: &'a Scene<T>) -> SaveResult<Self> {
         let v2::Scene { stage, objects } = describe(&scene.core)?;
         let objects = objects.into_iter().zip(scene.data.iter().flatten());
         Ok(Self { stage, objects: objects.map(|(member, data)| member.swap(data).0).collect() })
@@ -18,7 +19,7 @@ impl<'a, T> v2::Scene<&'a T> {
 }
 
 impl<T> v2::Scene<T> {
-    pub(super) fn build(self) -> Outcome<Scene<T>> {
+    pub(super) fn build(self) -> SaveResult<Scene<T>> {
         let (members, values): (Vec<_>, Vec<T>) =
             self.objects.into_iter().map(|member| member.swap(())).unzip();
         let core = build(self.stage, &members)?;
@@ -46,17 +47,21 @@ impl v2::ContactOptions {
         }
     }
 
-    pub(super) fn build(self) -> Outcome<ContactOptions> {
+    pub(super) fn build(self) -> SaveResult<ContactOptions> {
         let options = ContactOptions::default().with_seamless(self.seamless);
         Ok(options.with_look_ahead(self.look_ahead)?.with_reuse(self.reuse)?)
     }
 }
 
-fn describe(core: &SceneCore) -> Outcome<v2::Scene<()>> {
+fn describe(core: &SceneCore) -> SaveResult<v2::Scene<()>> {
     let (store, bvh) = (core.store(), core.broad_phase().bvh());
     let mut trees: Vec<u32> = core.spaces().trees().collect();
     let mut places = alloc::vec![0; trees.last().map_or(0, |&last| last as usize + 1)];
-    trees.sort_by_cached_key(|&tree| bvh.lineage(tree).count());
+    let mut depths = places.clone();
+    for &tree in &trees {
+        depths[tree as usize] = bvh.lineage(tree).count() as u32;
+    }
+    sort_by_key(&mut trees, |&tree| depths[tree as usize]);
     for (place, &tree) in (0..).zip(&trees) {
         places[tree as usize] = place;
     }
@@ -106,7 +111,7 @@ fn describe_touch((key, touch): (Option<TableKey>, &Touch)) -> Option<v2::Touch>
     })
 }
 
-fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<SceneCore> {
+fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> SaveResult<SceneCore> {
     let Some(root @ v2::Space { key: v2::Key { slot: 0, generation: 0 }, parent: 0, .. }) =
         saved.spaces.first()
     else {
@@ -131,7 +136,7 @@ fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<SceneCore> {
 
     let table = Table::read(saved.geometries)?;
     for (index, member) in members.iter().enumerate() {
-        let mut add = || -> Outcome<usize> {
+        let mut add = || -> SaveResult<usize> {
             let tree = *look_up("space", &trees, member.space)?;
             Ok(core.occupy(member.key.build()?, member.object.build(&table)?, tree))
         };
@@ -139,14 +144,14 @@ fn build(saved: v2::Stage, members: &[v2::Member<()>]) -> Outcome<SceneCore> {
     }
     for (index, &keys) in saved.ignored.iter().enumerate() {
         let mut ignore =
-            || -> Outcome<bool> { Ok(core.set_ignored(build_ids(keys, saved.tag)?, true)?) };
+            || -> SaveResult<bool> { Ok(core.set_ignored(build_ids(keys, saved.tag)?, true)?) };
         ignore().map_err(|fault| fault.at("ignored pair", index))?;
     }
     reserve_tag(saved.tag);
     Ok(core)
 }
 
-fn build_tracker(saved: &[v2::Touch], tag: u32) -> Outcome<EventTracker> {
+fn build_tracker(saved: &[v2::Touch], tag: u32) -> SaveResult<EventTracker> {
     let (mut touches, mut ongoing) = (Vec::new(), BTreeSet::new());
     for (index, touch) in saved.iter().enumerate() {
         let table = touch.table.map(|table| TableKey(KeyOrigin::Chosen(table)));
@@ -159,14 +164,14 @@ fn build_tracker(saved: &[v2::Touch], tag: u32) -> Outcome<EventTracker> {
     Ok(EventTracker::restored(touches))
 }
 
-fn build_ids([first, second]: [v2::Key; 2], tag: u32) -> Outcome<[ObjectId; 2]> {
+fn build_ids([first, second]: [v2::Key; 2], tag: u32) -> SaveResult<[ObjectId; 2]> {
     if first.slot == second.slot {
         return Err(Fault::new(format_args!("both objects are in slot {}", first.slot)));
     }
     Ok([first.build()?, second.build()?].map(|key| ObjectId { key, tag }))
 }
 
-fn build_touch(touch: &v2::Touch, tag: u32) -> Outcome<Touch> {
+fn build_touch(touch: &v2::Touch, tag: u32) -> SaveResult<Touch> {
     let ids = build_ids(touch.objects, tag)?;
     if touch.classes[0] > touch.classes[1] {
         return Err(Fault::new("the older class is not first"));

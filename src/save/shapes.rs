@@ -9,13 +9,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::read_geometry::{Loaded, Table};
 use super::write_geometry::Writer;
-use super::{Fault, Outcome, migrate, v2, version};
+use super::{Fault, SaveResult, migrate, v2, version};
 use crate::shape::{
     Capsule, Compound, Cone, Cuboid, Cylinder, Geometry, HalfSpace, HeightField, Hull, Mesh,
     Minkowski, Point, Polytope, Segment, Shape, Sphere, Triangle, Voxels,
 };
 
-fn table_of(write: impl FnOnce(&mut Writer) -> Outcome<u32>) -> Outcome<Vec<v2::Geometry>> {
+fn table_of(write: impl FnOnce(&mut Writer) -> SaveResult<u32>) -> SaveResult<Vec<v2::Geometry>> {
     let mut writer = Writer::default();
     write(&mut writer)?;
     Ok(writer.table)

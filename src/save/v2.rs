@@ -1,4 +1,4 @@
-//! Version 2 of the description.
+//! Version 2 of the description. It is frozen, as version 1 is.
 
 use alloc::vec::Vec;
 

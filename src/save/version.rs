@@ -8,13 +8,13 @@ use core::fmt;
 use serde::de::{self, Deserialize, Deserializer, EnumAccess, VariantAccess, Visitor};
 use serde::ser::{self, Serialize, Serializer};
 
-use super::Outcome;
+use super::SaveResult;
 
 const NAME: &str = "Graze3d";
 const VERSIONS: &[&str] = &["v1", "v2"];
 
 pub(super) fn save<S: Serializer>(
-    description: Outcome<impl Serialize>,
+    description: SaveResult<impl Serialize>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let description = description.map_err(ser::Error::custom)?;
@@ -25,7 +25,7 @@ pub(super) fn save<S: Serializer>(
 pub(super) fn load<'de, D: Deserializer<'de>, V1: Deserialize<'de>, V2: Deserialize<'de>, T>(
     deserializer: D,
     migrate: fn(V1) -> V2,
-    build: impl FnOnce(V2) -> Outcome<T>,
+    build: impl FnOnce(V2) -> SaveResult<T>,
 ) -> Result<T, D::Error> {
     let description = deserializer.deserialize_enum(NAME, VERSIONS, Contents { migrate })?;
     build(description).map_err(de::Error::custom)

@@ -8,7 +8,7 @@ use core::any::Any;
 use nalgebra::Point3;
 
 use super::budget::{Budget, check_terms};
-use super::{Fault, Outcome, v2};
+use super::{Fault, SaveResult, v2};
 use crate::shape::{
     Capsule, Composite, Cone, Cuboid, Cylinder, Geometry, HeightField, Instance, Kind, Mesh, Part,
     Point, Polytope, Primitive, Segment, Shape, Sphere, Structure, Triangle, Voxels,
@@ -23,7 +23,7 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn instance(&mut self, instance: &Instance) -> Outcome<v2::Instance> {
+    pub(super) fn instance(&mut self, instance: &Instance) -> SaveResult<v2::Instance> {
         let placement = &instance.placement;
         let ([x, y, z], position) = (placement.columns, placement.position);
         let placement = if placement.from_matrix {
@@ -37,7 +37,7 @@ impl Writer {
     }
 
     /// Gives the geometry's place in the table.
-    pub(super) fn geometry(&mut self, geometry: &Geometry) -> Outcome<u32> {
+    pub(super) fn geometry(&mut self, geometry: &Geometry) -> SaveResult<u32> {
         match &geometry.0 {
             Kind::HalfSpace(half) => self.push(v2::Geometry::HalfSpace { normal: half.outward }),
             Kind::Composite(Composite::Mesh(mesh)) => {
@@ -51,7 +51,7 @@ impl Writer {
             }
             Kind::Composite(Composite::Compound(compound)) => self.once(&*compound.0, |writer| {
                 let children = compound.children().iter().map(|child| writer.instance(&child.0));
-                let entry = v2::Geometry::Compound(children.collect::<Outcome<_>>()?);
+                let entry = v2::Geometry::Compound(children.collect::<SaveResult<_>>()?);
                 writer.push(entry)
             }),
             Kind::Convex(Primitive::Custom(custom)) => {
@@ -62,10 +62,10 @@ impl Writer {
     }
 
     /// A shape at `depth` has at least that many terms around it, which bounds the recursion.
-    pub(super) fn shape(&mut self, shape: &dyn Shape, depth: usize) -> Outcome<u32> {
+    pub(super) fn shape(&mut self, shape: &dyn Shape, depth: usize) -> SaveResult<u32> {
         check_terms(depth)?;
         let shape = crate::shape::unwrapped(shape);
-        let mut both = |[first, second]: [&dyn Shape; 2]| -> Outcome<[u32; 2]> {
+        let mut both = |[first, second]: [&dyn Shape; 2]| -> SaveResult<[u32; 2]> {
             Ok([self.shape(first, depth + 1)?, self.shape(second, depth + 1)?])
         };
         let entry = match (shape.structure(), (shape as &dyn Any).downcast_ref::<Polytope>()) {
@@ -85,8 +85,8 @@ impl Writer {
     fn once<T>(
         &mut self,
         shared: *const T,
-        write: impl FnOnce(&mut Self) -> Outcome<u32>,
-    ) -> Outcome<u32> {
+        write: impl FnOnce(&mut Self) -> SaveResult<u32>,
+    ) -> SaveResult<u32> {
         if let Some(&place) = self.written.get(&shared.cast()) {
             return Ok(place);
         }
@@ -95,7 +95,7 @@ impl Writer {
         Ok(place)
     }
 
-    fn push(&mut self, entry: v2::Geometry) -> Outcome<u32> {
+    fn push(&mut self, entry: v2::Geometry) -> SaveResult<u32> {
         let place = u32::try_from(self.table.len()).map_err(Fault::new)?;
         self.budget.admit(&entry)?;
         self.table.push(entry);

@@ -7,12 +7,12 @@ use crate::math::{Mat3, Vec3, max, min};
 
 /// The points whose `normal · point` is `offset`. The normal is unit, and points above.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plane {
+pub(super) struct CutPlane {
     pub(super) normal: Vec3,
     pub(super) offset: f64,
 }
 
-impl Plane {
+impl CutPlane {
     pub(super) fn through(point: Vec3, normal: Vec3) -> Self {
         Self { normal, offset: normal.dot(point) }
     }
@@ -36,13 +36,13 @@ impl Plane {
 /// Three edges meet at every corner; where more should, corners coincide. So a clip needs only the
 /// side that each corner is on, and no rounding can tear the graph.
 #[derive(Clone, Debug)]
-pub(super) struct Cell {
+pub(super) struct ConvexCell {
     pub(super) corners: Vec<Vec3>,
     /// The opposite of each half-edge. Corner `c` sends out `3c` to `3c + 2`, in turning order.
     twins: Vec<u32>,
 }
 
-impl Cell {
+impl ConvexCell {
     /// The box from `low` to `high` along orthonormal `axes`.
     pub(super) fn cuboid(axes: &Mat3, [low, high]: [Vec3; 2]) -> Self {
         let corner = |index: u32| {
@@ -59,7 +59,7 @@ impl Cell {
     }
 
     /// What is not above `plane`. The corners that stay come first, in their old order.
-    pub(super) fn below(&self, plane: &Plane) -> Self {
+    pub(super) fn below(&self, plane: &CutPlane) -> Self {
         const GONE: u32 = u32::MAX;
         let mut corners = Vec::with_capacity(self.corners.len() + 4);
         let keep = |&corner: &Vec3| {
@@ -101,7 +101,7 @@ impl Cell {
     }
 
     /// [`Self::below`], in place.
-    pub(super) fn clip(&mut self, plane: &Plane) {
+    pub(super) fn clip(&mut self, plane: &CutPlane) {
         if self.corners.iter().any(|&corner| plane.height(corner) > 0.0) {
             *self = self.below(plane);
         }
@@ -109,7 +109,7 @@ impl Cell {
 }
 
 /// The plane that halves the longest side of the points' box.
-pub(super) fn bisector(points: &[Vec3]) -> Plane {
+pub(super) fn bisector(points: &[Vec3]) -> CutPlane {
     let [low, high] = bounds(points.iter().copied());
-    Plane::through(low.lerp(high, 0.5), Vec3::AXES[(high - low).largest_axis()])
+    CutPlane::through(low.lerp(high, 0.5), Vec3::AXES[(high - low).largest_axis()])
 }

@@ -9,9 +9,9 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 use core::ops::Add;
 
-use super::cell::{self, Cell, Plane};
+use super::cell::{self, ConvexCell, CutPlane};
 use super::queue::Ranked;
-use super::{gap, simplify};
+use super::{separation, simplify};
 use crate::math::{Each, Vec3, max, min, points, sqrt};
 use crate::shape::Polytope;
 use crate::shape::solid::{Projection, Solid};
@@ -36,7 +36,8 @@ pub(super) struct Excess {
 /// Stops as soon as `part` is proved to be within `goal`. Once it is known not to be, `patience`
 /// steps are spent on learning by how much.
 pub(super) fn measure(solid: &Solid, part: &Polytope, goal: f64, patience: usize) -> Excess {
-    let mut search = Search { solid, goal, excess: Excess::default(), open: BinaryHeap::new() };
+    let mut search =
+        BranchAndBound { solid, goal, excess: Excess::default(), open: BinaryHeap::new() };
     // A hull mostly stands out furthest at a face that spans a hollow, or at a vertex that
     // simplifying made. Trying those first turns most bad parts down at once.
     let vertex = |index: &u32| Vec3::from(part.vertices()[*index as usize]);
@@ -67,7 +68,7 @@ pub(super) fn measure(solid: &Solid, part: &Polytope, goal: f64, patience: usize
     search.excess
 }
 
-struct Search<'a> {
+struct BranchAndBound<'a> {
     solid: &'a Solid,
     goal: f64,
     /// Its upper bound is that of the settled cells.
@@ -77,7 +78,7 @@ struct Search<'a> {
 }
 
 struct Region {
-    cell: Cell,
+    cell: ConvexCell,
     center: Vec3,
     radius: f64,
     inside: bool,
@@ -87,7 +88,7 @@ struct Region {
     worst: Vec3,
 }
 
-impl Search<'_> {
+impl BranchAndBound<'_> {
     /// A cell that stands out by no more than this needs no more work.
     fn target(&self) -> f64 {
         max(self.goal, SLACK * self.excess.lower)
@@ -109,7 +110,7 @@ impl Search<'_> {
         }
     }
 
-    fn add(&mut self, cell: Cell) {
+    fn add(&mut self, cell: ConvexCell) {
         if cell.corners.is_empty() {
             return;
         }
@@ -179,12 +180,12 @@ impl Search<'_> {
             effort = effort.saturating_sub(1);
             effort > 0
                 && (support(-normal).dot(normal) > TOUCHING
-                    || gap::from_origin(&support, normal, TOUCHING, 1.0).is_some())
+                    || separation::from_origin(&support, normal, TOUCHING, 1.0).is_some())
         })
     }
 
     /// Beside a large triangle, the planes of its prism part the cell exactly.
-    fn divider(&self, region: &Region) -> Plane {
+    fn divider(&self, region: &Region) -> CutPlane {
         let [a, b, c] = self.solid.triangle(region.nearest.triangle);
         let (area, corners) = (points::vector_area([a, b, c]), &region.cell.corners);
         let longest = [b - a, c - b, a - c].each(Vec3::length).into_iter().fold(0.0, max);
@@ -193,7 +194,7 @@ impl Search<'_> {
         {
             let sides = [(a, b), (b, c), (c, a)].each(|(from, to)| (from, (to - from).cross(area)));
             for (point, normal) in [(a, area)].into_iter().chain(sides) {
-                let plane = Plane::through(point, normal.unit_or_up());
+                let plane = CutPlane::through(point, normal.unit_or_up());
                 let [low, high] = plane.span(corners);
                 if min(-low, high) > self.target() / 2.0 {
                     return plane;

@@ -4,9 +4,9 @@ use alloc::collections::BinaryHeap;
 use alloc::vec::Vec;
 
 use super::job::{BATCH, Job, Watch};
-use super::part::Part;
+use super::part::ConvexPart;
 use super::queue::Ranked;
-use super::random::Random;
+use super::random::Lcg;
 use crate::error::Error;
 use crate::math::{Each, Vec3, max, points};
 use crate::sort::sort_by;
@@ -21,7 +21,7 @@ const RELAXATION: f64 = 1.1;
 struct Merger<'a> {
     job: &'a Job<'a>,
     /// A part leaves its slot when it is merged, and the union takes a new one.
-    parts: Vec<Option<Part>>,
+    parts: Vec<Option<ConvexPart>>,
     boxes: Vec<[Vec3; 2]>,
     count: usize,
     limit: usize,
@@ -34,11 +34,11 @@ struct Merger<'a> {
 /// At most `limit` parts that cover all that `parts` do. Progress rises toward `done`.
 pub(super) fn merged(
     job: &Job<'_>,
-    parts: Vec<Part>,
+    parts: Vec<ConvexPart>,
     limit: usize,
     done: f64,
     watch: &mut Watch<'_>,
-) -> Result<Vec<Part>, Error> {
+) -> Result<Vec<ConvexPart>, Error> {
     // No union that is better than the worst part makes the result worse.
     let allowed = parts.iter().map(|part| part.excess.lower).fold(job.tolerance, max);
     let mut merger = Merger {
@@ -64,7 +64,7 @@ pub(super) fn merged(
         let unions = job.map(&batch, watch, &|&parts| {
             let cores = parts.iter().flat_map(|&part| &merger.parts[part]).map(|part| &part.core);
             let points: Vec<_> = cores.flat_map(|core| core.vertices()).copied().collect();
-            Part::new(job, &points, goal, 0)
+            ConvexPart::new(job, &points, goal, 0)
         })?;
         for (parts, union) in batch.into_iter().zip(unions) {
             let union = union?;
@@ -83,13 +83,13 @@ impl Merger<'_> {
         if self.count > self.limit { self.allowed } else { self.job.tolerance }
     }
 
-    fn add(&mut self, part: Part) {
+    fn add(&mut self, part: ConvexPart) {
         self.boxes.push(points::bounds(part.core.vertices().iter().map(|&vertex| vertex.into())));
         self.parts.push(Some(part));
         self.count += 1;
     }
 
-    fn join(&mut self, parts: [usize; 2], union: Part) {
+    fn join(&mut self, parts: [usize; 2], union: ConvexPart) {
         parts.into_iter().for_each(|part| self.parts[part] = None);
         self.count -= 2;
         self.add(union);
@@ -124,7 +124,7 @@ impl Merger<'_> {
 
     fn lower_bound(&self, parts: [usize; 2]) -> f64 {
         let [Some(first), Some(second)] = parts.each(|part| &self.parts[part]) else { return 0.0 };
-        let (mut random, mut bound) = (Random::default(), 0.0);
+        let (mut random, mut bound) = (Lcg::default(), 0.0);
         for _ in 0..CHORDS {
             let [from, to] =
                 [first, second].each(|part| Vec3::from(random.pick(part.core.vertices())));

@@ -1,20 +1,20 @@
 //! Approximate convex decomposition, with a proved error.
 //!
-//! The solid is cut by planes until the hull of each piece is within the tolerance, and then
+//! The solid is cut by planes until the hull of each fragment is within the tolerance, and then
 //! neighbours are merged while that still holds. No triangle is ever dropped, so the parts cover
 //! the surface wherever the work stops. Sampling only chooses what to try; `excess` decides.
 
 mod cell;
 mod cut;
 mod excess;
-mod gap;
+mod fragment;
 mod job;
 mod merge;
 mod options;
 mod part;
-mod piece;
 mod queue;
 mod random;
+mod separation;
 mod simplify;
 mod sketch;
 mod stages;
@@ -135,7 +135,7 @@ fn decompose(
     let (parts, error) = stages::run(&job, watch)?;
 
     let placement = Placement { position: origin.to_f32(), ..Placement::IDENTITY };
-    let child = |part: &part::Part| {
+    let child = |part: &part::ConvexPart| {
         let vertices =
             part.hull.vertices().iter().map(|&vertex| (Vec3::from(vertex) * unit).to_point());
         Ok(Child(Instance::new(Polytope::new(vertices)?.into(), placement, 0.0)))

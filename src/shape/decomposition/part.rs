@@ -7,7 +7,7 @@ use super::job::Job;
 use crate::error::Error;
 use crate::shape::Polytope;
 
-pub(super) struct Part {
+pub(super) struct ConvexPart {
     /// The hull of what it covers.
     pub(super) core: Polytope,
     /// Around the core, within the limit on vertices.
@@ -15,7 +15,7 @@ pub(super) struct Part {
     pub(super) excess: Excess,
 }
 
-impl Part {
+impl ConvexPart {
     /// Holds the hull of `points` against `goal`. See [`excess::measure`] for `patience`.
     pub(super) fn new(
         job: &Job<'_>,

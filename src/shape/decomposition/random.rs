@@ -4,9 +4,9 @@ use crate::math::{Each, Vec3};
 
 /// A linear congruential generator with Knuth's multiplier, of which only the high bits are used.
 #[derive(Default)]
-pub(super) struct Random(u64);
+pub(super) struct Lcg(u64);
 
-impl Random {
+impl Lcg {
     /// From 0 up to 1.
     pub(super) fn share(&mut self) -> f64 {
         self.0 = self.0.wrapping_add(1).wrapping_mul(6_364_136_223_846_793_005);

@@ -5,9 +5,9 @@
 
 use alloc::vec::Vec;
 
-use super::cell::{Cell, Plane};
-use super::gap;
+use super::cell::{ConvexCell, CutPlane};
 use super::options::{MIN_VERTICES, count_within};
+use super::separation;
 use crate::error::Error;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Each, Mat3, Vec3, points};
@@ -41,7 +41,7 @@ impl Polytope {
 }
 
 /// A cell of at most `budget` corners that holds `hull` even once they are rounded to `f32`.
-fn enclosure(hull: &Polytope, budget: usize) -> Cell {
+fn enclosure(hull: &Polytope, budget: usize) -> ConvexCell {
     let budget = budget.min(MAX_CORNERS);
     let [low, high] = points::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
     // No corner is further out than this, not even a tetrahedron's.
@@ -61,22 +61,23 @@ fn enclosure(hull: &Polytope, budget: usize) -> Cell {
     }
 
     let middle = low.lerp(high, 0.5);
-    let gap_to = |&corner: &Vec3| {
+    let separation_of = |&corner: &Vec3| {
         let support = |direction: Vec3| corner - hull.support_f64(-direction);
-        gap::from_origin(&support, corner - middle, 4.0 * rounding.length(), 0.01)
+        separation::from_origin(&support, corner - middle, 4.0 * rounding.length(), 0.01)
             .unwrap_or_default()
     };
-    let mut gaps: Vec<(f64, Vec3)> = cell.corners.iter().map(gap_to).collect();
+    let mut separations: Vec<(f64, Vec3)> = cell.corners.iter().map(separation_of).collect();
     for _ in 0..2 * budget {
-        let furthest = gaps.iter_mut().filter(|gap| gap.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+        let furthest =
+            separations.iter_mut().filter(|entry| entry.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
         let Some((distance, normal)) = furthest else { break };
         *distance = 0.0;
         let plane = tangents.plane(*normal);
         let cut = cell.below(&plane);
         if cut.corners.len() <= budget {
             let mut kept = cell.corners.iter().map(|&corner| plane.height(corner) <= 0.0);
-            gaps.retain(|_| kept.next() == Some(true));
-            gaps.extend(cut.corners[gaps.len()..].iter().map(gap_to));
+            separations.retain(|_| kept.next() == Some(true));
+            separations.extend(cut.corners[separations.len()..].iter().map(separation_of));
             cell = cut;
         }
     }
@@ -84,7 +85,7 @@ fn enclosure(hull: &Polytope, budget: usize) -> Cell {
 }
 
 /// `hull` itself as a cell, which errs on the large side by a few roundings of `f64`.
-pub(super) fn as_cell(hull: &Polytope) -> Cell {
+pub(super) fn as_cell(hull: &Polytope) -> ConvexCell {
     let [low, high] = points::bounds(hull.vertices().iter().map(|&vertex| vertex.into()));
     let magnitude = low.abs().max(high.abs()).largest();
     let tangents = Tangents { hull, padding: Vec3::splat(128.0 * f64::EPSILON * magnitude) };
@@ -100,7 +101,7 @@ pub(super) fn as_cell(hull: &Polytope) -> Cell {
     }
     // The faces of a flat hull do not bound it, and those of one that is nearly flat do so badly.
     let Some(largest) = faces.first() else { return cell };
-    let [bottom, top] = Plane::through(Vec3::ZERO, largest.normal).span(&cell.corners);
+    let [bottom, top] = CutPlane::through(Vec3::ZERO, largest.normal).span(&cell.corners);
     if top - bottom < 1e-4 * magnitude {
         for corners in hull.faces() {
             for [from, to] in points::edges(corners) {
@@ -112,23 +113,23 @@ pub(super) fn as_cell(hull: &Polytope) -> Cell {
     cell
 }
 
-struct Face {
+struct HullFace {
     area: f64,
     normal: Vec3,
     longest_edge: Vec3,
 }
 
 /// The largest first.
-fn faces_by_area(hull: &Polytope) -> Vec<Face> {
+fn faces_by_area(hull: &Polytope) -> Vec<HullFace> {
     let face = |corners: &[u32]| {
         let points = corners.iter().map(|&index| Vec3::from(hull.vertices()[index as usize]));
         let area = points::vector_area(points.clone());
         let edges = points.clone().zip(points.cycle().skip(1)).map(|(from, to)| to - from);
         let longest_edge =
             edges.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
-        Some(Face { area: area.length(), normal: area.unit()?, longest_edge })
+        Some(HullFace { area: area.length(), normal: area.unit()?, longest_edge })
     };
-    let mut faces: Vec<Face> = hull.faces().filter_map(face).collect();
+    let mut faces: Vec<HullFace> = hull.faces().filter_map(face).collect();
     sort_by(&mut faces, |a, b| b.area.total_cmp(&a.area));
     faces
 }
@@ -145,9 +146,9 @@ struct Tangents<'a> {
 }
 
 impl Tangents<'_> {
-    fn plane(&self, normal: Vec3) -> Plane {
+    fn plane(&self, normal: Vec3) -> CutPlane {
         let offset = self.hull.support_f64(normal).dot(normal) + self.padding.dot(normal.abs());
-        Plane { normal, offset }
+        CutPlane { normal, offset }
     }
 
     fn extent(&self, axes: &Mat3) -> [Vec3; 2] {
@@ -156,7 +157,7 @@ impl Tangents<'_> {
     }
 
     /// Those of the frame or of a large face, whichever give the box of least area.
-    fn best_axes(&self, faces: &[Face]) -> Mat3 {
+    fn best_axes(&self, faces: &[HullFace]) -> Mat3 {
         let area = |axes: &Mat3| {
             let [low, high] = self.extent(axes);
             let Vec3 { x, y, z } = high - low;
@@ -167,12 +168,12 @@ impl Tangents<'_> {
             .fold(Mat3::IDENTITY, |best, axes| if area(&axes) < area(&best) { axes } else { best })
     }
 
-    fn cuboid(&self, axes: &Mat3) -> Cell {
-        Cell::cuboid(axes, self.extent(axes))
+    fn cuboid(&self, axes: &Mat3) -> ConvexCell {
+        ConvexCell::cuboid(axes, self.extent(axes))
     }
 
     /// The least of those that share a corner with the box.
-    fn tetrahedron(&self, axes: &Mat3) -> Cell {
+    fn tetrahedron(&self, axes: &Mat3) -> ConvexCell {
         let [low, high] = self.extent(axes);
         let size = high - low;
         let slope = |corner: u32| {
@@ -183,13 +184,13 @@ impl Tangents<'_> {
             let origin = *axes * (low.lerp(high, 0.5) - signs.times(size) * 0.5);
             (-plane.height(origin) * gradient.length(), signs, plane)
         };
-        let least = |best: (f64, Vec3, Plane), next: (f64, Vec3, Plane)| {
+        let least = |best: (f64, Vec3, CutPlane), next: (f64, Vec3, CutPlane)| {
             if next.0 < best.0 { next } else { best }
         };
         let (_, signs, plane) = (1..8).map(slope).fold(slope(0), least);
         // The plane meets each axis within three sides of the corner, so it clips all the others.
         let growth = signs.times(size) * 3.0;
-        Cell::cuboid(axes, [low + growth.min(Vec3::ZERO), high + growth.max(Vec3::ZERO)])
+        ConvexCell::cuboid(axes, [low + growth.min(Vec3::ZERO), high + growth.max(Vec3::ZERO)])
             .below(&plane)
     }
 }

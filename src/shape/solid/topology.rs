@@ -138,8 +138,8 @@ impl Topology {
     }
 }
 
-/// Whether bodies that share faces wind opposite ways, and none overlap. No edge tells which of them
-/// a face belongs to, so this looks at the winding number on each side of the `samples`.
+/// Whether bodies that share faces wind opposite ways, and none overlap. No edge tells whose
+/// a face is, so this looks at the winding number on each side of the `samples`.
 fn faces_both_ways(vertices: &[[f32; 3]], shell: &Shell, samples: &[[u32; 3]], step: f64) -> bool {
     let solid = Solid::new(vertices, core::slice::from_ref(shell));
     let extreme = |sign: i32| {

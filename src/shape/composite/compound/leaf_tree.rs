@@ -21,7 +21,7 @@ const FEW_STRAYS: usize = 32;
 
 /// Where a leaf or a node hangs.
 #[derive(Clone, Copy)]
-struct Link {
+struct ParentLink {
     /// Four times the node above, plus the lane. [`EMPTY`] for the root.
     lane: u32,
     /// The widest margin at or below it.
@@ -32,8 +32,8 @@ struct Link {
 pub(super) struct LeafTree {
     /// The root first, and then as many as any build can need. A leaf is a leaf's number.
     pub(super) nodes: Vec<Node>,
-    node_links: Vec<Link>,
-    leaf_links: Vec<Link>,
+    node_links: Vec<ParentLink>,
+    leaf_links: Vec<ParentLink>,
     /// By leaf. Outside this box, it has strayed.
     homes: Vec<Aabb>,
     strays: usize,
@@ -48,8 +48,8 @@ impl LeafTree {
         let most = max(2 * items.len() / 3, 1);
         let mut tree = Self {
             nodes: vec![Node::EMPTY; most],
-            node_links: vec![Link { lane: EMPTY, margin: 0.0 }; most],
-            leaf_links: margins.map(|margin| Link { lane: EMPTY, margin }).collect(),
+            node_links: vec![ParentLink { lane: EMPTY, margin: 0.0 }; most],
+            leaf_links: margins.map(|margin| ParentLink { lane: EMPTY, margin }).collect(),
             homes: vec![Aabb::UNBOUNDED; items.len()],
             strays: 0,
             items,

@@ -111,7 +111,7 @@ impl Occupancy {
     }
 
     /// The level of the single word.
-    #[inline(always)]
+    #[inline]
     pub(super) fn top(&self) -> usize {
         self.levels.len() - 1
     }

@@ -7,13 +7,13 @@ use alloc::vec::Vec;
 
 use nalgebra::Point3;
 
-use super::cell::{Cell, Plane};
+use super::cell::{ConvexCell, CutPlane};
 use super::job::Job;
 use super::sketch;
 use crate::math::{Each, Mat3, Vec3, max, points};
 
-pub(super) struct Piece {
-    cell: Cell,
+pub(super) struct Fragment {
+    cell: ConvexCell,
     /// The one shell that it is cut from, if not from all.
     shell: Option<usize>,
     /// The corners of each polygon in turn, and then those of the cell that are inside.
@@ -22,7 +22,7 @@ pub(super) struct Piece {
     polygons: Vec<(usize, usize)>,
 }
 
-impl Piece {
+impl Fragment {
     pub(super) fn whole(job: &Job<'_>, shell: Option<usize>) -> Self {
         let triangles = job.solid.triangles_of(shell);
         let corners = triangles.clone().flat_map(|index| job.solid.triangle(index));
@@ -30,7 +30,7 @@ impl Piece {
         let room = Vec3::splat(0.125);
         let points: Vec<_> = corners.map(Vec3::to_point).collect();
         Self {
-            cell: Cell::cuboid(&Mat3::IDENTITY, [low - room, high + room]),
+            cell: ConvexCell::cuboid(&Mat3::IDENTITY, [low - room, high + room]),
             shell,
             points,
             polygons: (1..).map(|count| 3 * count).zip(triangles).collect(),
@@ -70,7 +70,7 @@ impl Piece {
     }
 
     /// What is below `plane` and what is above, unless one of them would be empty.
-    pub(super) fn split(&self, job: &Job<'_>, plane: &Plane) -> Option<[Self; 2]> {
+    pub(super) fn split(&self, job: &Job<'_>, plane: &CutPlane) -> Option<[Self; 2]> {
         let mut sides = [(); 2].each(|()| (Vec::new(), Vec::new()));
         let mut corners = Vec::new();
         for index in 0..self.polygons.len() {
@@ -103,7 +103,7 @@ impl Piece {
     fn side(
         &self,
         job: &Job<'_>,
-        plane: &Plane,
+        plane: &CutPlane,
         (mut points, polygons): (Vec<Point3<f32>>, Vec<(usize, usize)>),
     ) -> Option<Self> {
         let cell = self.cell.below(plane);
@@ -121,7 +121,7 @@ impl Piece {
 }
 
 /// Appends one side of a convex polygon. Both sides get the same points on the plane.
-fn clip(corners: &[Vec3], plane: &Plane, above: bool, kept: &mut Vec<Point3<f32>>) {
+fn clip(corners: &[Vec3], plane: &CutPlane, above: bool, kept: &mut Vec<Point3<f32>>) {
     for [from, to] in points::edges(corners) {
         let (start, end) = (plane.height(from), plane.height(to));
         if (start > 0.0) == above {

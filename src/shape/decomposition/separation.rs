@@ -21,6 +21,6 @@ pub(super) fn from_origin(
     max_error: f64,
 ) -> Option<(f64, Vec3)> {
     let request = Request { tolerance: touching, max_error, cutoff: f64::MAX, depth: false };
-    let gap = solver::separate(&Support(support), 0.0, guess.unit_or_up(), &request).ok()?;
-    (gap.lower > touching).then_some((gap.lower, gap.normal))
+    let found = solver::separate(&Support(support), 0.0, guess.unit_or_up(), &request).ok()?;
+    (found.lower > touching).then_some((found.lower, found.normal))
 }
