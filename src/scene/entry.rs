@@ -203,20 +203,12 @@ impl Entry {
         let (width, speed) = (bounds.width(), root(sum(step * step)));
         // A jump says nothing about the next move, and room for it would only find false pairs.
         let jumped = speed > 4.0 * width;
-        let moves = if jumped { 0.0 } else { min(knob(2), max(knob(3) * width / speed, 1.0)) };
+        let moves = if jumped { 0.0 } else { min(MOVES_AHEAD, max(0.5 * width / speed, 1.0)) };
         // Objects that set off together would outgrow their boxes together, again and again. So
         // the first box gets a share of the space, spread evenly over the slots.
         let phase = (slot_of(self.key) as u32).wrapping_mul(0x9E37_79B9) >> 24;
         let share = if self.in_motion && !jumped { 1.0 } else { (phase + 1) as f32 / 256.0 };
-        let room = min(knob(0) * width, MOVES_AHEAD * travel) * share;
-        // No turn takes it out of its bounding ball.
-        let turned = bounds.grown(min(knob(1) * width, MOVES_AHEAD * (travel - speed)) * share);
-        let Instance { placement, bounding_radius, .. } = &self.object.instance;
-        let radius = wide([*bounding_radius; 3]);
-        let bounds = bounds.merged(&Box3 {
-            min: turned.min.lane_max(placement.position - radius),
-            max: turned.max.lane_min(placement.position + radius),
-        });
+        let room = min(ROOM * width, MOVES_AHEAD * travel) * share;
         let (bounds, ahead) = (bounds.grown(room), step * f32x4::splat(moves * share));
         let (min, max) =
             (bounds.min + ahead.lane_min(f32x4::ZERO), bounds.max + ahead.lane_max(f32x4::ZERO));
@@ -330,15 +322,4 @@ fn same_bits(first: &Placement, second: &Placement) -> bool {
         | differences(&first.turn, &second.turn)
         | differences(&first.scale, &second.scale);
     bits == 0 && first.from_matrix == second.from_matrix
-}
-
-static KNOBS: std::sync::LazyLock<alloc::vec::Vec<f32>> = std::sync::LazyLock::new(|| {
-    std::env::var("K")
-        .unwrap_or("0.07 0 16 0.5".into())
-        .split(' ')
-        .map(|x| x.parse().unwrap())
-        .collect()
-});
-fn knob(i: usize) -> f32 {
-    KNOBS[i]
 }

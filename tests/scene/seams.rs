@@ -1,11 +1,12 @@
 //! Objects in the seamless layers act as one surface, for as long as they are one.
 
-use graze3d::shape::{Cuboid, HeightField};
-use graze3d::{ContactOptions, Layers, Object, ObjectId, Scene};
+use graze3d::shape::{Compound, Cuboid, HeightField, Voxels};
+use graze3d::{ContactOptions, Geometry, Layers, Object, ObjectId, Scene};
 
 use crate::Outcome;
 use crate::contacts::listing;
 use crate::model::seeds;
+use crate::random::Random;
 use crate::world::World;
 
 const LEVEL: Layers = Layers::from_bits(1 << 1);
@@ -151,5 +152,43 @@ fn under_every_edit_what_is_kept_is_what_would_be_found_afresh() -> Outcome {
         }
     }
     assert!(changed > 50, "{changed}");
+    Ok(())
+}
+
+#[test]
+fn a_body_of_many_pieces_slides_over_a_floor_of_its_own_size() -> Outcome {
+    let cell = |index: u8| {
+        let position = [1, 2, 4].map(|bit| if index & bit == 0 { -0.125 } else { 0.125 });
+        Object::builder(Cuboid::new([0.25; 3])?).position(position).build()
+    };
+    let bodies: [Geometry; 2] = [
+        Voxels::new([2; 3], [0.25; 3], |_| true)?.into(),
+        Compound::new((0..8).map(cell).collect::<Outcome<Vec<_>>>()?)?.into(),
+    ];
+    let (random, field) = (&mut Random(5), HeightField::new([5, 5], [1.0; 2], [0.0; 25])?);
+    // Over the seam between two tiles, and over the middle of one.
+    for (body, tiles) in bodies.iter().flat_map(|body| [(body, &[-0.5, 0.5][..]), (body, &[0.0])]) {
+        let mut scene = Scene::new();
+        scene.set_contact_options(
+            ContactOptions::default().with_look_ahead(0.02)?.with_seamless(LEVEL),
+        );
+        for &x in tiles {
+            let tile = Object::builder(field.clone()).position([x, 0.0, 0.0]).layers(LEVEL);
+            scene.insert(tile.collides_with(Layers::FIRST).build()?, ());
+        }
+        let id = scene.insert(Object::new(body), ());
+        for round in 0..300 {
+            let (turn, at) = (random.orientation(), random.in_cube(0.04));
+            scene.update(id, |body| {
+                body.set_position([0.0; 3])?;
+                body.set_orientation(turn)?;
+                body.set_position([at.x, -body.aabb().min().y - 0.005, at.z])
+            })?;
+            let found = scene.contacts();
+            let mut manifolds = found.iter().flat_map(|pair| pair.manifolds());
+            assert!(!found.is_empty(), "{body:?} on {tiles:?}, round {round}");
+            assert!(manifolds.all(|it| it.normal.y < -0.9999), "{body:?} on {tiles:?}: {found:?}");
+        }
+    }
     Ok(())
 }

@@ -83,16 +83,29 @@ impl Pair<'_> {
         scale.slack + 2.0 * F32_ROUNDING * extent
     }
 
-    /// The side that slides over the other: the convex one, or else the much smaller one.
+    /// The side that slides over the other: one that is not seamless, the convex one, the much
+    /// smaller one, or else the solid one.
     fn slider(&self, surfaces: &[ContactSurface<'_>; 2]) -> usize {
-        let smaller = smaller_side(self.instances);
+        let alone = usize::from(surfaces[0].objects.len() > 1);
+        if surfaces[alone].objects.len() == 1
+            && surfaces[1 - alone].objects.len() > 1
+            && !self.instances[alone].geometry.is_half_space()
+        {
+            return alone;
+        }
+        let [first, second] = self.instances;
+        let is_solid_later = self.first.surface().is_some() && self.second.surface().is_none();
+        let smaller = if is_solid_later {
+            1 - smaller_side([second, first])
+        } else {
+            smaller_side([first, second])
+        };
         let (small, large) = (&surfaces[smaller], &surfaces[1 - smaller]);
         // A table slides over a floor that is one box, but a beam over a mesh of any size.
         let is_floor = |convex: &Instance, other: &Instance| {
             convex.geometry.is_half_space()
                 || convex.bounding_radius > 4.0 * other.bounding_radius
                     && other.geometry.0.surface().is_none()
-                    && small.objects.len() == 1
                     && !small.has_cells
         };
         if small.is_composite

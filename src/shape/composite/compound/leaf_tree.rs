@@ -21,7 +21,7 @@ const FEW_STRAYS: usize = 32;
 
 /// Where a leaf or a node hangs.
 #[derive(Clone, Copy)]
-struct Link {
+struct ParentLink {
     /// Four times the node above, plus the lane. [`EMPTY`] for the root.
     lane: u32,
     /// The widest margin at or below it.
@@ -32,8 +32,8 @@ struct Link {
 pub(super) struct LeafTree {
     /// The root first, and then as many as any build can need. A leaf is a leaf's number.
     pub(super) nodes: Vec<Node>,
-    node_links: Vec<Link>,
-    leaf_links: Vec<Link>,
+    node_links: Vec<ParentLink>,
+    leaf_links: Vec<ParentLink>,
     /// By leaf. Outside this box, it has strayed.
     homes: Vec<Aabb>,
     strays: usize,
@@ -48,8 +48,8 @@ impl LeafTree {
         let most = max(2 * items.len() / 3, 1);
         let mut tree = Self {
             nodes: vec![Node::EMPTY; most],
-            node_links: vec![Link { lane: EMPTY, margin: 0.0 }; most],
-            leaf_links: margins.map(|margin| Link { lane: EMPTY, margin }).collect(),
+            node_links: vec![ParentLink { lane: EMPTY, margin: 0.0 }; most],
+            leaf_links: margins.map(|margin| ParentLink { lane: EMPTY, margin }).collect(),
             homes: vec![Aabb::UNBOUNDED; items.len()],
             strays: 0,
             items,
@@ -95,35 +95,54 @@ impl LeafTree {
         self.nodes[0].boxes.union()
     }
 
+    #[inline]
     pub(super) fn widest_margin(&self) -> f64 {
         self.node_links[0].margin
     }
 
+    #[inline]
     pub(super) fn leaf_bounds(&self, leaf: usize) -> Box3 {
         let lane = self.leaf_links[leaf].lane as usize;
         self.nodes[lane / 4].boxes.get(lane % 4)
     }
 
-    pub(super) fn set(&mut self, leaf: usize, mut bounds: Box3, margin: f64) {
+    /// Gives the new box around all the leaves.
+    #[inline]
+    pub(super) fn set(&mut self, leaf: usize, mut bounds: Box3, margin: f64) -> Box3 {
         self.strays += usize::from(!Box3::from(self.homes[leaf]).contains(&bounds));
-        let has_new_margin =
-            core::mem::replace(&mut self.leaf_links[leaf].margin, margin) != margin;
-        let mut lane = self.leaf_links[leaf].lane;
+        let link = self.leaf_links[leaf];
+        let mut lane = link.lane;
         while lane != EMPTY {
             let index = lane as usize / 4;
-            blend(&mut self.nodes[index].boxes, lane % 4, &bounds);
-            bounds = self.nodes[index].boxes.union();
-            if has_new_margin {
-                self.gather_margins(index);
-            }
-            lane = self.node_links[index].lane;
+            let boxes = &mut self.nodes[index].boxes;
+            blend(boxes, lane % 4, &bounds);
+            (bounds, lane) = (boxes.union(), self.node_links[index].lane);
+        }
+        if link.margin != margin {
+            self.set_margin(leaf, margin);
         }
         if self.strays > max(self.items.len() / LEAVES_A_STRAY, FEW_STRAYS) {
-            for leaf in 0..self.items.len() {
-                self.items[leaf] = Item::new(self.leaf_bounds(leaf), leaf as u32);
-            }
-            self.build();
+            self.rebuild();
         }
+        bounds
+    }
+
+    #[inline(never)]
+    fn set_margin(&mut self, leaf: usize, margin: f64) {
+        self.leaf_links[leaf].margin = margin;
+        let mut lane = self.leaf_links[leaf].lane;
+        while lane != EMPTY {
+            self.gather_margins(lane as usize / 4);
+            lane = self.node_links[lane as usize / 4].lane;
+        }
+    }
+
+    #[inline(never)]
+    fn rebuild(&mut self) {
+        for leaf in 0..self.items.len() {
+            self.items[leaf] = Item::new(self.leaf_bounds(leaf), leaf as u32);
+        }
+        self.build();
     }
 }
 
