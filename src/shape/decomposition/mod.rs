@@ -135,7 +135,7 @@ fn decompose(
     };
     let (parts, error) = stages::run(&job, watch)?;
 
-    let placement = Placement { position: origin.to_f32(), ..Placement::IDENTITY };
+    let placement = Placement { position: wide(origin.to_f32()), ..Placement::IDENTITY };
     let child = |part: &part::ConvexPart| {
         let vertices =
             part.hull.vertices().iter().map(|&vertex| (Vec3::from(vertex) * unit).to_point());
