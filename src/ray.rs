@@ -113,7 +113,7 @@ pub(crate) struct Line {
 
 impl Line {
     /// The same line in the frame whose matrix has this [`Mat3::inverse_transpose`].
-    #[inline(always)]
+    #[inline]
     pub(crate) fn seen_through(&self, inverse_transpose: &Mat3) -> Self {
         Self {
             origin: inverse_transpose.project(self.origin),
@@ -122,7 +122,7 @@ impl Line {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn at(&self, t: f64) -> Vec3 {
         self.origin + self.direction * t
     }

@@ -42,7 +42,7 @@ impl Aabb {
     }
 
     /// The least box that holds the corners.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
         let [[a, b], [x, y], [c, z]] =
             rounded_up([[-min.x, -min.y], [max.x, max.y], [-min.z, max.z]]);

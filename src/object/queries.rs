@@ -30,7 +30,7 @@ impl Object {
         WithAccuracy { object: self, accuracy }
     }
 
-    #[inline(always)]
+    #[inline]
     fn usual(&self) -> WithAccuracy<'_> {
         self.with_accuracy(Accuracy::DEFAULT)
     }
@@ -154,12 +154,12 @@ impl Object {
 }
 
 impl<'a> WithAccuracy<'a> {
-    #[inline(always)]
+    #[inline]
     fn pair(&self, other: &'a Instance) -> Pair<'a> {
         Pair::new(&self.object.instance, other, self.accuracy)
     }
 
-    #[inline(always)]
+    #[inline]
     fn may_touch(&self, other: &Instance) -> bool {
         Pair::bounding_spheres_apart(&self.object.instance, other, self.accuracy).is_none()
     }

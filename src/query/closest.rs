@@ -70,7 +70,7 @@ impl ClosestPoints {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn distance_of(separation: f64, tolerance: f64) -> f32 {
     // Objects that are apart never round to 0.
     let distance = max(separation as f32, f32::from_bits(1));
@@ -89,7 +89,7 @@ impl Pair<'_> {
     }
 
     /// None if the distance is more than `cutoff`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
         let found = self
             .separation(&self.request(max(cutoff, self.tolerance)), None, Output::Points)

@@ -28,7 +28,7 @@ pub(crate) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(first: &'a Instance, second: &'a Instance, accuracy: Accuracy) -> Self {
         let origin = Instance::smaller(first, second).position();
         let bounding_radius = f64::from(first.bounding_radius) + f64::from(second.bounding_radius);
@@ -47,14 +47,14 @@ impl<'a> Pair<'a> {
     }
 
     /// The same pair, with only the parts of the second object that `filter` keeps.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn filtered(mut self, filter: PartFilter<'a>) -> Self {
         self.second.filter = filter;
         self
     }
 
     /// The separation of the bounding spheres, if that alone proves the two apart.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn bounding_spheres_apart(
         first: &Instance,
         second: &Instance,
@@ -92,31 +92,31 @@ impl<'a> Pair<'a> {
             .is_some_and(|found| found.separation.upper <= pair.tolerance)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn request(&self, cutoff: f64) -> Request {
         Request { tolerance: self.tolerance, max_error: self.max_error, cutoff, depth: false }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_convex(&self) -> bool {
         !self.first.kind.is_composite() & !self.second.kind.is_composite()
     }
 
     /// The separation, if both are balls. It is the very number that [`Self::separation`] gives.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn between_balls(&self) -> Option<f64> {
         let radius = self.first.ball_radius()? + self.second.ball_radius()?;
         Some((self.first.frame.translation - self.second.frame.translation).length() - radius)
     }
 
     /// Two pieces that touch. `hint` is a guess at the normal, which is not zero.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn touch(&self, hint: Option<Vec3>, output: Output) -> Answer {
         self.touching(self.separation(&self.request(self.tolerance), hint, output))
     }
 
     /// The two pieces that overlap most.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn deepest(&self) -> Answer {
         self.touching(self.separation(
             &Request { depth: true, ..self.request(self.tolerance) },
@@ -125,7 +125,7 @@ impl<'a> Pair<'a> {
         ))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn touching(&self, answer: Answer) -> Answer {
         match answer {
             Ok(found) if found.separation.upper > self.tolerance => {
@@ -136,7 +136,7 @@ impl<'a> Pair<'a> {
     }
 
     /// The two pieces with the least separation.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn separation(
         &self,
         request: &Request,
@@ -246,13 +246,13 @@ impl<'a> Pair<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn world(&self, point: Vec3) -> Point3<f32> {
         (point + self.origin).to_point()
     }
 
     /// A point of both objects.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn common_point(&self, found: &PairSeparation) -> Point3<f32> {
         self.world(found.common())
     }

@@ -124,7 +124,7 @@ impl<T, C: ?Sized> Responder for Test<'_, T, C> {
 }
 
 /// Both objects, with whatever is left of them.
-#[inline(always)]
+#[inline]
 fn leavers<'a, T>(
     [first, second]: &[Party<'a>; 2],
     data: &'a mut [Option<T>],
@@ -152,7 +152,7 @@ fn leavers<'a, T>(
     [leaver(first, own), leaver(second, other)]
 }
 
-#[inline(always)]
+#[inline]
 fn collider<T>(Leaver { id, class, object, data }: Leaver<'_, T>) -> Option<Collider<'_, T>> {
     Some(Collider { id, class, object: object?, data: data? })
 }

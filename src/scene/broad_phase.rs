@@ -142,7 +142,7 @@ impl BroadPhase {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn mark_changed(&mut self, slot: u32) {
         if self.flags[slot as usize] == 0 {
             self.flags[slot as usize] = CHANGED;

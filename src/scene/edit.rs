@@ -21,7 +21,7 @@ struct Recording<'a> {
 }
 
 impl Drop for Recording<'_> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         if self.edit != Edit::Nothing {
             self.core.store.record(self.slot, self.edit);
@@ -64,7 +64,7 @@ fn measures(instance: &Instance) -> [f32; 2] {
 }
 
 impl SceneCore {
-    #[inline(always)]
+    #[inline]
     fn edit_slot<R>(&mut self, slot: usize, edit: impl FnOnce(&mut Object) -> R) -> R {
         let recording = &mut Recording { core: self, slot, edit: Edit::Nothing };
         let mut slots = recording.core.store.open();

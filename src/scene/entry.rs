@@ -120,7 +120,7 @@ impl Entry {
     }
 
     /// Reads something from each cache line of the object's geometry and placement.
-    #[inline(always)]
+    #[inline]
     pub(super) fn prefetch_instance(&self) -> u32 {
         let instance = &self.object.instance;
         u32::from(instance.geometry.is_half_space())
@@ -130,12 +130,12 @@ impl Entry {
     }
 
     /// The same for its id, classes and layers.
-    #[inline(always)]
+    #[inline]
     pub(super) fn prefetch_labels(&self) -> u32 {
         self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn prefetch(&self) -> u32 {
         self.prefetch_instance() ^ self.prefetch_labels()
     }
@@ -218,7 +218,7 @@ impl Entry {
 
 /// With space on every side. So objects whose boxes touch have fat AABBs that overlap by more than
 /// a point, and a shift of the origin, which can round two sides together, makes no new such pair.
-#[inline(always)]
+#[inline]
 pub(super) fn surrounds(fat: &Box3, bounds: &Box3) -> bool {
     (fat.min.simd_lt(bounds.min) & bounds.max.simd_lt(fat.max)).to_bitmask() == 0b0111
 }
@@ -230,7 +230,7 @@ pub(super) fn shifted(bounds: &Box3, offset: [f32; 3]) -> Box3 {
 }
 
 impl Drift {
-    #[inline(always)]
+    #[inline]
     fn record(&mut self, instance: &Instance, travel: f32, settings: &Settings) {
         // The last factor covers the roundings on the way here.
         self.travel = (self.travel + travel) * (1.0 + 8.0 * f32::EPSILON);
@@ -250,7 +250,7 @@ pub(super) struct EditGuard<'a> {
 
 impl<'a> EditGuard<'a> {
     /// `serial` differs from one edit of this entry to the next.
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(
         entry: &'a mut Entry,
         drift: &'a mut Drift,
@@ -265,12 +265,12 @@ impl<'a> EditGuard<'a> {
         Self { before: entry.object.instance.placement, entry, drift, settings, outcome, seal }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn object(&mut self) -> &mut Object {
         &mut self.entry.object
     }
 
-    #[inline(always)]
+    #[inline]
     fn finish(&mut self) -> Edit {
         let Self { entry, drift, settings, before, .. } = self;
         let seal = core::mem::take(&mut entry.object.seal);
@@ -306,7 +306,7 @@ impl<'a> EditGuard<'a> {
 }
 
 impl Drop for EditGuard<'_> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         *self.outcome = self.finish();
     }

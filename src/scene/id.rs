@@ -39,7 +39,7 @@ fn random_first_tag() -> Option<u32> {
 }
 
 /// The slot of a key, whose own index starts from 1.
-#[inline(always)]
+#[inline]
 pub(crate) fn slot_of(key: DefaultKey) -> usize {
     (key.data().as_ffi() as u32 as usize).wrapping_sub(1)
 }

@@ -122,7 +122,7 @@ impl PairData {
     }
 
     /// Whether `pair` is known to be apart, or has all that is needed.
-    #[inline(always)]
+    #[inline]
     pub(super) fn covers(&self, pair: &CachedPair, need: Need) -> bool {
         pair.separation > 0.0
             || match need {
@@ -213,7 +213,7 @@ impl CachedPair {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn note_apart(&mut self, query: &Pair<'_>, SeparatingAxis { axis, lower }: SeparatingAxis) {
         let [first, second] = query.instances;
         // The tolerance, and the error of a closed form or a user's shape, change as they move.

@@ -60,7 +60,7 @@ pub(super) struct Slots<'a> {
 }
 
 impl<'a> Slots<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn guard<'b>(&'b mut self, index: usize, outcome: &'b mut Edit) -> EditGuard<'b> {
         let (entry, drift) = (&mut self.entries[index], &mut self.drifts[index]);
         EditGuard::new(entry, drift, self.settings, self.serial, outcome)

@@ -111,7 +111,7 @@ impl View<'_> {
     }
 
     /// Gives the objects that `mover` could come within `pad` of. `visit` gives the new limit.
-    #[inline(always)]
+    #[inline]
     fn along(
         &self,
         mover: &Instance,

@@ -53,7 +53,7 @@ pub(super) struct Hits<H> {
 }
 
 impl<H> Hits<H> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(keep: Keep, limit: f64) -> Self {
         Self { keep, limit, best: None, all: Gathered::new() }
     }
@@ -74,7 +74,7 @@ impl<H> Hits<H> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn key_limit(&self, speed: f64) -> f32 {
         if self.keep == Keep::One(Wanted::Any) && self.best.is_some() {
             STOP
@@ -83,7 +83,7 @@ impl<H> Hits<H> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn into_best(self) -> Option<(ObjectId, H)> {
         self.best.map(|(_, id, hit)| (id, hit))
     }
@@ -106,7 +106,7 @@ impl View<'_> {
     }
 
     /// Calls `ask` with the filter on the parts of one object.
-    #[inline(always)]
+    #[inline]
     pub(super) fn with_parts<R>(&self, id: ObjectId, ask: impl FnOnce(PartFilter<'_>) -> R) -> R {
         let keeps =
             |source: Source| self.parts.is_none_or(|keeps| keeps(id, source.child, source.part));
@@ -114,7 +114,7 @@ impl View<'_> {
     }
 
     /// Calls `ask` with `instance` and those parts of an object that the view sees.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with_pair<R>(
         &self,
         instance: &Instance,

@@ -67,7 +67,7 @@ impl Geometry {
         Error::WrongGeometry { actual: self.concrete().2, expected }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_half_space(&self) -> bool {
         matches!(self.0, Kind::HalfSpace(_))
     }
@@ -111,7 +111,7 @@ impl Kind {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn primitive(&self) -> Option<&Primitive> {
         match self {
             Self::Convex(primitive) => Some(primitive),
@@ -119,7 +119,7 @@ impl Kind {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn composite(&self) -> Option<&Composite> {
         match self {
             Self::Composite(composite) => Some(composite),
@@ -127,12 +127,12 @@ impl Kind {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_composite(&self) -> bool {
         self.composite().is_some()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn surface(&self) -> Option<Surface<'_>> {
         match self.composite()?.pieces() {
             Pieces::Surface(surface) => Some(surface),
@@ -140,7 +140,7 @@ impl Kind {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn voxels(&self) -> Option<&VoxelData> {
         match self.composite()?.pieces() {
             Pieces::Voxels(grid) => Some(grid),
@@ -158,7 +158,7 @@ impl Kind {
     }
 
     /// The widest margin among a compound's leaves.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn inner_margin(&self) -> f64 {
         match self.composite().map(Composite::pieces) {
             Some(Pieces::Compound(compound)) => compound.widest_margin,

@@ -33,7 +33,7 @@ const FACES: [[usize; 6]; 15] = {
 
 /// A bit for each of [`FACES`] that `f32` cannot prove deeper than another. Mostly one is left.
 /// `unit` is at least the length of any edge.
-#[inline(always)]
+#[inline]
 fn contenders(edges: &[Vec3; 6], center: Vec3, unit: f64) -> u32 {
     let shrink = unit.recip();
     let narrowed = |vector: Vec3| wide((vector * shrink).to_f32());
@@ -135,7 +135,7 @@ pub(crate) fn deepest(
     }))
 }
 
-#[inline(always)]
+#[inline]
 fn holds(frame: &Affine, point: Vec3) -> bool {
     let ([x, y, z], offset) = (frame.linear.columns(), point - frame.translation);
     let heights = [y.cross(z), z.cross(x), x.cross(y)].each(|normal| normal.dot(offset));

@@ -18,7 +18,7 @@ const NEARLY_ENCLOSED: f64 = 1e-6;
 /// guess at the normal, and is not zero.
 ///
 /// Touching is only ever decided by a bound that passes `request.tolerance`, so every goal agrees on it.
-#[inline(always)]
+#[inline]
 pub(crate) fn separate(
     cores: &impl Difference,
     radius: f64,

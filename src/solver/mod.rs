@@ -32,7 +32,7 @@ pub(crate) struct Vertex {
 }
 
 impl Vertex {
-    #[inline(always)]
+    #[inline]
     fn mix(vertices: &[Self], weights: &[f64]) -> Self {
         vertices.iter().zip(weights).fold(Self::default(), |sum, (vertex, &weight)| Self {
             point: sum.point + vertex.point * weight,
@@ -80,13 +80,13 @@ pub(crate) struct Separation {
 
 impl Separation {
     /// The same with the two objects exchanged.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn swapped(self) -> Self {
         Self { first: self.second, second: self.first, normal: -self.normal, ..self }
     }
 
     /// From a point of the cores' difference, and bounds on the separation.
-    #[inline(always)]
+    #[inline]
     fn at(vertex: Vertex, normal: Vec3, lower: f64, upper: f64) -> Self {
         Self {
             first: vertex.first,

@@ -19,7 +19,7 @@ pub(crate) struct Nearest {
 }
 
 impl Nearest {
-    #[inline(always)]
+    #[inline]
     fn keep_nearer(best: &mut Option<Self>, other: Self) {
         if best.is_none_or(|best| other.point.length_squared() < best.point.length_squared()) {
             *best = Some(other);
@@ -35,7 +35,7 @@ pub(crate) fn on_segment(start: Vec3, end: Vec3) -> f64 {
     clamp(-start.dot(edge) / edge.length_squared(), 0.0, 1.0)
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn on_edge([a, b]: [Vec3; 2], marks: [u32; 2]) -> Nearest {
     let edge = b - a;
     if b.dot(edge) <= 0.0 {
@@ -51,7 +51,7 @@ pub(super) fn on_edge([a, b]: [Vec3; 2], marks: [u32; 2]) -> Nearest {
 
 /// The cross product of two edges. Rounding tilts a sliver's along its length, where the tilt
 /// moves the plane most, so that part is taken out.
-#[inline(always)]
+#[inline]
 pub(super) fn area_normal(first: Vec3, second: Vec3) -> Vec3 {
     let normal = first.cross(second);
     if normal.length_squared() < SLIVER * first.length_squared() * second.length_squared() {
@@ -159,7 +159,7 @@ fn needle_weights([a, b, c]: [Vec3; 3], target: Vec3) -> Option<[f64; 4]> {
     (is_thick(across, b) && is_thick(up, c)).then_some(weights)
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn on_tetrahedron(corners: [Vec3; 4]) -> Nearest {
     const OPPOSITE: [[usize; 3]; 4] = [[3, 1, 2], [3, 0, 2], [3, 0, 1], [0, 1, 2]];
     let weights = tetrahedron_weights(corners).unwrap_or([-1.0; 4]);

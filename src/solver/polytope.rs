@@ -60,12 +60,12 @@ pub(super) struct EpaPolytope {
     coplanar: f64,
 }
 
-#[inline(always)]
+#[inline]
 fn split(edge: HalfEdge) -> (usize, usize) {
     (usize::from(edge >> 2), usize::from(edge & 3))
 }
 
-#[inline(always)]
+#[inline]
 fn make_face(
     [a, b, c]: [Vec3; 3],
     corners: [u16; 4],
@@ -87,7 +87,7 @@ fn make_face(
 }
 
 impl EpaPolytope {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new() -> Self {
         Self {
             vertices: SmallVec::new(),
@@ -127,7 +127,7 @@ impl EpaPolytope {
     }
 
     /// None if no face has an area.
-    #[inline(always)]
+    #[inline]
     pub(super) fn nearest_face(&self) -> Option<(usize, Face)> {
         let least_of = |block: &[f64; BLOCK]| {
             let pair = |at: usize| f64x2::from_array([block[at], block[at + 1]]);

@@ -33,14 +33,14 @@ pub(super) struct Offset {
 }
 
 impl Offset {
-    #[inline(always)]
+    #[inline]
     pub(super) fn of(vector: Vec3) -> Self {
         let distance = vector.length();
         Self { direction: vector, per_length: distance.recip(), distance }
     }
 
     /// Only for a distance above zero.
-    #[inline(always)]
+    #[inline]
     pub(super) fn axis(&self) -> Vec3 {
         self.direction * self.per_length
     }
@@ -50,7 +50,7 @@ impl Offset {
 ///
 /// Each mask has a bit for a weight that is positive: of edge `i` alone; of it and of the next
 /// edge in face `i`; and of the third edge in the tetrahedron.
-#[inline(always)]
+#[inline]
 pub(super) fn kept_slots([pulled, own, next, beyond]: [u32; 4]) -> (u32, u32) {
     let turned = |mask: u32| (mask << 1 | mask >> 2) & 0b111;
     let faces = own & next & !beyond;
@@ -58,13 +58,13 @@ pub(super) fn kept_slots([pulled, own, next, beyond]: [u32; 4]) -> (u32, u32) {
 }
 
 /// A value for each of three edges or faces, from its index, the next and the one before.
-#[inline(always)]
+#[inline]
 fn each(value: impl Fn(usize, usize, usize) -> f64) -> [f64; 4] {
     [value(0, 1, 2), value(1, 2, 0), value(2, 0, 1), 0.0]
 }
 
 impl Simplex {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(vertex: Vertex) -> Self {
         Self { vertices: [vertex; 4], live: 1 }
     }
@@ -76,12 +76,12 @@ impl Simplex {
         simplex
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn vertices(&self) -> impl Iterator<Item = &Vertex> {
         bits(self.live).map(|slot| &self.vertices[slot & 3])
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn triangle(&self) -> Option<[Vec3; 3]> {
         (self.live == 0b111).then(|| [0, 1, 2].each(|slot| self.vertices[slot].point))
     }

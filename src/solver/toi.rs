@@ -34,7 +34,7 @@ pub(crate) struct Toi {
 impl Toi {
     pub(crate) const AT_START: Self = Self::exact(0.0, None, Vec3::ZERO);
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn exact(t: f64, normal: Option<Vec3>, second: Vec3) -> Self {
         Self { t, normal, second, outward: normal }
     }

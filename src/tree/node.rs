@@ -11,7 +11,7 @@ pub(crate) const LEAF: u32 = 1 << 31;
 /// The child of an unused lane, whose box is [`Box3::EMPTY`].
 pub(crate) const EMPTY: u32 = u32::MAX;
 
-#[inline(always)]
+#[inline]
 pub(crate) fn is_leaf(child: u32) -> bool {
     child & LEAF != 0
 }
@@ -26,7 +26,7 @@ pub(crate) struct Box3 {
 impl Box3 {
     pub(crate) const EMPTY: Self = Self::new([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn new(min: [f32; 3], max: [f32; 3]) -> Self {
         Self {
             min: f32x4::from_array([min[0], min[1], min[2], 0.0]),
@@ -35,20 +35,20 @@ impl Box3 {
     }
 
     /// Rounds outward.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
         Self::new(min.to_f32(), max.to_f32()).grown(f32::MIN_POSITIVE)
     }
 
     /// Wider on every side by `pad`, and by a rounding or two.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn grown(&self, pad: f32) -> Self {
         let growth = |side: f32x4| side.abs() * f32x4::splat(2.0 * f32::EPSILON) + wide([pad; 3]);
         Self { min: self.min - growth(self.min), max: self.max + growth(self.max) }
     }
 
     /// The greatest size of any coordinate.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn magnitude(&self) -> f32 {
         let [x, y, z, _] = self.max.lane_max(-self.min).to_array();
         crate::math::max(crate::math::max(x, y), z)
@@ -61,42 +61,42 @@ impl Box3 {
             .fold(Self::EMPTY, |bounds, point| bounds.merged(&Self::new(point, point)))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn to_aabb(self) -> Aabb {
         let ([a, b, c, _], [x, y, z, _]) = (self.min.to_array(), self.max.to_array());
         Aabb { min: [a, b, c], max: [x, y, z] }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn corners(&self) -> [Vec3; 2] {
         let aabb = self.to_aabb();
         [aabb.min.into(), aabb.max.into()]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn merged(&self, other: &Self) -> Self {
         Self { min: self.min.lane_min(other.min), max: self.max.lane_max(other.max) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn contains(&self, other: &Self) -> bool {
         (self.min.simd_le(other.min) & other.max.simd_le(self.max)).to_bitmask() == 0b1111
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         (self.min.simd_le(other.max) & other.min.simd_le(self.max)).to_bitmask() == 0b1111
     }
 
     /// Half the surface area.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn area(&self) -> f32 {
         let [x, y, z, _] = (self.max - self.min).to_array();
         x * y + y * z + z * x
     }
 
     /// The longest side.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn width(&self) -> f32 {
         let [x, y, z, _] = (self.max - self.min).to_array();
         crate::math::max(crate::math::max(x, y), z)
@@ -104,7 +104,7 @@ impl Box3 {
 }
 
 impl From<Aabb> for Box3 {
-    #[inline(always)]
+    #[inline]
     fn from(aabb: Aabb) -> Self {
         Self::new(aabb.min, aabb.max)
     }
@@ -118,13 +118,13 @@ impl Boxes {
     pub(crate) const EMPTY: Self =
         Self([[f32x4::splat(f32::INFINITY); 3], [f32x4::splat(f32::NEG_INFINITY); 3]]);
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, lane: usize) -> Box3 {
         let side = |[x, y, z]: &[f32x4; 3]| [x, y, z].each(|axis| axis.as_array()[lane & 3]);
         Box3::new(side(&self.0[0]), side(&self.0[1]))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set(&mut self, lane: usize, bounds: &Box3) {
         for (side, corner) in self.0.iter_mut().zip([bounds.min, bounds.max]) {
             for (axis, value) in side.iter_mut().zip(corner.to_array()) {
@@ -134,7 +134,7 @@ impl Boxes {
     }
 
     /// The box around all four.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn union(&self) -> Box3 {
         let lanes = |[x, y, z]: [f32x4; 3]| f32x4::transpose([x, y, z, f32x4::ZERO]);
         let ([a, b, c, d], [e, f, g, h]) = (lanes(self.0[0]), lanes(self.0[1]));
@@ -145,13 +145,13 @@ impl Boxes {
     }
 
     /// A bit for each box that `other` overlaps.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn overlapping(&self, other: &Box3) -> u32 {
         self.meeting(&spread(other.min), &spread(other.max))
     }
 
     /// The same for one of another four.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn overlapping_lane(&self, others: &Self, lane: usize) -> u32 {
         let side = |side: usize| {
             [0, 1, 2].each(|axis| f32x4::splat(others.0[side][axis].as_array()[lane & 3]))
@@ -159,7 +159,7 @@ impl Boxes {
         self.meeting(&side(0), &side(1))
     }
 
-    #[inline(always)]
+    #[inline]
     fn meeting(&self, min: &[f32x4; 3], max: &[f32x4; 3]) -> u32 {
         let meets =
             |axis: usize| self.0[0][axis].simd_le(max[axis]) & min[axis].simd_le(self.0[1][axis]);
@@ -177,13 +177,13 @@ impl Boxes {
     }
 
     /// A bit for each box that is not empty.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn occupied(&self) -> u32 {
         self.0[0][0].simd_le(self.0[1][0]).to_bitmask()
     }
 
     /// Half the surface area of each box, once grown to hold `other`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn areas_with(&self, other: &Box3) -> f32x4 {
         let (min, max) = (other.min.to_array(), other.max.to_array());
         let side = |axis: usize| {
@@ -195,7 +195,7 @@ impl Boxes {
     }
 
     /// Half the surface area of each box; 0 for an empty one.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn areas(&self) -> f32x4 {
         self.areas_with(&Box3::EMPTY)
     }

@@ -21,7 +21,7 @@ static ORDERS: [Order; 1 << 10] = {
 
 impl Order {
     /// That of the lanes in `mask`, which is not zero.
-    #[inline(always)]
+    #[inline]
     pub(super) fn of(keys: f32x4, mask: u32) -> Self {
         let [a, b, c, d] = keys.to_array();
         let below = |others: [f32; 4]| keys.simd_lt(f32x4::from_array(others)).to_bitmask();
@@ -48,13 +48,13 @@ impl Order {
         Self((lanes[others] | lanes[0] << 2 | lanes[1] << 4 | lanes[2] << 6 | others << 8) as u16)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn nearest(self) -> usize {
         usize::from(self.0) & 3
     }
 
     /// The other lanes from the furthest on, and how many of the three are meant.
-    #[inline(always)]
+    #[inline]
     pub(super) fn others(self) -> ([usize; 3], usize) {
         let bits = usize::from(self.0);
         ([bits >> 2 & 3, bits >> 4 & 3, bits >> 6 & 3], bits >> 8)
@@ -62,7 +62,7 @@ impl Order {
 }
 
 /// Of the lanes in `mask`, which is not zero, one with the least key.
-#[inline(always)]
+#[inline]
 pub(crate) fn nearest_lane(keys: f32x4, mask: u32) -> usize {
     Order::of(keys, mask).nearest()
 }

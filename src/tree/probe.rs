@@ -23,7 +23,7 @@ pub(crate) struct SeparationProbe {
 }
 
 impl SeparationProbe {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(bounds: &Box3, spacing: Vec3, squareness: f64) -> Self {
         Self {
             min: spread(bounds.min),
@@ -33,12 +33,12 @@ impl SeparationProbe {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn moved_to(&self, bounds: &Box3) -> Self {
         Self { min: spread(bounds.min), max: spread(bounds.max), ..*self }
     }
 
-    #[inline(always)]
+    #[inline]
     fn gaps(&self, boxes: &Boxes) -> [f32x4; 3] {
         let gap = |axis: usize| {
             (boxes.0[0][axis] - self.max[axis]).lane_max(self.min[axis] - boxes.0[1][axis])
@@ -48,14 +48,14 @@ impl SeparationProbe {
     }
 
     /// [`Self::test`] with looser keys: the widest gap along any one axis.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn test_along_axes(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let [x, y, z] = self.gaps(boxes);
         let keys = x.lane_max(y).lane_max(z);
         (keys, keys.simd_le(f32x4::splat(limit)).to_bitmask())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let gaps = self.gaps(boxes);
         let widest = gaps[0].lane_max(gaps[1]).lane_max(gaps[2]);
@@ -68,7 +68,7 @@ impl SeparationProbe {
 }
 
 /// The vector that has been [`spread`].
-#[inline(always)]
+#[inline]
 fn gathered(axes: &[f32x4; 3]) -> f32x4 {
     wide(axes.each_ref().each(|axis| axis.as_array()[0]))
 }
@@ -93,7 +93,7 @@ pub(crate) struct PathProbe {
 
 impl PathProbe {
     /// The box moves by `motion` in the tree's frame for `speed` units of travel.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(bounds: &Box3, motion: Vec3, speed: f64) -> Self {
         let steps = if speed == 1.0 {
             wide(motion.to_f32())
@@ -112,7 +112,7 @@ impl PathProbe {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let enter = |axis: usize| {
             (boxes.0[self.backward[axis] & 1][axis] - self.leading[axis]) * self.pace[axis]
@@ -196,7 +196,7 @@ impl Probe {
     }
 
     /// The keys, and a bit for each box whose key is at most `limit`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn test(&self, boxes: &Boxes, limit: f32) -> (f32x4, u32) {
         let (keys, passed) = match self {
             Self::Separation(probe) => probe.test(boxes, limit),
@@ -224,7 +224,7 @@ impl Probe {
 
     /// `bound` as a limit on keys. It is finite, which shuts out empty lanes, unless it is
     /// [`STOP`](super::STOP).
-    #[inline(always)]
+    #[inline]
     pub(crate) fn limit(bound: f64) -> f32 {
         let eased =
             bound * (1.0 + f64::from(CULLING).copysign(bound)) + f64::from(f32::MIN_POSITIVE);

@@ -19,12 +19,12 @@ pub(crate) struct Stack<T, const N: usize> {
 }
 
 impl<T: Copy, const N: usize> Stack<T, N> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(filler: T) -> Self {
         Self { inline: [filler; N], len: 0, spilled: Vec::new() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(&mut self, entry: T) {
         match self.inline.get_mut(self.len) {
             Some(slot) => *slot = entry,
@@ -34,7 +34,7 @@ impl<T: Copy, const N: usize> Stack<T, N> {
     }
 
     /// Has no branch on `is_wanted`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_if(&mut self, is_wanted: bool, entry: T) {
         match self.inline.get_mut(self.len) {
             Some(slot) => *slot = entry,
@@ -60,7 +60,7 @@ impl<T: Copy, const N: usize> Stack<T, N> {
         self.spilled.push(entry);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
         self.inline.get(self.len).copied().or_else(|| self.spilled.pop())

@@ -44,7 +44,7 @@ pub(super) fn shifted<'a>(body: &Placed<'a>, offset: Vec3) -> Placed<'a> {
 
 impl Pair<'_> {
     /// How early a hit may be, relative to the length travelled.
-    #[inline(always)]
+    #[inline]
     pub(super) fn sweep_error(&self, blocking_only: bool) -> f64 {
         // Telling a slide from a block takes a far better normal than a hit alone does.
         self.max_error * if blocking_only { self.max_error } else { SWEEP_SHARE }
@@ -52,7 +52,7 @@ impl Pair<'_> {
 }
 
 impl<'a> Linear<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(pair: &'a Pair<'a>, motions: [&Motion; 2]) -> Self {
         let size = if pair.size > 0.0 {
             pair.size
@@ -71,7 +71,7 @@ impl<'a> Linear<'a> {
     }
 
     /// For two objects that are convex.
-    #[inline(always)]
+    #[inline]
     pub(super) fn sweep_convex(&self, blocking_only: bool, limit: f64) -> Option<ExactSweepHit> {
         let Pair { first, second, .. } = self.pair;
         let pieces =

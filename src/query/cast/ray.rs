@@ -99,7 +99,7 @@ fn cast_at_composite(
     cast_ray_at_parts(instance, PartFilter::ALL, line, accuracy, wanted)
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn travel(instance: &Instance, line: &Line, accuracy: Accuracy) -> Travel {
     let size = f64::from(instance.bounding_radius);
     let tolerance = RESOLUTION * (size + (line.origin - instance.position()).abs().largest());
@@ -134,7 +134,7 @@ impl Cast {
     }
 
     /// The ray about the position of `body`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn line_about(&self, body: &Placed<'_>) -> Line {
         Line {
             origin: self.origin - body.frame.translation,

@@ -16,7 +16,7 @@ use crate::shape::{
 };
 
 /// Each way is a function of its own, and so loads no more of the object than it needs.
-#[inline(always)]
+#[inline]
 pub(super) fn cast_at_convex(
     instance: &Instance,
     primitive: &Primitive,
@@ -35,7 +35,7 @@ pub(super) fn cast_at_convex(
 }
 
 /// Whether the endless line clearly misses the bounding sphere.
-#[inline(always)]
+#[inline]
 fn passes_by(instance: &Instance, line: &Line) -> bool {
     let origin = wide(line.origin.to_f32()) - instance.placement.position;
     let direction = wide(line.direction.to_f32());
@@ -99,7 +99,7 @@ fn cast_at_solid(
 
 /// For a shape without a margin. `line` is about its position, and `inverse_transpose` is that of
 /// its matrix, unless that is the identity.
-#[inline(always)]
+#[inline]
 pub(super) fn enter_locally(
     primitive: &Primitive,
     line: &Line,

@@ -60,7 +60,7 @@ pub(crate) struct ExactRayHit {
 }
 
 impl ExactRayHit {
-    #[inline(always)]
+    #[inline]
     pub(super) fn on_solid(t: f64, normal: Option<Vec3>, child: u32) -> Self {
         Self { t, normal, part: 0, child, side: None, triangle: None }
     }

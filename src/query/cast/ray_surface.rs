@@ -51,13 +51,13 @@ pub(crate) enum Crossing {
     Unsure,
 }
 
-#[inline(always)]
+#[inline]
 fn extent(line: &Line, bounds: &Box3) -> f32 {
     line.origin.abs().largest() as f32 + bounds.magnitude()
 }
 
 impl Course {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(line: &Line, bounds: &Box3) -> Self {
         let (origin, speed) = (wide(line.origin.to_f32()), speed(line.direction));
         let pad = RESOLUTION as f32 * bounds.magnitude() + f32::MIN_POSITIVE;
@@ -69,19 +69,19 @@ impl Course {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn limit(&self, t: f64) -> f32 {
         Probe::limit(t * self.speed)
     }
 }
 
 impl Sheared {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(line: &Line, course: &Course) -> Self {
         Self::within(line, course.extent)
     }
 
-    #[inline(always)]
+    #[inline]
     fn within(line: &Line, extent: f32) -> Self {
         let along = line.direction.abs().largest_axis();
         let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
@@ -101,13 +101,13 @@ impl Sheared {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn permuted<'a>(&self, corner: &'a [f32x4; 3]) -> [&'a f32x4; 3] {
         self.axes.each(|axis| &corner[min(axis, 2)])
     }
 
     /// A bit for each lane that is not a clear miss.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn candidates(&self, packet: &Packet) -> u32 {
         let shear = |corner: &[f32x4; 3]| {
             let [x, y, z] = self.permuted(corner);
@@ -133,7 +133,7 @@ impl Sheared {
         (!misses.to_bitmask() | clouds) & !unused & 0b1111
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn cross(&self, packet: &Packet, lane: usize, limit: f64) -> Crossing {
         if packet.pieces[lane & 3] & CLOUD != 0 {
             return Crossing::Unsure;
@@ -190,7 +190,7 @@ struct NearestCrossing<'a> {
 }
 
 impl NearestCrossing<'_> {
-    #[inline(always)]
+    #[inline]
     fn limit(&self) -> f64 {
         self.found.map_or(self.line.limit, |found| found.t)
     }

@@ -71,7 +71,7 @@ pub(crate) fn cast_at_cells(
 }
 
 impl VoxelWalk<'_> {
-    #[inline(always)]
+    #[inline]
     fn run(&self, origin: [f64; 3], limit: f64, error: f64) -> Option<CellHit> {
         let (occupancy, direction) = (&self.grid.occupancy, self.direction);
         let slack = 2 + (error * (1u64 << FRACTION) as f64) as i64;

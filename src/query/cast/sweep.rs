@@ -18,7 +18,7 @@ use crate::solver::Travel;
 
 impl Pair<'_> {
     /// The first hit by the time `limit`, with each object making its own motion.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn sweep(
         &self,
         motions: [&Motion; 2],
@@ -115,7 +115,7 @@ impl Pair<'_> {
     }
 
     /// Whether a turn changes the space that either object takes up.
-    #[inline(always)]
+    #[inline]
     pub(super) fn turns(&self, motions: [&Motion; 2]) -> bool {
         let turns = |body: &Placed<'_>, turn: Vec3| {
             turn != Vec3::ZERO
@@ -134,7 +134,7 @@ impl Pair<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn rounded(&self, hit: &ExactSweepHit) -> SweepHit {
         let start = match hit.depth {
             None => Start::Apart,

@@ -5,7 +5,7 @@ use crate::query::narrow::{Cores, TOO_CLOSE, over_half_space};
 use crate::shape::{Convex, Core};
 use crate::solver::{self, Toi, Travel};
 
-#[inline(always)]
+#[inline]
 pub(crate) fn toi(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> Option<Toi> {
     let radius = first.radius + second.radius;
     let round = radius > TOO_CLOSE * travel.tolerance;
@@ -34,7 +34,7 @@ pub(crate) fn general(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) 
 }
 
 /// The time and the normal at which a point at `offset` from a centre comes within `radius`.
-#[inline(always)]
+#[inline]
 pub(crate) fn onto_ball(
     offset: Vec3,
     motion: Vec3,

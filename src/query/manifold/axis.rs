@@ -13,7 +13,7 @@ pub(super) const ALONG_FACE: f64 = 2e-3;
 /// out that happen to tie, and the solver's points would not fit the face's normal.
 const NEAR_FACE: f64 = 0.06;
 /// The way that the normal points out of one side.
-#[inline(always)]
+#[inline]
 pub(super) fn outward(side: usize, normal: Vec3) -> Vec3 {
     if side == 0 { -normal } else { normal }
 }

@@ -15,23 +15,23 @@ const ON_SEGMENT: f64 = 1e-2;
 /// edges the even ones, and the inside is 0.
 pub(super) type Name = u32;
 
-#[inline(always)]
+#[inline]
 pub(super) fn corner_name(id: u32) -> Name {
     id << 1 | 1
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn is_corner(name: Name) -> bool {
     name & 1 == 1
 }
 
-#[inline(always)]
+#[inline]
 fn edge_name(start: &Corner, end: &Corner) -> Name {
     let pair = start.id.min(end.id).wrapping_mul(65_599).wrapping_add(start.id.max(end.id));
     pair.wrapping_add(1) << 1
 }
 
-#[inline(always)]
+#[inline]
 fn edge(corners: &[Corner], start: usize) -> [&Corner; 2] {
     [&corners[start], corners.get(start + 1).unwrap_or(&corners[0])]
 }
@@ -44,7 +44,7 @@ pub(super) struct Overlap {
 }
 
 impl Overlap {
-    #[inline(always)]
+    #[inline]
     pub(super) fn swapped(self) -> Self {
         Self { points: [self.points[1], self.points[0]], names: [self.names[1], self.names[0]] }
     }
@@ -185,7 +185,7 @@ impl<F: FnMut(Overlap)> Clipping<'_, F> {
 }
 
 /// The point of a polygon over `point`. `lift` is its area over that area's share along `normal`.
-#[inline(always)]
+#[inline]
 fn over(point: Vec3, polygon: &Facet, normal: Vec3, lift: Vec3) -> Vec3 {
     if polygon.is_planar {
         point + normal * (polygon.corners[0].point - point).dot(lift)

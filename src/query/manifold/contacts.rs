@@ -52,7 +52,7 @@ pub struct Manifold {
 
 impl Manifold {
     /// `len` is from 1 to 4.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(
         normal: Vector3<f32>,
         [first_child, second_child]: [usize; 2],
@@ -98,7 +98,7 @@ impl fmt::Debug for Manifold {
 pub struct Contacts(pub(crate) SmallVec<[Manifold; 4]>);
 
 impl Contacts {
-    #[inline(always)]
+    #[inline]
     pub(super) fn one(manifold: Manifold) -> Self {
         let mut contacts = Self::default();
         contacts.0.push(manifold);

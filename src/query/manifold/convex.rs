@@ -17,7 +17,7 @@ use crate::solver::{Output, Request, Separation};
 /// Past this sine between their axes, clipping finds one point of two capsules.
 const CROSSED: f64 = 0.03;
 
-#[inline(always)]
+#[inline]
 fn is_ball(placed: &Placed<'_>) -> bool {
     placed.ball_radius().is_some()
 }
@@ -100,7 +100,7 @@ impl Pair<'_> {
     }
 
     /// Capsules lie along each other only while their axes are all but parallel.
-    #[inline(always)]
+    #[inline]
     fn are_crossed_capsules(&self, normal: Vec3) -> bool {
         let axis = |placed: &Placed<'_>| {
             matches!(placed.kind.primitive(), Some(Primitive::Capsule(_)))
@@ -114,7 +114,7 @@ impl Pair<'_> {
     }
 
     /// For shapes that touch in one point, which the narrow phase has found.
-    #[inline(always)]
+    #[inline]
     fn one_point(&self, found: &PairSeparation) -> Contacts {
         let Separation { normal, lower, .. } = found.separation;
         let point = Candidate {

@@ -30,7 +30,7 @@ fn is_edge_on(area: Vec3, outward: Vec3) -> bool {
 }
 
 impl Facet {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new() -> Self {
         Self { corners: Feature::new(), area: Vec3::ZERO, span: 0.0, is_planar: true }
     }

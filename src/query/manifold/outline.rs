@@ -71,7 +71,7 @@ impl View {
         Self { origin, axes: [across / unit, along / unit], normal }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn flat(&self, point: Vec3) -> [f32; 2] {
         self.axes.each(|axis| (point - self.origin).dot(axis) as f32)
     }
@@ -92,19 +92,19 @@ impl View {
 
 impl<const N: usize> Flattened<N> {
     /// The numbers of the blocks of four, each with a bit for its lanes below `count`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn blocks(count: usize) -> impl Iterator<Item = (usize, u32)> {
         (0..count.div_ceil(4).min(N))
             .map(move |block| (block, (1 << (count - 4 * block).min(4)) - 1))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn corners(&self, block: usize) -> Points {
         [0, 1].each(|axis| f32x4::from_array(self.coordinates[axis][block % N]))
     }
 
     /// The corner after each of [`Self::corners`].
-    #[inline(always)]
+    #[inline]
     pub(super) fn next_corners(&self, block: usize) -> Points {
         self.coordinates.each_ref().each(|axis| {
             let [_, b, c, d] = axis[block % N];
@@ -112,7 +112,7 @@ impl<const N: usize> Flattened<N> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn edges(&self) -> Edges<'_, N> {
         let mut normals = [[[0.0; 4]; N]; 2];
         for (block, _) in Self::blocks(self.count) {
@@ -127,7 +127,7 @@ impl<const N: usize> Flattened<N> {
 }
 
 impl<const N: usize> Edges<'_, N> {
-    #[inline(always)]
+    #[inline]
     fn heights(&self, edge: usize, points: Points) -> f32x4 {
         let at = |values: &[[f32; 4]; N]| f32x4::splat(values.as_flattened()[edge % (4 * N)]);
         let [x, y] = [0, 1].each(|axis| {
@@ -136,7 +136,7 @@ impl<const N: usize> Edges<'_, N> {
         x + y
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn beyond(&self, points: Points) -> Beyond {
         let most = (0..self.starts.count)
             .fold(f32x4::ZERO, |most, edge| most.lane_max(self.heights(edge, points)));
@@ -146,7 +146,7 @@ impl<const N: usize> Edges<'_, N> {
     }
 
     /// An end that is within the slack of an edge stands for its crossing.
-    #[inline(always)]
+    #[inline]
     pub(super) fn crossings(&self, ends: [Points; 2]) -> Crossings {
         let (mut missed, mut marginal) = (f32x4::ZERO, f32x4::ZERO);
         // Each share is from its own end. An edge with all bits set stands for none.

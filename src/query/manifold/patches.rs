@@ -32,7 +32,7 @@ struct PatchPoint {
 }
 
 impl AsRef<Candidate> for PatchPoint {
-    #[inline(always)]
+    #[inline]
     fn as_ref(&self) -> &Candidate {
         &self.candidate
     }
@@ -69,7 +69,7 @@ fn piece_hashes(piece: &Piece<'_>, normal: Vec3) -> [u64; 2] {
 }
 
 impl Patches {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new() -> Self {
         let (headings, points) = (SmallVec::new(), SmallVec::new());
         Self { headings, unlisted: BTreeMap::new(), points, crowd: CROWD, is_tidy: true }

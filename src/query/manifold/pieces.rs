@@ -53,7 +53,7 @@ pub(super) struct KeptPieces<'a> {
 }
 
 impl<'a> KeptPieces<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(objects: &'a [Placed<'a>], others: &[Placed<'_>]) -> Self {
         let recalled = if others.len() > 1 || others[0].kind.is_composite() { RECALLED } else { 0 };
         Self {

@@ -57,7 +57,7 @@ pub(super) struct Planes<'a> {
 }
 
 impl<'a> Planes<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(
         surfaces: &'a [ContactSurface<'a>; 2],
         pairs: &'a mut [PiecePair],
@@ -81,12 +81,12 @@ impl<'a> Planes<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn pieces(&self, pair: usize) -> [&'a Piece<'a>; 2] {
         [0, 1].each(|side| &self.surfaces[side].pieces[self.pairs[pair].pieces[side] as usize])
     }
 
-    #[inline(always)]
+    #[inline]
     fn convex(&self, pair: usize) -> [&'a Convex<'a>; 2] {
         self.pieces(pair).each(|piece| &piece.convex)
     }

@@ -37,12 +37,12 @@ pub(super) enum Origin {
 
 impl Candidate {
     /// A corner stays where it is, while the point under it shifts near a triangle's edge.
-    #[inline(always)]
+    #[inline]
     pub(super) fn point(&self) -> Vec3 {
         self.points[usize::from(self.origin == Origin::SecondCorner)]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn names(&self) -> [Name; 2] {
         [(self.id >> 32) as Name, self.id as Name]
     }
@@ -62,7 +62,7 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(pair: &Pair<'_>, cutoff: f64) -> Self {
         let [first, second] = pair.instances;
         let smaller = if extent(second) < extent(first) { second } else { first };
@@ -102,7 +102,7 @@ pub(super) struct FacingPieces<'a> {
 }
 
 impl FacingPieces<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn candidate(
         &self,
         Overlap { points: [first, second], names }: Overlap,

@@ -21,12 +21,12 @@ pub(super) struct Chosen {
 }
 
 impl Chosen {
-    #[inline(always)]
+    #[inline]
     pub(super) fn places(&self) -> &[usize] {
         &self.places[..self.count]
     }
 
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, place: usize) {
         self.places[self.count & 3] = place;
         self.count += 1;
@@ -34,7 +34,7 @@ impl Chosen {
 }
 
 /// The place of the first of the highest scores.
-#[inline(always)]
+#[inline]
 pub(super) fn highest(scores: impl Iterator<Item = f64>) -> usize {
     let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
     scores.enumerate().fold((0, f64::NEG_INFINITY), better).0
@@ -45,13 +45,13 @@ pub(super) fn highest(scores: impl Iterator<Item = f64>) -> usize {
 struct Scatter<'a>(&'a [[[f32; 4]; 2]]);
 
 impl Scatter<'_> {
-    #[inline(always)]
+    #[inline]
     fn point(&self, place: usize) -> [f32x4; 2] {
         self.0[place / 4].each(|axis| f32x4::splat(axis[place % 4]))
     }
 
     /// The first point whose score is above `least` and is not clearly beaten, and the highest score.
-    #[inline(always)]
+    #[inline]
     fn best(&self, least: f32, score: impl Fn([f32x4; 2]) -> f32x4) -> Option<(usize, f32)> {
         let mut scores = self.0.iter().map(|block| score(block.each(f32x4::from_array)));
         let most = greatest(scores.clone().fold(f32x4::ZERO, |most, next| next.lane_max(most)));
@@ -64,7 +64,7 @@ impl Scatter<'_> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn furthest(&self, from: usize) -> (usize, f32) {
         let [a, b] = self.point(from);
         self.best(0.0, |[x, y]| (x - a) * (x - a) + (y - b) * (y - b)).unwrap_or((from, 0.0))
@@ -72,13 +72,13 @@ impl Scatter<'_> {
 }
 
 /// Twice the area of the triangle, which is positive if it runs counter-clockwise.
-#[inline(always)]
+#[inline]
 fn area([ax, ay]: [f32x4; 2], [bx, by]: [f32x4; 2], [x, y]: [f32x4; 2]) -> f32x4 {
     (bx - ax) * (y - ay) - (by - ay) * (x - ax)
 }
 
 impl AsRef<Self> for Candidate {
-    #[inline(always)]
+    #[inline]
     fn as_ref(&self) -> &Self {
         self
     }
@@ -160,7 +160,7 @@ pub(super) fn reduce(
 }
 
 impl Candidate {
-    #[inline(always)]
+    #[inline]
     pub(super) fn rounded(
         &self,
         pair: &Pair<'_>,

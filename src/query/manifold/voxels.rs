@@ -128,7 +128,7 @@ impl Pair<'_> {
 }
 
 /// What is the body's and what is the grid's, in the order of a pair that has the body on `side`.
-#[inline(always)]
+#[inline]
 fn ordered<T>(side: usize, body: T, grid: T) -> [T; 2] {
     if side == 0 { [body, grid] } else { [grid, body] }
 }

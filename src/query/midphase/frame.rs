@@ -50,7 +50,7 @@ impl LocalFrame {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn local(&self, point: Vec3) -> Vec3 {
         self.inverse_transpose.project(point - self.origin)
     }
@@ -91,7 +91,7 @@ impl LocalFrame {
     }
 
     /// For a local box that moves by the world's `motion`, grown by `radius` of the world's units.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn path(&self, [min, max]: [Vec3; 2], radius: f64, motion: Vec3) -> PathProbe {
         let growth = self.density * radius;
         PathProbe::new(
@@ -104,14 +104,14 @@ impl LocalFrame {
 
 /// What turns a time into the key of a [`PathProbe`]. It only keeps keys within `f32`'s range, so
 /// an ordinary motion gets 1, which spares a division.
-#[inline(always)]
+#[inline]
 pub(crate) fn speed(motion: Vec3) -> f64 {
     let largest = motion.abs().largest();
     if (1e-3..1e3).contains(&largest) { 1.0 } else { largest }
 }
 
 /// The box around `bounds` once `map` has moved it.
-#[inline(always)]
+#[inline]
 pub(super) fn carried(bounds: &Box3, map: &Affine) -> [Vec3; 2] {
     let [min, max] = bounds.corners();
     let (center, half) = (map.apply((min + max) * 0.5), map.linear.abs() * ((max - min) * 0.5));
@@ -142,7 +142,7 @@ impl Carrier {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn carry(&self, bounds: &Box3) -> Box3 {
         let center = dots(&self.columns, &spread(bounds.max + bounds.min)) + self.translation;
         let half = dots(&self.sizes, &spread(bounds.max - bounds.min)) + self.error;

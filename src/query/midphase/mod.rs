@@ -143,7 +143,7 @@ impl<'v> MidPhase<'v> {
     }
 
     /// Visits those of `lanes` whose keys are within the limit, which shrinks.
-    #[inline(always)]
+    #[inline]
     fn nearest_first(
         &mut self,
         keys: f32x4,
@@ -164,7 +164,7 @@ impl<'v> MidPhase<'v> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn each_lane(
         &mut self,
         probe: &Probe,
@@ -177,19 +177,19 @@ impl<'v> MidPhase<'v> {
         self.nearest_first(keys, body.kept_lanes(surface, packet, passed), radius, visit);
     }
 
-    #[inline(always)]
+    #[inline]
     fn meet(&mut self, first: &Piece<'_>, second: &Piece<'_>) {
         self.limit =
             if self.swapped { (self.visit)(second, first) } else { (self.visit)(first, second) };
     }
 
     /// The motion of the body that now comes first, relative to the other.
-    #[inline(always)]
+    #[inline]
     fn own_motion(&self) -> Option<Vec3> {
         self.motion.map(|motion| if self.swapped { -motion } else { motion })
     }
 
-    #[inline(always)]
+    #[inline]
     fn key_limit(&self, radius: f64) -> f32 {
         match self.motion {
             Some(motion) if self.limit != DONE => Probe::limit(self.limit * speed(motion)),

@@ -40,7 +40,7 @@ impl<'a> Slabs<'a> {
     }
 
     /// Raises the keys that a separation probe gave `boxes`, and drops those that then pass `limit`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn tighten(&self, boxes: &Boxes, limit: f32, tested: (f32x4, u32)) -> (f32x4, u32) {
         let tested = self.face.as_ref().map_or(tested, |face| cut(face, boxes, limit, tested));
         match self.convex {

@@ -30,7 +30,7 @@ struct Subtree {
 }
 
 impl TreeSide<'_> {
-    #[inline(always)]
+    #[inline]
     fn subtree(&self, id: u32, bounds: Box3) -> Subtree {
         Subtree { id, bounds, width: if is_leaf(id) { -1.0 } else { bounds.width() * self.scale } }
     }

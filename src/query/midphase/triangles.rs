@@ -28,18 +28,18 @@ pub(crate) struct Triangles {
     error: f32x4,
 }
 
-#[inline(always)]
+#[inline]
 fn splat(vector: Vec3) -> Vectors {
     vector.to_f32().each(f32x4::splat)
 }
 
-#[inline(always)]
+#[inline]
 fn minus(first: &Vectors, second: &Vectors) -> Vectors {
     [0, 1, 2].each(|axis| first[axis] - second[axis])
 }
 
 /// Shorter than unit where it is all but zero, which can only lessen a positive gap.
-#[inline(always)]
+#[inline]
 fn unit(vector: Vectors) -> Vectors {
     let length = (dots(&vector, &vector) + f32x4::splat(1e-36)).sqrt();
     let factor = f32x4::ONE / length;
@@ -58,7 +58,7 @@ impl PacketFrame {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn place(&self, packet: &Packet) -> Triangles {
         let place = |corner: &Vectors| {
             [0, 1, 2].each(|axis| dots(&self.rows[axis], corner) + self.translation[axis])
@@ -69,14 +69,14 @@ impl PacketFrame {
 
 impl Triangles {
     /// In their own frame, about `origin`. `extent` is at least any coordinate there, and below 1e9.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn about(packet: &Packet, origin: Vec3, extent: f32) -> Self {
         let (origin, error) = (splat(origin), f32x4::splat(ROUNDING as f32 * extent + 1e-30));
         Self { corners: packet.corners.each_ref().each(|corner| minus(corner, &origin)), error }
     }
 
     /// One of the four, in every lane.
-    #[inline(always)]
+    #[inline]
     pub(super) fn lane(&self, lane: usize) -> Self {
         let splat = |corner: &Vectors| {
             corner.each_ref().each(|axis| f32x4::splat(axis.as_array()[lane & 3]))
@@ -84,7 +84,7 @@ impl Triangles {
         Self { corners: self.corners.each_ref().each(splat), error: self.error }
     }
 
-    #[inline(always)]
+    #[inline]
     fn normals(&self) -> Vectors {
         let [a, b, c] = &self.corners;
         let (u, v) = (minus(b, a), minus(c, a));
@@ -92,7 +92,7 @@ impl Triangles {
     }
 
     /// The least and the greatest `height` of each triangle's corners.
-    #[inline(always)]
+    #[inline]
     fn span(&self, height: impl Fn(&Vectors) -> f32x4) -> [f32x4; 2] {
         let [a, b, c] = self.corners.each_ref().each(height);
         [a.lane_min(b).lane_min(c), a.lane_max(b).lane_max(c)]
@@ -100,7 +100,7 @@ impl Triangles {
 
     /// From the segment between `-half` and `half`. It is all but exact for a point, and it means
     /// nothing unless it is positive.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn distances(&self, half: Vec3) -> f32x4 {
         let on_edge = |start: usize| {
             let (from, to) = (&self.corners[start], &self.corners[(start + 1) % 3]);
@@ -123,14 +123,14 @@ impl Triangles {
         gap(unit(on_rim)).lane_max(gap(unit(self.normals()))) - (self.error + error)
     }
 
-    #[inline(always)]
+    #[inline]
     fn gap(&self, other: &Self, height: impl Fn(&Vectors) -> f32x4) -> f32x4 {
         let (own, others) = (self.span(&height), other.span(&height));
         (own[0] - others[1]).lane_max(others[0] - own[1]) - (self.error + other.error)
     }
 
     /// The separations of the boxes, lane by lane.
-    #[inline(always)]
+    #[inline]
     pub(super) fn box_separations(&self, other: &Self) -> f32x4 {
         let [x, y, z] = [0, 1, 2].each(|axis| self.gap(other, |corner| corner[axis]));
         x.lane_max(y).lane_max(z)
@@ -149,7 +149,7 @@ impl Triangles {
 }
 
 /// `keys`, raised to the `distances` that are positive.
-#[inline(always)]
+#[inline]
 pub(super) fn tightened(keys: f32x4, distances: f32x4) -> f32x4 {
     distances.simd_gt(f32x4::ZERO).select(distances.lane_max(keys), keys)
 }

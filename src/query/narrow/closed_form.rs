@@ -1,4 +1,7 @@
 //! The separations that need no search: a point or a half-space against a piece, and two segments.
+//!
+//! Each shape gets its own inlined copy of these, but for a debug build: without optimisation, the
+//! copies would take half a megabyte of stack.
 
 use crate::math::{Affine, Each, Vec3, max};
 use crate::shape::{BuiltIn, Convex, Core, Kind, Placed, dispatch};
@@ -11,7 +14,7 @@ const OPPOSED: f64 = 1e-6;
 pub(crate) const TOO_CLOSE: f64 = 64.0;
 
 /// The separation of the cores alone.
-#[inline(always)]
+#[inline]
 pub(super) fn of_cores(
     first: &Convex<'_>,
     second: &Convex<'_>,
@@ -47,7 +50,7 @@ fn of_simple_cores(first: &Convex<'_>, second: &Convex<'_>, tolerance: f64) -> O
     }
 }
 
-#[inline(always)]
+#[inline]
 fn exact(first: Vec3, second: Vec3, normal: Vec3, separation: f64) -> Separation {
     Separation {
         first,
@@ -64,7 +67,7 @@ fn from_points(first: Vec3, second: Vec3, tolerance: f64) -> Option<Separation> 
     from_offset(first, first - second, tolerance)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn from_segments(
     first: [Vec3; 2],
     second: [Vec3; 2],
@@ -85,7 +88,7 @@ fn from_offset(first: Vec3, offset: Vec3, tolerance: f64) -> Option<Separation> 
     ))
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Option<Separation> {
     match &other.core {
         Core::Point(center) => from_points(point, *center, tolerance),
@@ -103,7 +106,7 @@ pub(crate) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Opt
 }
 
 /// From a ball's centre to the core of a whole geometry, and the radius about that core.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn from_center(
     center: Vec3,
     body: &Placed<'_>,
@@ -127,7 +130,7 @@ pub(crate) fn from_center(
 }
 
 /// Only a rotation maps nearest points to nearest points, so an uneven scale is left to the shape.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn from_local(
     point: Vec3,
     frame: &Affine,

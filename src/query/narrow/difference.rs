@@ -7,7 +7,7 @@ use crate::solver::{Difference, Vertex};
 pub(crate) struct Cores<'a>(pub(crate) &'a Convex<'a>, pub(crate) &'a Convex<'a>);
 
 impl Difference for Cores<'_> {
-    #[inline(always)]
+    #[inline]
     fn support(&self, direction: Vec3) -> Vertex {
         let first = self.0.support_inline(direction);
         Vertex { point: first - self.1.support_inline(-direction), first }
@@ -16,7 +16,7 @@ impl Difference for Cores<'_> {
 
 impl Cores<'_> {
     /// A guess at the normal that is not zero.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn start(&self) -> Vec3 {
         let offset = self.0.center() - self.1.center();
         if offset.length_squared() > 1e-120 { offset } else { Vec3::Y }

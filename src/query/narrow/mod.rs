@@ -95,7 +95,7 @@ pub(crate) fn separate_leaves(pieces: [&Convex<'_>; 2], request: &Request) -> Op
 }
 
 /// Completes the exact separation of two cores.
-#[inline(always)]
+#[inline]
 fn with_radii(cores: Separation, radii: [f64; 2], request: &Request) -> Answer {
     let value = cores.lower - (radii[0] + radii[1]);
     if value > request.cutoff {
@@ -112,7 +112,7 @@ fn by_box_face(pieces: [&Convex<'_>; 2], request: &Request) -> Option<Answer> {
     })
 }
 
-#[inline(always)]
+#[inline]
 fn by_box_sat(boxes: BoxPair, request: &Request) -> Option<Answer> {
     let BoxPair { mut frames, radii, first_is_smaller: swapped } = boxes;
     if swapped {

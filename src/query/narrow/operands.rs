@@ -11,7 +11,7 @@ pub(crate) trait Operands: Copy {
     /// The separation of the cores, and their radii.
     fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])>;
     /// The closed forms that [`Self::closed_form`] leaves until the pieces are placed.
-    #[inline(always)]
+    #[inline]
     fn rare_closed_form(
         _pieces: [&Convex<'_>; 2],
         _tolerance: f64,
@@ -49,13 +49,13 @@ pub(crate) struct SimdPair<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Objects<'a>(pub(crate) &'a Instance, pub(crate) &'a Instance);
 
-#[inline(always)]
+#[inline]
 fn is_box(instance: &Instance) -> bool {
     matches!(instance.geometry.0.primitive(), Some(Primitive::Cuboid(_)))
 }
 
 impl Objects<'_> {
-    #[inline(always)]
+    #[inline]
     fn origin(self) -> Vec3 {
         Instance::smaller(self.0, self.1).position()
     }
@@ -114,7 +114,7 @@ impl Operands for Objects<'_> {
         self.round_closed_form(tolerance)
     }
 
-    #[inline(always)]
+    #[inline]
     fn rare_closed_form(
         pieces: [&Convex<'_>; 2],
         tolerance: f64,
@@ -122,7 +122,7 @@ impl Operands for Objects<'_> {
         pieces.closed_form(tolerance)
     }
 
-    #[inline(always)]
+    #[inline]
     fn may_rest_on_box(self, request: &Request) -> bool {
         // A search for a depth costs so much that even a small box is worth a try. The SAT does not.
         let least_ratio =
@@ -135,7 +135,7 @@ impl Operands for Objects<'_> {
         carries(self.1, self.0) || carries(self.0, self.1)
     }
 
-    #[inline(always)]
+    #[inline]
     fn boxes(self) -> Option<BoxPair> {
         let frame = |instance: &Instance| {
             let Primitive::Cuboid(cuboid) = instance.geometry.0.primitive()? else { return None };
@@ -163,7 +163,7 @@ impl Operands for Objects<'_> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
         let (first, second) = (self.0.placed(self.origin()), self.1.placed(self.origin()));
         solve([&first.piece(0), &second.piece(0)])
@@ -177,12 +177,12 @@ impl Operands for [&Convex<'_>; 2] {
         Some((cores, [self[0].radius, self[1].radius]))
     }
 
-    #[inline(always)]
+    #[inline]
     fn may_rest_on_box(self, request: &Request) -> bool {
         request.depth && self.iter().any(|piece| piece.cuboid().is_some())
     }
 
-    #[inline(always)]
+    #[inline]
     fn boxes(self) -> Option<BoxPair> {
         None
     }
@@ -192,7 +192,7 @@ impl Operands for [&Convex<'_>; 2] {
         None
     }
 
-    #[inline(always)]
+    #[inline]
     fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
         solve(self)
     }
@@ -209,12 +209,12 @@ impl Operands for Leaves<'_> {
         self.0.closed_form(tolerance)
     }
 
-    #[inline(always)]
+    #[inline]
     fn may_rest_on_box(self, request: &Request) -> bool {
         self.0.may_rest_on_box(request)
     }
 
-    #[inline(always)]
+    #[inline]
     fn boxes(self) -> Option<BoxPair> {
         let frame = |convex: &Convex<'_>| Some(convex.cuboid()?.unit_frame(convex.frame));
         let frames = [frame(self.0[0])?, frame(self.0[1])?];
@@ -239,7 +239,7 @@ impl Operands for Leaves<'_> {
         Some(SimdPair { cores: [first.0, second.0], radii, bounding_radius, origin })
     }
 
-    #[inline(always)]
+    #[inline]
     fn with_pieces<R>(self, solve: impl FnOnce([&Convex<'_>; 2]) -> R) -> R {
         solve(self.0)
     }

@@ -13,7 +13,7 @@ pub(crate) struct PairSeparation {
 }
 
 impl PairSeparation {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of(separation: Separation, first: &Piece<'_>, second: &Piece<'_>) -> Self {
         Self {
             separation,
@@ -23,13 +23,13 @@ impl PairSeparation {
     }
 
     /// For two objects that are convex.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn whole(separation: Separation, radii: [f64; 2]) -> Self {
         Self { separation, radii, sources: [Source::default(); 2] }
     }
 
     /// A point of both objects, if they touch.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn common(&self) -> Vec3 {
         let radius = self.radii[0] + self.radii[1];
         let share = if radius > 0.0 { self.radii[0] / radius } else { 0.5 };
@@ -39,7 +39,7 @@ impl PairSeparation {
     }
 
     /// The cores' points, each moved by its radius toward the other object along `normal`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn surface_points(&self, normal: Vec3) -> [Vec3; 2] {
         [
             self.separation.first - normal * self.radii[0],

@@ -42,7 +42,7 @@ struct RoundedPoint {
 }
 
 impl RoundedPoint {
-    #[inline(always)]
+    #[inline]
     fn exact(point: f32x4) -> Self {
         Self { position: point, error: 0.0, unit: 1.001 }
     }

@@ -43,14 +43,14 @@ struct PointQuery<'a> {
 
 impl PointQuery<'_> {
     /// That of a [`Pair`] of the two.
-    #[inline(always)]
+    #[inline]
     fn tolerance(self) -> f64 {
         let offset = self.instance.position() - widened(self.point);
         RESOLUTION * (f64::from(self.instance.bounding_radius) + offset.abs().largest())
     }
 
     /// From the `offset` to the surface, which is `radius` out from a core.
-    #[inline(always)]
+    #[inline]
     fn answer(self, offset: Vec3, separation: f64, radius: f64, part: usize) -> NearestPoint {
         let distance = distance_of(separation, self.tolerance());
         let is_outside = f64::from(u8::from(distance > 0.0));

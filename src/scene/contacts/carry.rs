@@ -30,7 +30,7 @@ impl Pose {
         Self { position, columns, inverse }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_that_of(&self, instance: &Instance) -> bool {
         let Placement { position, columns, .. } = &instance.placement;
         let [x, y, z] = [0, 1, 2].each(|axis| self.columns[axis].simd_eq(columns[axis]));
@@ -38,7 +38,7 @@ impl Pose {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn apply(matrix: &Columns, vector: f32x4) -> f32x4 {
     dots(matrix, &spread(vector))
 }
@@ -51,7 +51,7 @@ struct Displacement {
 }
 
 impl Displacement {
-    #[inline(always)]
+    #[inline]
     fn between(then: &Pose, now: &Placement) -> Self {
         // turn = (now - then) * then⁻¹, which is exactly zero if the object has not turned.
         let change = [0, 1, 2].each(|axis| now.columns[axis] - then.columns[axis]);
@@ -61,7 +61,7 @@ impl Displacement {
 
     /// Its lanes add up to how far `I + turn` is from a rotation, as after a change of scale. The
     /// rows of a rotation are unit and at right angles.
-    #[inline(always)]
+    #[inline]
     fn strain(&self) -> f32x4 {
         let whole = [0, 1, 2].each(|axis| self.turn[axis] + Placement::IDENTITY.columns[axis]);
         (dots(&whole, &whole) - f32x4::ONE).abs() + dots(&whole, &whole.each(turned)).abs()
@@ -81,7 +81,7 @@ pub(super) struct Carry {
 }
 
 impl Carry {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(then: &[Pose; 2], now: [&Instance; 2]) -> Self {
         let radii = now.each(|instance| {
             if instance.geometry.is_half_space() { f32::INFINITY } else { instance.bounding_radius }
@@ -106,7 +106,7 @@ impl Carry {
 
     /// Makes `now`, a copy of `then`, the manifold as it has moved. It drops the points that have
     /// left the `look_ahead`, which may be all.
-    #[inline(always)]
+    #[inline]
     pub(super) fn apply(&self, then: &Manifold, now: &mut Manifold, look_ahead: f32) {
         let normal = wide(then.normal.into());
         let normal = normal + apply(&self.larger_turn, normal);

@@ -68,7 +68,7 @@ impl Share {
     }
 
     /// Adds the manifolds of one pair.
-    #[inline(always)]
+    #[inline]
     fn visit(&mut self, core: &SceneCore, index: u32, swapped: bool) {
         let pair = core.pairs.pair(index);
         let (slots, start) = (ordered(pair.slots, swapped), self.manifolds.len());
@@ -110,7 +110,7 @@ impl Share {
     }
 
     /// Adds the manifolds of `record` as they are now, and returns whether they still hold.
-    #[inline(always)]
+    #[inline]
     fn reuse(&mut self, core: &SceneCore, record: &Record, slots: [u32; 2]) -> bool {
         let (instances, options) =
             (slots.each(|slot| core.store.instance(slot)), &core.store.settings().contacts);

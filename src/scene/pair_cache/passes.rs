@@ -90,7 +90,7 @@ impl PairCache {
     /// Due before each queued pair in turn, with its `place` in the queue. It brings the objects of
     /// the next few into the cache, since loads that do not wait for each other overlap. `also` may
     /// prefetch more.
-    #[inline(always)]
+    #[inline]
     pub(in crate::scene) fn prefetch(
         &self,
         store: &ObjectStore,

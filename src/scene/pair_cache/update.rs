@@ -15,14 +15,14 @@ use crate::storage::{Change, Keyed};
 use crate::tree::{Threads, pair_key};
 
 /// At most the gap between the bounding balls of two objects.
-#[inline(always)]
+#[inline]
 fn ball_gap([first, second]: [&Drift; 2]) -> f32 {
     let offset = f32x4::from_array(first.ball) - f32x4::from_array(second.ball);
     root(sum(offset * offset)) * (1.0 - 4.0 * f32::EPSILON) - (first.ball[3] + second.ball[3])
 }
 
 /// Takes from a pair's separation what the travel of its objects may have closed.
-#[inline(always)]
+#[inline]
 fn age(pair: &mut CachedPair, drifts: &[Drift], data: &mut PairData) {
     let drifts = pair.slots.each(|slot| &drifts[slot as usize]);
     let travel = drifts[0].travel + drifts[1].travel;

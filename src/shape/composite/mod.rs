@@ -47,7 +47,7 @@ pub(crate) enum Pieces<'a> {
 }
 
 impl Composite {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn pieces(&self) -> Pieces<'_> {
         match self {
             Self::Mesh(mesh) => Pieces::Surface(Surface::Mesh(&mesh.0)),

@@ -18,7 +18,7 @@ pub(crate) struct Packet {
 }
 
 impl Packet {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(triangles: [[[f32; 3]; 3]; 4], pieces: [u32; 4]) -> Self {
         let [a, b, c, d] = triangles;
         let lanes = |corner: usize, axis: usize| {
@@ -28,7 +28,7 @@ impl Packet {
         Self { corners: [corner(0), corner(1), corner(2)], pieces }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn triangle(&self, lane: usize) -> [[f32; 3]; 3] {
         let corner = |[x, y, z]: &[f32x4; 3]| {
             [x.as_array()[lane & 3], y.as_array()[lane & 3], z.as_array()[lane & 3]]
@@ -43,12 +43,12 @@ impl Packet {
     }
 
     /// A bit for each lane in use.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn used(&self) -> u32 {
         (0..4).fold(0, |used, lane| used | u32::from(self.pieces[lane] != EMPTY) << lane)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn boxes(&self) -> Boxes {
         let [a, b, c] = &self.corners;
         let low = |axis: usize| a[axis].lane_min(b[axis]).lane_min(c[axis]);

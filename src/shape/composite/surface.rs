@@ -16,7 +16,7 @@ pub(crate) enum Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn root(self) -> u32 {
         match self {
             Self::Mesh(_) => 0,
@@ -24,7 +24,7 @@ impl<'a> Surface<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn bounds(self) -> Box3 {
         match self {
             Self::Mesh(data) => data.bounds,
@@ -39,7 +39,7 @@ impl<'a> Surface<'a> {
 
     /// A subtree with every piece that `region` meets. It is only asked for that of a height field,
     /// which can so skip most of its tree.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn subtree(self, region: impl FnOnce() -> Option<Box3>) -> u32 {
         match self {
             Self::Mesh(_) => self.root(),
@@ -48,7 +48,7 @@ impl<'a> Surface<'a> {
     }
 
     /// A mesh's nodes and packets are stored, and a height field's are made when asked for.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with_node<R>(self, index: u32, read: impl FnOnce(&Node) -> R) -> R {
         let made;
         read(match self {
@@ -60,7 +60,7 @@ impl<'a> Surface<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn with_packet<R>(self, leaf: u32, read: impl FnOnce(&Packet) -> R) -> R {
         let made;
         let index = (leaf & !crate::tree::LEAF) as usize;

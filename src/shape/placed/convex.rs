@@ -32,7 +32,7 @@ pub(crate) struct Convex<'a> {
 }
 
 impl Convex<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn point(point: Vec3) -> Self {
         Self { core: Core::Point(point), radius: 0.0, frame: &Affine::IDENTITY, similarity: 1.0 }
     }
@@ -56,12 +56,12 @@ impl Convex<'_> {
     }
 
     /// The unit normal, if this is a half-space.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn half_space_normal(&self) -> Option<Vec3> {
         if let Core::HalfSpace(normal) = self.core { Some(normal) } else { None }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn cuboid(&self) -> Option<&Cuboid> {
         if let Core::Local(Primitive::Cuboid(cuboid)) = self.core { Some(cuboid) } else { None }
     }
@@ -72,7 +72,7 @@ impl Convex<'_> {
     }
 
     /// A point near the middle, to start a search from.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn center(&self) -> Vec3 {
         match &self.core {
             Core::Point(point) => *point,

@@ -77,7 +77,7 @@ impl Convex<'_> {
         (toward.stretch.unwrap_or_else(|| self.frame.linear.inverse_transpose()) * normal).unit()
     }
 
-    #[inline(always)]
+    #[inline]
     fn facing(&self, direction: Vec3, focus: &Focus) -> Facing {
         let (linear, origin) = (&self.frame.linear, focus.center - self.frame.translation);
         let local = linear.project(direction);

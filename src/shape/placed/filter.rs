@@ -15,7 +15,7 @@ pub(crate) struct PartFilter<'a>(pub(crate) Option<&'a dyn Fn(Source) -> bool>);
 impl PartFilter<'_> {
     pub(crate) const ALL: Self = Self(None);
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn keeps(self, source: Source) -> bool {
         self.0.is_none_or(|keeps| keeps(source))
     }
@@ -29,7 +29,7 @@ impl fmt::Debug for PartFilter<'_> {
 
 impl Placed<'_> {
     /// Whether the filter keeps a piece of this geometry's `surface`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn keeps(&self, surface: Surface<'_>, piece: u32) -> bool {
         self.filter.0.is_none() || self.ask_filter(surface, piece)
     }
@@ -40,7 +40,7 @@ impl Placed<'_> {
     }
 
     /// Those of `lanes` that are in use and that the filter keeps.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn kept_lanes(&self, surface: Surface<'_>, packet: &Packet, lanes: u32) -> u32 {
         let lanes = lanes & packet.used();
         if self.filter.0.is_none() {

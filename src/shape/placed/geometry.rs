@@ -52,19 +52,19 @@ impl<'a> Placed<'a> {
         Self { kind, frame, similarity, margin, child: 0, part: 0, filter: PartFilter::ALL }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn surface(&self) -> Option<Surface<'a>> {
         self.kind.surface()
     }
 
-    #[inline(always)]
+    #[inline]
     fn around<'b>(&'b self, core: Core<'b>, radius: f32) -> Convex<'b> {
         let radius = self.margin + f64::from(radius) * self.similarity;
         Convex { core, radius, frame: &self.frame, similarity: self.similarity }
     }
 
     /// The radius of a geometry that is round, margin included.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn ball_radius(&self) -> Option<f64> {
         match self.kind {
             Kind::Convex(Primitive::Sphere(sphere)) if self.similarity > 0.0 => {
@@ -163,7 +163,7 @@ impl<'a> Placed<'a> {
     }
 
     /// The triangle of this geometry's surface that has these placed corners.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn triangle(&self, corners: [Vec3; 3]) -> Convex<'_> {
         Convex { radius: self.margin, ..self.around(Core::Triangle(corners), 0.0) }
     }
@@ -293,7 +293,7 @@ impl<'a> Placed<'a> {
     }
 
     /// [`Self::corners`], for a geometry that is `primitive`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn corners_of(&self, primitive: &Primitive) -> [Vec3; 2] {
         let Affine { linear, translation } = &self.frame;
         let [min, max] = dispatch!(primitive, shape => shape.corners(linear, self.similarity));

@@ -65,18 +65,18 @@ impl Instance {
     }
 
     /// How far a support point may be from the truth.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn noise(&self) -> f64 {
         self.geometry.noise() * f64::from(self.placement.stretch)
     }
 
     /// The one that a pair is solved about.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn smaller<'a>(first: &'a Self, second: &'a Self) -> &'a Self {
         core::hint::select_unpredictable(second.size < first.size, second, first)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn position(&self) -> Vec3 {
         widened(self.placement.position)
     }
@@ -109,7 +109,7 @@ impl Instance {
 
     /// The centre and the radius of a ball that holds the instance, and everything that touches it
     /// at this relative `tolerance`, with room for a few roundings.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn loose_ball(&self, tolerance: f32) -> [f32; 4] {
         let [x, y, z] = narrow(self.placement.position);
         let radius = self.bounding_radius * (1.0 + 4.0 * SKEW as f32 + tolerance);

@@ -20,7 +20,7 @@ pub(crate) struct Source {
 }
 
 impl<'a> Piece<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn whole(body: &'a Placed<'a>, convex: Convex<'a>) -> Self {
         Self { convex, body, id: body.part }
     }

@@ -19,7 +19,7 @@ pub(crate) struct SimdCore<'a> {
 
 impl<'a> SimdCore<'a> {
     /// The core about `origin`, and its radius. None for geometry that has no `f32` form.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(instance: &'a Instance, origin: f32x4) -> Option<(Self, f64)> {
         let (shape, placement) = (instance.geometry.0.primitive()?, &instance.placement);
         let (scale, radius) =
@@ -64,7 +64,7 @@ impl<'a> SimdCore<'a> {
     }
 
     /// Multiplies every length by `factor`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn scale(&mut self, factor: f32) {
         for vector in self.columns.iter_mut().chain(&mut self.rows).chain([&mut self.center]) {
             *vector *= f32x4::splat(factor);

@@ -19,7 +19,7 @@ pub(crate) trait BuiltIn: Shape {
     fn bounds(&self) -> Box3;
 
     /// The shape itself, where [`dispatch`](super::dispatch) may have given its `Arc`.
-    #[inline(always)]
+    #[inline]
     fn concrete(&self) -> &Self {
         self
     }

@@ -41,7 +41,7 @@ impl Capsule {
         self.length
     }
 
-    #[inline(always)]
+    #[inline]
     fn half_length(&self) -> f64 {
         f64::from(self.length) / 2.0
     }
@@ -67,7 +67,7 @@ impl BuiltIn for Capsule {
         far_corner(&self.bounds()).y
     }
 
-    #[inline(always)]
+    #[inline]
     fn skeleton(&self, frame: &Affine, is_similar: bool) -> Option<(Skeleton, f32)> {
         let (center, half) = (frame.translation, frame.linear.y * self.half_length());
         is_similar.then_some((Skeleton::Segment([center - half, center + half]), self.radius))
@@ -91,7 +91,7 @@ impl BuiltIn for Capsule {
         Some(Moments::capsule([-half, half], f64::from(self.radius) + margin))
     }
 
-    #[inline(always)]
+    #[inline]
     fn corners(&self, linear: &Mat3, similarity: f64) -> [Vec3; 2] {
         let round = ball_extents(linear, similarity) * f64::from(self.radius);
         let half = linear.y.abs() * self.half_length() + round;

@@ -47,12 +47,12 @@ impl Cone {
         self.height
     }
 
-    #[inline(always)]
+    #[inline]
     fn apex(&self) -> Vec3 {
         Vec3::new(0.0, f64::from(self.height) / 2.0, 0.0)
     }
 
-    #[inline(always)]
+    #[inline]
     fn rim_toward(&self, outward: Vec3) -> Vec3 {
         outward * f64::from(self.radius) - self.apex()
     }
@@ -61,7 +61,7 @@ impl Cone {
 impl Shape for Cone {
     support_from_f64!();
 
-    #[inline(always)]
+    #[inline]
     fn support_f64(&self, direction: Vec3) -> Vec3 {
         // The apex wins while the direction stays inside the cone of its surface normals.
         let (outward, sideways) = radial(direction);
@@ -90,7 +90,7 @@ impl BuiltIn for Cone {
         Some(([self.radius, self.height / 2.0, self.radius], 0.0))
     }
 
-    #[inline(always)]
+    #[inline]
     fn simd_support(&self, direction: f32x4) -> [f32x4; 3] {
         let ([x, y, z], sideways) = (spread(direction), simd_radial(direction));
         let on_rim = (y + y).simd_le(sideways);
@@ -135,7 +135,7 @@ impl BuiltIn for Cone {
         slab.and_then(|slab| slab.in_cone(line.origin - self.apex(), line.direction, slope)).into()
     }
 
-    #[inline(always)]
+    #[inline]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let (apex, rim) = (linear.y * self.apex().y, disc_extents(linear) * f64::from(self.radius));
         [apex.min(-apex - rim), apex.max(rim - apex)]

@@ -39,13 +39,13 @@ impl Cuboid {
         self.size.into()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn half(&self) -> Vec3 {
         Vec3::from(self.size) * 0.5
     }
 
     /// The map that takes the cube from -1 to 1 to this box under `frame`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unit_frame(&self, frame: &Affine) -> Affine {
         Affine { linear: frame.linear.scaled(self.half()), ..*frame }
     }
@@ -58,7 +58,7 @@ impl Cuboid {
 
     /// [`BuiltIn::face`] under `frame`, for the world's `direction`, and twice its area along the
     /// normal that its corners run counter-clockwise about. None for a box without volume.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn placed_face(
         &self,
         frame: &Affine,
@@ -88,7 +88,7 @@ impl Cuboid {
 }
 
 /// The corners of one of the two faces across `axis`, in order.
-#[inline(always)]
+#[inline]
 fn face_ids(axis: usize, is_positive: bool) -> [u32; 4] {
     let side = u32::from(is_positive) << axis;
     let (across, along) = (1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3));
@@ -98,7 +98,7 @@ fn face_ids(axis: usize, is_positive: bool) -> [u32; 4] {
 impl Shape for Cuboid {
     support_from_f64!();
 
-    #[inline(always)]
+    #[inline]
     fn support_f64(&self, direction: Vec3) -> Vec3 {
         self.half().zip(direction, f64::copysign)
     }
@@ -134,7 +134,7 @@ impl BuiltIn for Cuboid {
         ))
     }
 
-    #[inline(always)]
+    #[inline]
     fn ray_entry(&self, line: &Line) -> RayEntry {
         // A line in the plane of a face gives NaN, which each `max` and `min` here passes over.
         let far = self.half().zip(line.direction, f64::copysign);
@@ -151,7 +151,7 @@ impl BuiltIn for Cuboid {
         RayEntry::At { t, normal: FACES[x | y << 1 | z << 2].zip(-line.direction, f64::copysign) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let half = linear.abs() * self.half();
         [-half, half]

@@ -47,7 +47,7 @@ impl Cylinder {
         self.height
     }
 
-    #[inline(always)]
+    #[inline]
     fn radius_and_half(&self) -> (f64, f64) {
         (self.radius.into(), f64::from(self.height) / 2.0)
     }
@@ -56,7 +56,7 @@ impl Cylinder {
 impl Shape for Cylinder {
     support_from_f64!();
 
-    #[inline(always)]
+    #[inline]
     fn support_f64(&self, direction: Vec3) -> Vec3 {
         let (radius, half) = self.radius_and_half();
         Vec3 { y: half.copysign(direction.y), ..radial(direction).0 * radius }
@@ -78,7 +78,7 @@ impl BuiltIn for Cylinder {
         Some(([self.radius, self.height / 2.0, self.radius], 0.0))
     }
 
-    #[inline(always)]
+    #[inline]
     fn simd_support(&self, direction: f32x4) -> [f32x4; 3] {
         let ([x, y, z], sideways) = (spread(direction), simd_radial(direction));
         [x / sideways, f32x4::ONE.copysign(y), z / sideways]
@@ -110,7 +110,7 @@ impl BuiltIn for Cylinder {
         tube.and_then(|tube| tube.in_slab(line, Vec3::Y, half)).into()
     }
 
-    #[inline(always)]
+    #[inline]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let (radius, half) = self.radius_and_half();
         let half = linear.y.abs() * half + disc_extents(linear) * radius;

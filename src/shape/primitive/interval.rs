@@ -18,7 +18,7 @@ pub(crate) enum RayEntry {
 }
 
 impl From<Option<RayInterval>> for RayEntry {
-    #[inline(always)]
+    #[inline]
     fn from(interval: Option<RayInterval>) -> Self {
         interval.map_or(Self::Miss, |RayInterval { t, normal, .. }| Self::At { t, normal })
     }
@@ -33,12 +33,12 @@ pub(super) struct RayInterval {
 }
 
 impl RayInterval {
-    #[inline(always)]
+    #[inline]
     pub(super) fn whole(line: &Line) -> Self {
         Self { t: 0.0, normal: Vec3::ZERO, exit: line.limit }
     }
 
-    #[inline(always)]
+    #[inline]
     fn narrowed(self, [t, exit]: [f64; 2], normal: Vec3) -> Option<Self> {
         let normal = if t >= self.t { normal } else { self.normal };
         let narrowed = Self { t: max(t, self.t), normal, exit: min(exit, self.exit) };
@@ -46,7 +46,7 @@ impl RayInterval {
     }
 
     /// Keeps what is within `half` of the origin along the unit `axis`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn in_slab(self, line: &Line, axis: Vec3, half: f64) -> Option<Self> {
         let (start, step) = (line.origin.dot(axis), line.direction.dot(axis));
         if step.abs() < f64::MIN_POSITIVE {
@@ -58,7 +58,7 @@ impl RayInterval {
 
     /// Keeps what is at most `slope` times as far from the y axis as it is below the origin. What
     /// is left so far must not be above the origin.
-    #[inline(always)]
+    #[inline]
     pub(super) fn in_cone(self, origin: Vec3, direction: Vec3, slope: f64) -> Option<Self> {
         let weighted = |vector: Vec3| Vec3 { y: -slope * slope * vector.y, ..vector };
         // Working from the closest approach keeps a distant origin from cancelling the rest.
@@ -93,7 +93,7 @@ impl RayInterval {
     }
 
     /// Keeps what is within `radius` of the origin. A flattened line makes that a tube.
-    #[inline(always)]
+    #[inline]
     pub(super) fn in_ball(self, origin: Vec3, direction: Vec3, radius: f64) -> Option<Self> {
         let squared_speed = direction.length_squared();
         if squared_speed < f64::MIN_POSITIVE {

@@ -46,7 +46,7 @@ impl BuiltIn for Point {
         Box3::new(self.position, self.position)
     }
 
-    #[inline(always)]
+    #[inline]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
         Some((Skeleton::Point(frame.apply(self.position.into())), 0.0))
     }

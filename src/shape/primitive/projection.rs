@@ -14,7 +14,7 @@ pub(crate) struct PointProjection {
 
 impl PointProjection {
     /// For a point outside, whose nearest point is `surface`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn outside(point: Vec3, surface: Vec3) -> Option<Self> {
         let (offset, squared) = (point - surface, (point - surface).length_squared());
         let distance = sqrt(squared);
@@ -27,7 +27,7 @@ impl PointProjection {
 
     /// For a point that is these distances from `surface`, along two square unit directions. None
     /// if both are zero.
-    #[inline(always)]
+    #[inline]
     pub(super) fn beyond(
         surface: Vec3,
         [(first, a), (second, b)]: [(Vec3, f64); 2],
@@ -42,7 +42,7 @@ impl PointProjection {
     }
 
     /// For a point `depth` below the nearest face.
-    #[inline(always)]
+    #[inline]
     pub(super) fn inside(point: Vec3, normal: Vec3, depth: f64) -> Self {
         Self { point: point + normal * depth, normal, distance: -depth }
     }

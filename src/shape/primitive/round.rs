@@ -7,7 +7,7 @@ use crate::math::tolerance::ORTHOGONAL;
 use crate::math::{Mat3, Vec3, max, sqrt};
 
 /// The unit vector from the y axis toward `vector`, and how far from the axis that is.
-#[inline(always)]
+#[inline]
 pub(super) fn radial(vector: Vec3) -> (Vec3, f64) {
     let squared = vector.x * vector.x + vector.z * vector.z;
     if squared < f64::MIN_POSITIVE {
@@ -18,7 +18,7 @@ pub(super) fn radial(vector: Vec3) -> (Vec3, f64) {
 }
 
 /// How far `vector` is from the y axis, in all lanes, and never zero.
-#[inline(always)]
+#[inline]
 pub(super) fn simd_radial(vector: f32x4) -> f32x4 {
     let [x, _, z, _] = (vector * vector).to_array();
     f32x4::splat(root(max(x + z, 1e-36)))
@@ -48,19 +48,19 @@ pub(crate) fn compass() -> impl Iterator<Item = (f64, f64)> {
 }
 
 /// The half-extents of the box around a disc of unit radius about the y axis, under `linear`.
-#[inline(always)]
+#[inline]
 pub(super) fn disc_extents(linear: &Mat3) -> Vec3 {
     linear.x.zip(linear.z, |x, z| sqrt(x * x + z * z))
 }
 
 /// The same for a ball, with the matrix's [`similarity`](Mat3::similarity).
-#[inline(always)]
+#[inline]
 pub(super) fn ball_extents(linear: &Mat3, similarity: f64) -> Vec3 {
     if similarity > 0.0 { Vec3::splat(similarity) } else { linear.transpose().column_lengths() }
 }
 
 /// The scale across the y axis, if it keeps circles round.
-#[inline(always)]
+#[inline]
 pub(super) fn radial_scale(scale: Vec3) -> Option<f64> {
     ((scale.x - scale.z).abs() <= ORTHOGONAL * scale.x).then_some(scale.x)
 }

@@ -31,7 +31,7 @@ impl Segment {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn segment_support(ends: &[Vec3; 2], direction: Vec3) -> Vec3 {
     ends[usize::from((ends[1] - ends[0]).dot(direction) > 0.0)]
 }
@@ -49,7 +49,7 @@ impl BuiltIn for Segment {
         Box3::of_points(self.vertices.each(Into::into))
     }
 
-    #[inline(always)]
+    #[inline]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
         let [a, b] = self.vertices.each(Vec3::from);
         Some((Skeleton::Segment([frame.apply(a), frame.apply(b)]), 0.0))

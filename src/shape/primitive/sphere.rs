@@ -56,7 +56,7 @@ impl BuiltIn for Sphere {
         self.radius.into()
     }
 
-    #[inline(always)]
+    #[inline]
     fn skeleton(&self, frame: &Affine, is_similar: bool) -> Option<(Skeleton, f32)> {
         is_similar.then_some((Skeleton::Point(frame.translation), self.radius))
     }
@@ -76,7 +76,7 @@ impl BuiltIn for Sphere {
         RayInterval::whole(line).in_ball(line.origin, line.direction, self.radius.into()).into()
     }
 
-    #[inline(always)]
+    #[inline]
     fn corners(&self, linear: &Mat3, similarity: f64) -> [Vec3; 2] {
         let half = ball_extents(linear, similarity) * f64::from(self.radius);
         [-half, half]

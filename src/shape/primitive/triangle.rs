@@ -39,7 +39,7 @@ impl Triangle {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn triangle_support(corners: &[Vec3; 3], direction: Vec3) -> Vec3 {
     corners[Vec3::from(corners.each(|corner| corner.dot(direction))).largest_axis()]
 }
@@ -57,7 +57,7 @@ impl BuiltIn for Triangle {
         Box3::of_points(self.vertices.each(Into::into))
     }
 
-    #[inline(always)]
+    #[inline]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
         let [a, b, c] = self.vertices.each(Vec3::from);
         Some((Skeleton::Triangle([frame.apply(a), frame.apply(b), frame.apply(c)]), 0.0))

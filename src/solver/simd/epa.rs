@@ -25,7 +25,7 @@ struct Planes {
 
 impl Planes {
     /// The faces with these corners, counter-clockwise from outside, and twice their areas.
-    #[inline(always)]
+    #[inline]
     fn new([a, b, c]: [[f32x4; 3]; 3], extent: f32) -> (Self, f32x4) {
         let (u, v) =
             ([0, 1, 2].each(|axis| a[axis] - c[axis]), [0, 1, 2].each(|axis| b[axis] - c[axis]));
@@ -44,7 +44,7 @@ impl Planes {
 }
 
 /// The barycentric weights of the origin's projection, which need not add up to 1.
-#[inline(always)]
+#[inline]
 pub(super) fn weights([a, b, c]: [f32x4; 3]) -> [f32; 3] {
     let (ab, ac) = (b - a, c - a);
     let normal = cross(ab, ac);
@@ -54,7 +54,7 @@ pub(super) fn weights([a, b, c]: [f32x4; 3]) -> [f32; 3] {
 }
 
 /// For a tetrahedron that seems to hold the origin.
-#[inline(always)]
+#[inline]
 pub(super) fn enclosed(
     cores: &impl SimdDifference,
     vertices: &[SimdVertex; 4],
@@ -132,12 +132,12 @@ fn expand(
 }
 
 impl SimdPolytope {
-    #[inline(always)]
+    #[inline]
     fn blocks(&self) -> &[Planes] {
         &self.planes[..min((self.count - 1) / 2, MAX_FACES / 4)]
     }
 
-    #[inline(always)]
+    #[inline]
     fn set(&mut self, face: usize, corners: [u8; 4], from: &Planes, lane: usize) {
         let face = face % MAX_FACES;
         self.corners[face] = corners;
@@ -151,7 +151,7 @@ impl SimdPolytope {
             f32::from_bits(floor & !(MAX_FACES as u32 - 1) | face as u32);
     }
 
-    #[inline(always)]
+    #[inline]
     fn nearest(&self) -> (usize, f32) {
         let least = self
             .blocks()
@@ -163,7 +163,7 @@ impl SimdPolytope {
     }
 
     /// A bit for each face that passes `test`, given the dot products of its normal with `vector`.
-    #[inline(always)]
+    #[inline]
     fn faces_where(&self, vector: f32x4, test: impl Fn(f32x4, &Planes) -> f32x4) -> u64 {
         let vector = spread(vector);
         self.blocks().iter().rev().fold(0, |faces, planes| {
@@ -173,7 +173,7 @@ impl SimdPolytope {
 
     /// Replaces the faces that see `vertex` with a fan. None if they are no disc, do not include
     /// `seen`, or there is no room.
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, vertex: SimdVertex, seen: usize, request: &SimdRequest) -> Option<()> {
         let noise = f32x4::splat(request.noise);
         let visible = self.faces_where(vertex.point, |heights, planes| {
@@ -222,7 +222,7 @@ impl SimdPolytope {
     }
 
     /// A point of the surface within `slack` of `normal * height`, on `face` or one coplanar with it.
-    #[inline(always)]
+    #[inline]
     fn point_at(
         &self,
         mut face: usize,
@@ -255,7 +255,7 @@ impl SimdPolytope {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn faces(mut set: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
         let face = (set != 0).then_some(set.trailing_zeros() as usize % MAX_FACES)?;

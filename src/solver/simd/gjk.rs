@@ -104,7 +104,7 @@ pub(crate) fn separate(
 
 /// Whether the bounds agree on touching, and are as close as was asked. `lower` has the noise
 /// taken off already.
-#[inline(always)]
+#[inline]
 fn is_settled(lower: f32, upper: f32, request: &SimdRequest) -> bool {
     let least = max(lower, -upper) - request.noise;
     max(upper - lower, request.noise) + request.noise <= request.max_error * least

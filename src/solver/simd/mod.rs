@@ -23,7 +23,7 @@ pub(crate) struct SimdVertex {
 
 impl SimdVertex {
     /// The weights are not negative, and need not add up to 1.
-    #[inline(always)]
+    #[inline]
     fn mix<const N: usize>(vertices: [Self; N], weights: [f32; N]) -> Self {
         let (mut mixed, mut total) = (Self::default(), 0.0);
         for (vertex, weight) in vertices.into_iter().zip(weights) {
@@ -34,7 +34,7 @@ impl SimdVertex {
         Self { point: mixed.point / f32x4::splat(total), first: mixed.first / f32x4::splat(total) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn separation(self, normal: f32x4, lower: f32, upper: f32) -> Separation {
         let (first, second) = (widened(self.first), widened(self.first - self.point));
         Separation {
@@ -54,7 +54,7 @@ pub(crate) trait SimdDifference {
     fn support(&self, direction: f32x4) -> SimdVertex;
 }
 
-/// A [`Request`](super::Goal), and what is known of the pair.
+/// A [`Request`](super::Request), and what is known of the pair.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SimdRequest {
     /// The two radii, added.

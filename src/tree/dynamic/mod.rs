@@ -237,7 +237,7 @@ impl DynamicBvh {
     }
 
     /// Reads something from both cache lines of a node. Any other child stands for the last node.
-    #[inline(always)]
+    #[inline]
     fn prefetch(&self, child: u32) -> u32 {
         let branch = &self.branches[min(child as usize, self.branches.len() - 1)];
         branch.parent ^ branch.node.boxes.0[0][0].as_array()[0].to_bits()
@@ -248,7 +248,7 @@ impl DynamicBvh {
         super::each_box(0, &|child| self.branches[(child & !NESTED) as usize].node, visit);
     }
 
-    #[inline(always)]
+    #[inline]
     fn lanes_where(&self, node: usize, passes: impl Fn(Masks) -> bool) -> u32 {
         match self.masks.get(node) {
             Some(masks) => {
@@ -264,7 +264,7 @@ impl DynamicBvh {
         self.masks.get(node).map_or(Masks::USUAL, |masks| masks[lane])
     }
 
-    #[inline(always)]
+    #[inline]
     fn lane(&self, at: Link) -> Lane {
         let (index, lane) = split(at);
         let node = &self.branches[index].node;
@@ -272,7 +272,7 @@ impl DynamicBvh {
     }
 
     /// The lane that stands for all of a node.
-    #[inline(always)]
+    #[inline]
     fn summary(&self, child: u32) -> Lane {
         let index = (child & !NESTED) as usize;
         let masks = self
@@ -282,7 +282,7 @@ impl DynamicBvh {
         Lane { child, bounds: self.branches[index].node.boxes.union(), masks }
     }
 
-    #[inline(always)]
+    #[inline]
     fn cover(&mut self, at: Link, bounds: &Box3, masks: Masks) {
         let (node, lane) = split(at);
         self.branches[node].node.boxes.set(lane, bounds);

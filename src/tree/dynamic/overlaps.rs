@@ -11,7 +11,7 @@ use crate::tree::Threads;
 use crate::tree::node::{LEAF, is_leaf};
 
 /// Two leaf ids, the lesser in the high half, so that keys sort as the pairs do.
-#[inline(always)]
+#[inline]
 pub(crate) fn pair_key(first: u32, second: u32) -> u64 {
     u64::from(first.min(second)) << 32 | u64::from(first.max(second))
 }
@@ -45,7 +45,7 @@ impl<T: Copy + Default> Default for Gather<T> {
 }
 
 impl<T> Gather<T> {
-    #[inline(always)]
+    #[inline]
     fn push_if(&mut self, wanted: bool, item: T) {
         self.items[self.len % (16 * BATCH)] = item;
         self.len += usize::from(wanted);
@@ -168,7 +168,7 @@ impl DynamicBvh {
     }
 
     /// Tests one lane against some `lanes` of node `index`.
-    #[inline(always)]
+    #[inline]
     fn meet(&self, at: Link, index: usize, mut lanes: u32, outcome: &mut Outcome) {
         let (own, lane) = (&self.branches[split(at).0], split(at).1);
         let other = &self.branches[index];

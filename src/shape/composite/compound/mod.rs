@@ -206,7 +206,7 @@ impl CompoundData {
     }
 
     /// The root is node 0, and a leaf of the tree is the number of one of the compound's.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn node(&self, index: u32) -> &Node {
         &self.tree.nodes[index as usize]
     }

@@ -196,7 +196,7 @@ impl HeightFieldData {
         Ok(grid)
     }
 
-    #[inline(always)]
+    #[inline]
     fn cells(&self) -> [usize; 2] {
         [self.xs.len() - 1, self.zs.len() - 1]
     }
@@ -205,7 +205,7 @@ impl HeightFieldData {
         2 * self.cells()[0] * self.cells()[1]
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_hole(&self, cell: usize) -> bool {
         self.holes[cell / 64] >> (cell % 64) & 1 != 0
     }
@@ -282,7 +282,7 @@ impl HeightFieldData {
 
     /// The cell at a coordinate along x or z, but for the rounding of the grid's lines. NaN, from
     /// a side of no length, gives the first.
-    #[inline(always)]
+    #[inline]
     fn cell_at(&self, side: usize, at: f64) -> usize {
         let count = f64::from(self.cells()[side] as u32);
         clamp(at * (count / f64::from(self.size[side])) + count / 2.0, 0.0, count - 1.0) as u32

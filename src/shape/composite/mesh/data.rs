@@ -138,7 +138,7 @@ impl MeshData {
     }
 
     /// What a packet holds for `piece`, which is marked [`CLOUD`] if it is one.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn corners(&self, piece: u32) -> [[f32; 3]; 3] {
         if piece & CLOUD != 0 {
             return self.cloud_span(piece & !CLOUD);
@@ -221,7 +221,7 @@ impl MeshData {
 }
 
 /// In a fixed order, which a SIMD reduction does not promise.
-#[inline(always)]
+#[inline]
 fn total(lanes: f32x4) -> f64 {
     let [a, b, c, d] = lanes.to_array();
     ((a + b) + (c + d)).into()

@@ -71,7 +71,7 @@ impl VoxelData {
         };
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn part_of(&self, [x, y, z]: Cell) -> u32 {
         x + self.occupancy.cells[0] * (y + self.occupancy.cells[1] * z)
     }
@@ -83,12 +83,12 @@ impl VoxelData {
     }
 
     /// The least corner of `cell`, in the local frame. It is exact.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn corner(&self, cell: Cell) -> Vec3 {
         (Vec3::from(cell.each(f64::from)) - self.middle).times(self.size)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn box_of(&self, [low, high]: CellRange) -> Box3 {
         Box3::around(self.corner(low), self.corner(high))
     }
@@ -118,7 +118,7 @@ impl VoxelData {
     }
 
     /// Whether the filter of the placed grid `whole` keeps `cell`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn keeps(&self, cell: Cell, whole: &Placed<'_>) -> bool {
         whole
             .filter

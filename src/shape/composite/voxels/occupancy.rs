@@ -37,19 +37,19 @@ pub(crate) struct Occupancy {
     layers: [Vec<u32>; 3],
 }
 
-#[inline(always)]
+#[inline]
 fn bit([x, y, z]: Cell) -> u64 {
     1 << (x % 4 + y % 4 * 4 + z % 4 * 16)
 }
 
 /// Where bit number `index` lies below `block`.
-#[inline(always)]
+#[inline]
 pub(super) fn below(block: Cell, index: u32) -> Cell {
     [0, 1, 2].each(|axis| 4 * block[axis] + index / STRIDE[axis] % 4)
 }
 
 /// The numbers of the set bits, lowest first.
-#[inline(always)]
+#[inline]
 pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
     core::iter::from_fn(move || {
         let index = (word != 0).then_some(word.trailing_zeros())?;
@@ -59,7 +59,7 @@ pub(super) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
 }
 
 /// The least range that holds the bits of a word that is not zero.
-#[inline(always)]
+#[inline]
 pub(super) fn span(word: u64) -> CellRange {
     let slab = (word | word >> 32) as u32;
     let slab = (slab | slab >> 16) & 0xFFFF;
@@ -117,7 +117,7 @@ impl Occupancy {
     }
 
     /// The number of a block's word among those of all levels.
-    #[inline(always)]
+    #[inline]
     pub(super) fn index(&self, level: usize, [x, y, z]: Cell) -> usize {
         let Level { start, blocks } = self.levels[level];
         (start + x + blocks[0] * (y + blocks[1] * z)) as usize
@@ -132,19 +132,19 @@ impl Occupancy {
         (level, [x, rest % blocks[1], rest / blocks[1]])
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn word(&self, level: usize, block: Cell) -> u64 {
         self.words[self.index(level, block)]
     }
 
     /// For a cell of the grid.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_solid(&self, cell: Cell) -> bool {
         self.word(0, cell.each(|index| index / 4)) & bit(cell) != 0
     }
 
     /// Whether a cell lies in the range of the solid ones. One before the grid has wrapped around.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn spans(&self, cell: Cell) -> bool {
         let [low, high] = self.solid;
         let within = |axis: usize| cell[axis].wrapping_sub(low[axis]) < high[axis] - low[axis];

@@ -57,7 +57,7 @@ impl VoxelData {
     }
 
     /// The cells that some bits of a block stand for, cut to the range of the solid ones.
-    #[inline(always)]
+    #[inline]
     fn cells_of(&self, level: usize, block: Cell, [low, high]: CellRange) -> CellRange {
         let [least, most] = self.occupancy.solid;
         let cell = |axis: usize, bit: u32| (4 * block[axis] + bit) << (2 * level);
@@ -119,7 +119,7 @@ impl VoxelData {
     }
 
     /// The boxes of `first` and the three cells after it along x.
-    #[inline(always)]
+    #[inline]
     fn row(&self, first: Cell) -> Boxes {
         let start = (Vec3::from(first.each(f64::from)) - self.middle).to_f32();
         let along = [f32x4::from_array([0.0, 1.0, 2.0, 3.0]), f32x4::ZERO, f32x4::ZERO];

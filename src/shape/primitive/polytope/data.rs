@@ -53,7 +53,7 @@ struct Ring([[f32x4; 3]; 2]);
 
 impl Ring {
     /// Whether every edge surely leads down. `direction` has no coordinate above 1 in size.
-    #[inline(always)]
+    #[inline]
     fn is_peak(&self, direction: &[f32x4; 3]) -> bool {
         let steepest = dots(&self.0[0], direction).lane_max(dots(&self.0[1], direction));
         steepest.simd_lt(f32x4::splat(-8.0 * f32::EPSILON)).all()
@@ -110,7 +110,7 @@ impl HullData {
         &self.corners[self.face_starts[face] as usize..self.face_starts[face + 1] as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     fn edges_from(&self, vertex: usize) -> &[(u32, u32)] {
         &self.edges[self.edge_starts[vertex] as usize..self.edge_starts[vertex + 1] as usize]
     }
