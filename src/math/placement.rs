@@ -14,17 +14,11 @@ pub(crate) struct Placement {
     /// The last lane of each column, and of the position, is zero.
     pub(crate) columns: [f32x4; 3],
     pub(crate) position: f32x4,
-    /// Unused while `from_matrix`: an engine that sets matrices seldom asks for it.
+    /// Zero if the columns were given: an engine that sets matrices seldom asks for it.
     pub(crate) turn: [f32; 4],
     pub(crate) scale: [f32; 3],
     /// See [`Mat3::similarity`].
     pub(crate) similarity: f32,
-    /// See [`Mat3::stretch`].
-    pub(crate) stretch: f32,
-    /// The columns were given, and `orientation` and `scale` were read from them.
-    pub(crate) from_matrix: bool,
-    /// There is no shear, so the columns are a rotation's times `scale`.
-    pub(crate) is_orthogonal: bool,
 }
 
 impl Placement {
@@ -34,9 +28,6 @@ impl Placement {
         turn: [0.0, 0.0, 0.0, 1.0],
         scale: [1.0; 3],
         similarity: 1.0,
-        stretch: 1.0 + CULLING,
-        from_matrix: false,
-        is_orthogonal: true,
     };
 
     pub(crate) fn from_matrix(elements: [f64; 16]) -> Result<Self, Error> {
@@ -64,20 +55,24 @@ impl Placement {
         }
         scale = scale.map(|length| super::clamp(length, MIN_SCALE.into(), MAX_SCALE.into()));
         scale.x = scale.x.copysign(determinant);
-        let mut placement = Self {
+        Ok(Self {
             columns: [x, y, z].each(wide),
             position: wide(position),
+            turn: [0.0; 4],
             scale: scale.to_f32(),
-            from_matrix: true,
-            ..Self::IDENTITY
-        };
-        placement.measure(linear);
-        Ok(placement)
+            similarity: linear.similarity() as f32,
+        })
+    }
+
+    /// Whether the columns were given, and the orientation and the scale are read from them.
+    #[inline]
+    pub(crate) fn is_matrix(&self) -> bool {
+        f32x4::from_array(self.turn).simd_eq(f32x4::ZERO).all()
     }
 
     /// The unit quaternion. That of a matrix keeps the first axis and the plane of the first two.
     pub(crate) fn orientation(&self) -> [f32; 4] {
-        if !self.from_matrix {
+        if !self.is_matrix() {
             return self.turn;
         }
         let linear = self.linear();
@@ -107,7 +102,7 @@ impl Placement {
 
     #[inline(always)]
     pub(crate) fn set_orientation(&mut self, unit: [f32; 4]) {
-        if self.from_matrix {
+        if self.is_matrix() {
             self.drop_shear();
         }
         self.turn = unit;
@@ -116,14 +111,24 @@ impl Placement {
     }
 
     fn drop_shear(&mut self) {
-        self.from_matrix = false;
-        self.measure(Mat3::IDENTITY.scaled(self.scale.into()));
+        self.similarity = Mat3::IDENTITY.scaled(self.scale.into()).similarity() as f32;
     }
 
-    fn measure(&mut self, linear: Mat3) {
-        self.similarity = linear.similarity() as f32;
-        self.is_orthogonal = self.similarity > 0.0 || linear.is_orthogonal();
-        self.stretch = above(linear.stretch()) * (1.0 + CULLING);
+    /// See [`Mat3::stretch`]. It holds for any later orientation.
+    #[inline]
+    pub(crate) fn stretch(&self) -> f32 {
+        let exact = if self.is_matrix() {
+            self.linear().stretch()
+        } else {
+            Vec3::from(self.scale).abs().largest()
+        };
+        above(exact) * (1.0 + CULLING)
+    }
+
+    /// Whether there is no shear, so that the columns are a rotation's times `scale`.
+    #[inline]
+    pub(crate) fn is_orthogonal(&self) -> bool {
+        self.similarity > 0.0 || !self.is_matrix() || self.linear().is_orthogonal()
     }
 
     /// Whether the placement is a translation alone.

@@ -137,7 +137,7 @@ impl Object {
     }
 
     fn turn_to(&mut self, orientation: Orientation) -> Result<(), Error> {
-        let drops_shear = self.instance.placement.from_matrix;
+        let drops_shear = self.instance.placement.is_matrix();
         self.instance.placement.set_orientation(rotation::normalised(orientation.0)?);
         if drops_shear {
             self.instance.measure();

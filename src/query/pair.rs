@@ -265,8 +265,8 @@ impl<'a> Pair<'a> {
             max(error, 0.0)
                 + rounding
                 + self.tolerance
-                + self.instances[0].noise()
-                + self.instances[1].noise(),
+                + f64::from(self.instances[0].noise)
+                + f64::from(self.instances[1].noise),
         )
     }
 }

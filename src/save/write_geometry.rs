@@ -27,7 +27,7 @@ impl Writer {
     pub(super) fn instance(&mut self, instance: &Instance) -> SaveResult<v2::Instance> {
         let placement = &instance.placement;
         let ([x, y, z], position) = (placement.columns.map(narrow), narrow(placement.position));
-        let placement = if placement.from_matrix {
+        let placement = if placement.is_matrix() {
             v2::Placement::Columns([x, y, z, position])
         } else {
             let (orientation, scale) = (placement.orientation(), placement.scale);

@@ -321,5 +321,5 @@ fn same_bits(first: &Placement, second: &Placement) -> bool {
     let bits = differences(&first.matrix(), &second.matrix())
         | differences(&first.turn, &second.turn)
         | differences(&first.scale, &second.scale);
-    bits == 0 && first.from_matrix == second.from_matrix
+    bits == 0
 }

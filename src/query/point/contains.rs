@@ -58,7 +58,7 @@ impl RoundedPoint {
         let (position, shrink) = ((x + y + z) * shrink * shrink, greatest(shrink));
         let error = (1.001 * self.error + LOCAL_ERROR * sum(offset.abs())) * shrink;
         let error = error + LOCAL_ERROR * instance.local_radius + 1e-18;
-        placement.is_orthogonal.then_some(Self { position, error, unit: self.unit * shrink })
+        instance.is_orthogonal.then_some(Self { position, error, unit: self.unit * shrink })
     }
 
     /// Whether `instance` holds it, with `margin` in place of its own. None for a composite, under

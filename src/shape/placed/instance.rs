@@ -7,7 +7,7 @@ use super::geometry::Placed;
 use crate::bounds::{Aabb, Extent};
 use crate::math::lanes::{MinMax, narrow, wide, widened};
 use crate::math::tolerance::SKEW;
-use crate::math::{Mat3, Placement, Vec3, above, max};
+use crate::math::{Mat3, Placement, Vec3, above, max, round_up};
 use crate::shape::composite::Surface;
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{Primitive, Sphere};
@@ -24,6 +24,10 @@ pub(crate) struct Instance {
     pub(crate) size: f32,
     /// See [`Geometry::radius`].
     pub(crate) local_radius: f32,
+    /// How far a support point may be from the truth.
+    pub(crate) noise: f32,
+    /// See [`Placement::is_orthogonal`].
+    pub(crate) is_orthogonal: bool,
 }
 
 impl Instance {
@@ -35,6 +39,8 @@ impl Instance {
             bounding_radius: 0.0,
             size: 0.0,
             local_radius: 0.0,
+            noise: 0.0,
+            is_orthogonal: true,
         };
         instance.measure();
         instance
@@ -50,6 +56,8 @@ impl Instance {
             bounding_radius: 0.0,
             size: 0.0,
             local_radius: 0.0,
+            noise: 0.0,
+            is_orthogonal: true,
         }
     }
 
@@ -57,17 +65,13 @@ impl Instance {
     pub(crate) fn measure(&mut self) {
         let margin = f64::from(self.margin) + self.geometry.0.inner_margin();
         self.local_radius = above(self.geometry.radius());
-        self.bounding_radius =
-            above(f64::from(self.local_radius) * f64::from(self.placement.stretch) + margin);
+        let stretch = f64::from(self.placement.stretch());
+        self.bounding_radius = above(f64::from(self.local_radius) * stretch + margin);
+        self.noise = round_up(self.geometry.noise() * stretch);
+        self.is_orthogonal = self.placement.is_orthogonal();
         let least_scale = Vec3::from(self.placement.scale).abs().smallest() as f32;
         let size = self.geometry.0.half_width() * least_scale + margin as f32;
         self.size = if self.geometry.is_half_space() { f32::MAX } else { size };
-    }
-
-    /// How far a support point may be from the truth.
-    #[inline]
-    pub(crate) fn noise(&self) -> f64 {
-        self.geometry.noise() * f64::from(self.placement.stretch)
     }
 
     /// The one that a pair is solved about.

@@ -102,7 +102,7 @@ impl Child {
     #[inline]
     fn checked_bounds(&self) -> Result<Box3, Error> {
         let corners = Placed { margin: 0.0, ..self.0.placed(Vec3::ZERO) }.corners();
-        checked_box(corners, self.0.noise())
+        checked_box(corners, self.0.noise.into())
     }
 }
 
