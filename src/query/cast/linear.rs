@@ -2,7 +2,7 @@
 
 use super::sweep_hit::ExactSweepHit;
 use super::toi::toi;
-use super::touch::{Ask, Candidates, PieceHit, SLIDING, closes, snap_to_face};
+use super::touch::{Ask, PairVisitor, PieceHit, SLIDING, closes, snap_to_face};
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Affine, Each, Vec3, max, min};
 use crate::motion::Motion;
@@ -83,7 +83,7 @@ impl<'a> Linear<'a> {
     }
 
     /// Gives each pair of pieces that could touch by the time `limit`.
-    pub(super) fn each_candidate(&self, limit: f64, visit: Candidates<'_>) {
+    pub(super) fn each_candidate(&self, limit: f64, visit: PairVisitor<'_>) {
         let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
             visit(&|ask| {
                 if ask.lift == Vec3::ZERO {

@@ -5,7 +5,7 @@ use super::linear::Linear;
 use super::rotating::Rotating;
 use super::sweep_hit::{ExactSweepHit, Start, SweepHit};
 use super::toi::onto_ball;
-use super::touch::Candidates;
+use super::touch::PairVisitor;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::F32_ROUNDING;
@@ -126,7 +126,7 @@ impl Pair<'_> {
     }
 
     /// Gives each pair of pieces that could touch by the time `limit`.
-    pub(super) fn each_candidate(&self, motions: [&Motion; 2], limit: f64, visit: Candidates<'_>) {
+    pub(super) fn each_candidate(&self, motions: [&Motion; 2], limit: f64, visit: PairVisitor<'_>) {
         if self.turns(motions) {
             Rotating::new(self, motions).each_candidate(limit, visit);
         } else {

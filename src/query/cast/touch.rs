@@ -14,7 +14,7 @@ pub(super) const SLIDING: f64 = 2e-6;
 const NEAR_FACE: f64 = 0.06;
 
 /// Takes a pair of pieces, as a way to ask about it, and gives the new limit on the time.
-pub(super) type Candidates<'v> = &'v mut dyn FnMut(&dyn Fn(&Ask<'_>) -> Option<PieceHit>) -> f64;
+pub(super) type PairVisitor<'v> = &'v mut dyn FnMut(&dyn Fn(&Ask<'_>) -> Option<PieceHit>) -> f64;
 
 pub(super) struct Ask<'a> {
     pub(super) limit: f64,

@@ -16,7 +16,7 @@ use search::RotatingMidPhase;
 
 use super::sweep_hit::ExactSweepHit;
 use super::toi::onto_ball;
-use super::touch::{Ask, Candidates, PieceHit, radius_about, snap_to_face};
+use super::touch::{Ask, PairVisitor, PieceHit, radius_about, snap_to_face};
 use crate::math::{Each, Vec3, max, min};
 use crate::motion::Motion;
 use crate::query::pair::Pair;
@@ -96,7 +96,7 @@ impl<'a> Rotating<'a> {
     }
 
     /// Gives each pair of pieces that could touch by the time `limit`.
-    pub(super) fn each_candidate(&self, limit: f64, visit: Candidates<'_>) {
+    pub(super) fn each_candidate(&self, limit: f64, visit: PairVisitor<'_>) {
         let near = |side: usize| min(self.radii[side], self.motion.spread + self.radii[1 - side]);
         RotatingMidPhase {
             motion: &self.motion,
