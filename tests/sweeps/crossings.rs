@@ -115,6 +115,31 @@ fn shared_edges_and_vertices_are_crossed_once() -> Result<(), Error> {
     Ok(())
 }
 
+#[test]
+fn a_ray_in_the_plane_between_two_cells_crosses_them_as_one() -> Result<(), Error> {
+    let (mut random, size) = (Random(4), Vector::new(0.3, 0.25, 0.2));
+    let block = Geometry::from(Voxels::new([4; 3], size, |_| true)?);
+    let nested = Geometry::from(Compound::new([Object::new(&block)])?);
+    for case in 0..cases(600) {
+        let scale = [0.01, random.between(0.01, 9.0)][random.below(2)];
+        let mut object = Object::builder([&block, &nested][case % 2]).scale([scale; 3]).build()?;
+        if case % 3 == 0 {
+            object.set_orientation(random.orientation())?;
+        }
+        let (axis, mut from) =
+            (random.below(3), size.map(|it| it * (random.below(3) as f32 - 1.0)));
+        from[axis] = -3.0;
+        let origin = object.to_world(from)?;
+        let ray = Ray::new(origin, object.orientation() * Vector::ith(axis, scale))?;
+        expect(&object, &ray, &[3.0 - 2.0 * size[axis], -3.0 - 2.0 * size[axis]]);
+        let [first, crossed] = [object.cast_ray(&ray), object.crossings(&ray).next()];
+        let agree =
+            |(a, b): (RayHit, RayHit)| (a.t - b.t).abs() + (a.normal - b.normal).norm() < 1e-5;
+        assert!(first.zip(crossed).is_some_and(agree), "{first:?} is not {crossed:?}");
+    }
+    Ok(())
+}
+
 /// The times at which a ray meets triangles, negated for a back, by signed volumes in `f64`.
 fn brute_force(triangles: &[[Point3<f32>; 3]], matrix: &Matrix4<f64>, ray: &Ray) -> Vec<f64> {
     let (origin, direction) = (ray.origin().cast::<f64>(), ray.direction().cast::<f64>());

@@ -13,12 +13,15 @@ use super::ray::{Cast, travel};
 use super::ray_hit::{ExactRayHit, RayHit, Side, TriangleHit};
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
-use crate::math::{Each, Vec3, clamp, max};
+use crate::math::{Affine, Each, Vec3, clamp, max};
 use crate::query::midphase::MidPhase;
 use crate::ray::Line;
-use crate::shape::{Core, Instance, PartFilter, Piece, Placed};
+use crate::shape::{Core, Form, Instance, PartFilter, Piece, Placed};
 use crate::solver::Travel;
 use crate::sort::sort_by;
+
+/// Above this slope to a face, a ray crosses a crack that rounding leaves within its slack.
+const ALONG_FACE: f64 = 1e-3;
 
 type ExactHits = SmallVec<[ExactRayHit; 8]>;
 
@@ -59,13 +62,35 @@ pub(crate) fn crossings(
     };
     let (point, body) = (Instance::point([0.0; 3]), instance.placed(instance.position()));
     let mut visit = |_: &Piece<'_>, piece: &Piece<'_>| {
-        crosser.add(piece);
+        let leaf = match body.form() {
+            Form::Compound(compound) => compound.leaf(piece.body.child, &body).kind,
+            _ => body.kind,
+        };
+        if leaf.voxels().is_some() {
+            crosser.add_solid(&Piece { body: &widened(piece.body, &travel), ..*piece });
+        } else {
+            crosser.add(piece);
+        }
         line.limit
     };
     MidPhase::along(line.direction, line.limit, travel.tolerance, &mut visit)
         .run(&shifted(&point.placed(Vec3::ZERO), origin), &Placed { filter, ..body });
     let is_wanted = |hit: &ExactRayHit| !line.front_only || hit.side == Some(Side::Front);
     crosser.finish().into_iter().filter(is_wanted).map(|hit| hit.rounded(line)).collect()
+}
+
+/// A cell, grown by the tolerance across each face that the ray runs along. Each cell rounds in its
+/// own frame, so a ray in the plane between two could otherwise miss both.
+fn widened<'a>(cell: &Placed<'a>, travel: &Travel) -> Placed<'a> {
+    let (linear, [_, half]) = (cell.frame.linear, cell.kind.bounds().corners());
+    let (columns, direction) = (linear.columns(), travel.motion.unit_or_up());
+    let growth = [0, 1, 2].each(|axis| {
+        let normal = columns[(axis + 1) % 3].cross(columns[(axis + 2) % 3]).unit_or_up();
+        let reach = columns[axis].dot(normal).abs() * half.to_array()[axis];
+        let is_along = normal.dot(direction).abs() < ALONG_FACE && reach > travel.tolerance;
+        if is_along { 1.0 + travel.tolerance / reach } else { 1.0 }
+    });
+    Placed { frame: Affine { linear: linear.scaled(growth.into()), ..cell.frame }, ..*cell }
 }
 
 /// Twice the area that two points span with the origin. Its sign is exact.
