@@ -203,6 +203,14 @@ impl<'a> BodyProbe<'a> {
         (free < length).then_some(Stop { share, normal, hit })
     }
 
+    /// Whether a motion of the bare body touches one object, whatever else is in the way.
+    pub(super) fn would_meet(&mut self, id: ObjectId, from: Vec3, motion: Vec3) -> bool {
+        self.object.instance.placement.position = (self.origin + from).to_f32();
+        let sees = |other, slot| other == id && self.sees(id, slot);
+        let sweep = Motion { translation: motion, ..Motion::default() };
+        self.view.filtered(&sees).sweep_hit(&self.object, &sweep, Wanted::Any).is_some()
+    }
+
     pub(super) fn ray(&self, from: Vec3, along: Vec3) -> Option<(ObjectId, RayHit)> {
         let ray = Ray::new((self.origin + from).to_point(), along.to_vector()).ok()?;
         let sees = |id, slot| self.sees(id, slot);

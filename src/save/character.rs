@@ -38,7 +38,7 @@ impl v2::Character {
             step_height: mover.step_height(),
             snap_distance: mover.snap_distance(),
             parting_speed: character.parting_speed(),
-            ground: memory.anchor.map(v2::Ground::of),
+            ground: memory.anchor.map(|anchor| v2::Ground::of(anchor, &memory)),
             sliding: memory.footing == Footing::Steep,
             crushed: memory.crushed,
             neighbour: memory.neighbour.map(|Neighbour { id, depth, was_shallow }| v2::Neighbour {
@@ -70,10 +70,11 @@ impl v2::Character {
         });
         character.memory = Memory {
             footing: match (&self.ground, self.sliding) {
-                (Some(_), _) => Footing::Ground,
-                (None, true) => Footing::Steep,
-                (None, false) => Footing::Air,
+                (Some(ground), _) if !ground.left => Footing::Ground,
+                (_, true) => Footing::Steep,
+                (_, false) => Footing::Air,
             },
+            jumped: self.ground.as_ref().is_some_and(|ground| ground.left && ground.jumped),
             crushed: self.crushed,
             anchor: self.ground.map(v2::Ground::build).transpose()?,
             neighbour: neighbour.transpose()?,
@@ -84,14 +85,15 @@ impl v2::Character {
 }
 
 impl v2::Ground {
-    fn of(Anchor { id, leaf, frame, normal, velocity, foot }: Anchor) -> Self {
+    fn of(Anchor { id, leaf, frame, normal, velocity, foot }: Anchor, memory: &Memory) -> Self {
         let Mat3 { x, y, z } = frame.linear;
         let placement = [x, y, z, frame.translation].map(Vec3::to_array);
-        Self { id, leaf, placement, normal, velocity, foot: foot.to_array() }
+        let (left, jumped) = (memory.footing != Footing::Ground, memory.jumped);
+        Self { id, leaf, placement, normal, velocity, foot: foot.to_array(), left, jumped }
     }
 
     fn build(self) -> Outcome<Anchor> {
-        let Self { id, leaf, placement, normal, velocity, foot } = self;
+        let Self { id, leaf, placement, normal, velocity, foot, .. } = self;
         for number in placement.iter().chain([&foot]).flatten() {
             limits::finite("a number of the ground's placement", *number as f32)?;
         }

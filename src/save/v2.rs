@@ -56,7 +56,7 @@ described! {
         pub(super) climb: f32,
     }
 
-    /// What a character stands on, as it was at the last step.
+    /// What a character last stood on, as it was at the last step.
     pub(super) struct Ground {
         pub(super) id: ObjectId,
         /// The leaf that is stood on, and how many there are. Both are 0 except in a compound.
@@ -66,6 +66,10 @@ described! {
         pub(super) normal: [f32; 3],
         pub(super) velocity: [f32; 3],
         pub(super) foot: [f64; 3],
+        /// The character is off it.
+        pub(super) left: bool,
+        /// It left by a jump, and not by a fall.
+        pub(super) jumped: bool,
     }
 
     /// The other character that one overlaps most.

@@ -2,7 +2,9 @@
 
 mod character;
 mod crowds;
+mod filters;
 mod hero;
+mod hops;
 mod platforms;
 mod properties;
 #[path = "../../examples/support/random.rs"]

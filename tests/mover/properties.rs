@@ -10,7 +10,7 @@ use crate::world::{RADIUS, SKIN, Vector, worlds};
 
 const STEP_HEIGHT: f32 = 0.45;
 
-fn each_case(test: impl Fn(&mut Hero, &mut Random) -> Result<(), Error>) -> Result<(), Error> {
+pub fn each_case(test: impl Fn(&mut Hero, &mut Random) -> Result<(), Error>) -> Result<(), Error> {
     let seeds = std::env::var("GRAZE3D_SEEDS").map_or(Ok(8), |count| count.parse());
     for seed in 0..seeds.expect("GRAZE3D_SEEDS is a number") {
         for (index, world) in (0..).zip(worlds()?) {

@@ -1,7 +1,7 @@
 //! A character, saved in mid-ride.
 
 use graze3d::shape::{Capsule, Cuboid};
-use graze3d::{Character, CharacterStep, Mover, Object, Scene, rotation};
+use graze3d::{Character, CharacterStep, Footing, Mover, Object, Scene, rotation};
 use serde_json::json;
 
 use crate::{Outcome, copies};
@@ -51,6 +51,21 @@ fn a_loaded_character_takes_the_same_steps() -> Outcome {
         assert_eq!(ride(&mut copy, &mut body.clone(), [3, 4], &mut scene.clone())?, expected);
     }
     assert!(copies(&Character::default())?.iter().all(|copy| *copy == Character::default()));
+    Ok(())
+}
+
+#[test]
+fn a_character_in_the_air_remembers_its_ground_and_how_it_left() -> Outcome {
+    for velocity in [[0.0, 5.0, 0.0], [-600.0, -0.3, 0.0]] {
+        let (mut character, body, mut scene) = rider()?;
+        let twin = scene.iter().last().ok_or("no twin")?.0;
+        scene.remove(twin);
+        character.advance(&scene.query(), &body, velocity, 0.02)?;
+        assert_eq!(character.footing(), Footing::Air);
+        let saved = serde_json::to_value(&character)?;
+        assert_eq!(saved.pointer("/v2/ground/jumped"), Some(&json!(velocity[1] > 0.0)));
+        assert!(copies(&character)?.iter().all(|copy| *copy == character));
+    }
     Ok(())
 }
 

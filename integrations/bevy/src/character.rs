@@ -23,7 +23,7 @@ pub struct Sensor;
 #[require(Collider)]
 pub struct CharacterController {
     /// In world space. Set its level part to walk and its upward part to jump. Each step adds
-    /// gravity, and takes out what was blocked.
+    /// gravity, and takes out what was blocked. It is relative to the ground, except in a jump.
     pub velocity: Vec3,
     /// An acceleration: at first, 9.81 down the y axis.
     pub gravity: Vec3,

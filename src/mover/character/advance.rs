@@ -8,8 +8,9 @@ use super::ride::{Anchor, Ride};
 use super::step::{CharacterHit, CharacterHits, unblocked};
 use super::{Character, CharacterStep, Footing, Memory};
 use crate::error::Error;
-use crate::limits::{self, MAX_COORDINATE};
-use crate::math::{Vec3, clamp, max, min};
+use crate::limits;
+use crate::math::{Vec3, max};
+use crate::mover::SlideHit;
 use crate::mover::probe::{BodyProbe, Overlap, UPRIGHT};
 use crate::mover::walk::{Walk, split};
 use crate::object::Object;
@@ -33,7 +34,13 @@ impl Character {
         let (last, up) = (self.memory, walk.probe.up);
 
         let ride = last.anchor.and_then(|anchor| Ride::since(&walk.probe, anchor, time));
-        ride.iter().for_each(|ride| ride.carry(&mut walk, last.crushed));
+        let stood = last.footing == Footing::Ground;
+        let jumped = if stood { split(up, velocity).1 > 0.0 } else { last.jumped };
+        // A jump makes the ride too, and then takes it out of its move. So the body is swept
+        // against a vehicle's walls in the frame in which they are still.
+        let carrier =
+            ride.filter(|ride| stood || (time > 0.0 || !jumped) && ride.is_below(&mut walk.probe));
+        carrier.iter().for_each(|ride| ride.carry(&mut walk, last.crushed));
         let carried = walk.at;
 
         let speed = self.parting_speed.map_or(walk.probe.extents.height, f64::from);
@@ -47,22 +54,12 @@ impl Character {
         }
         let parted = crowd.part(&mut walk, overlaps);
 
-        let (heading, rising) = split(up, velocity);
-        let (mut level, mut rise) = (heading * time, rising * time);
-        let (mut climb, mut known) = (f64::from(last.climb), None);
-        match ride {
-            Some(Ride { anchor, .. }) if rising > 0.0 => {
-                // A jump's velocity is relative to the world, so the ride counts toward it.
-                let (slope, whole) = (anchor.normal.into(), level.length());
-                climb = gradient(up, slope, heading);
-                if time > 0.0 && carried != Vec3::ZERO {
-                    level -= walk.probe.level(carried);
-                    rise = max(rise - carried.dot(up), 0.0);
-                    // Only the run over a moving deck goes up its slope, and not the deck's own speed.
-                    if climb > 0.0 {
-                        climb = min(gradient(up, slope, level) * level.length() / whole, climb);
-                    }
-                }
+        let own = if jumped && time > 0.0 { velocity - carried / time } else { velocity };
+        let (heading, rising) = split(up, own);
+        let (mut rise, mut climb, mut known) = (rising * time, f64::from(last.climb), None);
+        match ride.filter(|_| stood) {
+            Some(ride) if jumped => {
+                (rise, climb) = (max(rise, 0.0), gradient(up, ride.anchor.normal.into(), heading));
             }
             Some(ride) if ride.is_undisturbed => known = Some(ride.anchor.normal.into()),
             _ => {}
@@ -70,42 +67,56 @@ impl Character {
         if climb > 0.0 {
             climb = follow_slope(&mut walk, heading, climb);
         }
-        walk.travel(level, rise, known, &is_hard);
+        walk.travel(heading * time, rise, known, &is_hard);
 
-        if rising > 0.0
+        if (stood && jumped || rising > 0.0)
             && let Some(ground) = walk.ground.take()
         {
             // The ground rose into the jump, which goes on above it.
             climb = gradient(up, ground.normal.into(), heading);
         }
         let footing = footing(&mut walk, last.footing, rising, time);
-        let ground_velocity = match ride.filter(|_| footing == Footing::Ground) {
-            Some(ride) if time == 0.0 => ride.anchor.velocity,
-            Some(ride) => {
-                let most = f64::from(MAX_COORDINATE);
-                (ride.ground_move / time).map(|speed| clamp(speed, -most, most)).to_f32()
-            }
-            None => [0.0; 3],
-        };
         let Walk { probe, at, ground, crushed, buried, hits, .. } = &walk;
-        let anchor = ground.and_then(|ground| Anchor::new(probe, &ground, *at, ground_velocity));
+        let is_ridden = |hit: &SlideHit| ride.is_some_and(|ride| ride.anchor.id == hit.id);
+        let drift = ride.map_or(Vec3::ZERO, |ride| ride.velocity);
+        let is_measured = ground.is_some_and(|ground| stood || is_ridden(&ground));
+        let ground_velocity = if is_measured { drift } else { Vec3::ZERO };
+        let anchor = match ground {
+            Some(ground) => Anchor::new(probe, ground, *at, ground_velocity.to_f32()),
+            None => ride.map(|ride| ride.anchor_in_air(probe, *at)),
+        };
         // A peer that crushes is not parted from, and must be known again in the next step.
         let neighbour =
             parted.map(|parted| parted.left(*at)).or(last.neighbour.filter(|_| *crushed));
         let climb = if ground.is_some() { 0.0 } else { climb as f32 };
-        self.memory = Memory { footing, crushed: *crushed, anchor, neighbour, climb };
+        let flies = jumped && ground.is_none() && anchor.is_some();
+        self.memory =
+            Memory { footing, jumped: flies, crushed: *crushed, anchor, neighbour, climb };
 
-        let normals = hits.iter().map(|hit| hit.normal.into());
-        let left = unblocked(probe, normals, ground.map(|ground| ground.normal.into()), velocity);
-        let hits: CharacterHits =
-            hits.iter().map(|hit| CharacterHit::new(probe, *hit, velocity)).collect();
+        // A jump's velocity is in the world's frame, and what is aboard blocks it in the ground's.
+        let drift = if jumped { drift } else { Vec3::ZERO };
+        let is_aboard = |hit: &SlideHit| {
+            let is_cargo = || carrier.is_some_and(|ride| ride.gave_way(hit, carried));
+            drift != Vec3::ZERO && (is_ridden(hit) || is_cargo())
+        };
+        let clip = |aboard: bool, velocity: Vec3| {
+            let hits = hits.iter().filter(|hit| is_aboard(hit) == aboard);
+            let normals = hits.map(|hit| hit.normal.into());
+            unblocked(probe, normals, ground.map(|ground| ground.normal.into()), velocity)
+        };
+        let left = clip(false, clip(true, velocity - drift) + drift);
+        let left = if is_measured { left - probe.level(drift) } else { left };
+        let report = |hit: &SlideHit| {
+            CharacterHit::new(probe, *hit, if is_aboard(hit) { velocity - drift } else { velocity })
+        };
+        let hits: CharacterHits = hits.iter().map(report).collect();
         Ok(CharacterStep {
             translation: at.to_vector(),
             velocity: if *buried { Vector3::zeros() } else { left.to_vector() },
             footing,
-            ground: ground.map(|ground| CharacterHit::new(probe, ground, velocity)),
-            ground_velocity: ground_velocity.into(),
-            ground_turn: ride.map_or(0.0, |ride| ride.turn as f32),
+            ground: ground.as_ref().map(report),
+            ground_velocity: ground_velocity.to_vector(),
+            ground_turn: carrier.filter(|_| stood || !jumped).map_or(0.0, |ride| ride.turn as f32),
             ceiling: hits.iter().find(|hit| -up.dot(hit.normal.into()) > CEILING).copied(),
             crushed: *crushed,
             hits,

@@ -23,7 +23,8 @@ use crate::shape::Geometry;
 /// Moves one body by a velocity, as a [`Mover`] does by a motion. It also rides what it stands on,
 /// parts softly from other characters, and works out the velocity for the next step.
 ///
-/// It remembers only its last step. Clone or save it along with the scene to roll back.
+/// It remembers only its last step and its last ground. Clone or save it along with the scene to
+/// roll back.
 ///
 /// ```
 /// use graze3d::nalgebra::Vector3;
@@ -55,6 +56,8 @@ pub struct Character {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Memory {
     pub(crate) footing: Footing,
+    /// It left its anchor by a jump, so its velocity is relative to the world.
+    pub(crate) jumped: bool,
     pub(crate) crushed: bool,
     pub(crate) anchor: Option<Anchor>,
     pub(crate) neighbour: Option<Neighbour>,
@@ -100,7 +103,8 @@ impl Character {
     /// The last step's [`CharacterStep::ground_velocity`]. Add it to a jump to keep up with the
     /// ground.
     pub fn ground_velocity(&self) -> Vector3<f32> {
-        self.memory.anchor.map_or([0.0; 3], |anchor| anchor.velocity).into()
+        let anchor = self.memory.anchor.filter(|_| self.footing() == Footing::Ground);
+        anchor.map_or([0.0; 3], |anchor| anchor.velocity).into()
     }
 
     /// Works out how far `body` gets at `velocity` in the time `dt`. Move the platforms first, and
@@ -112,8 +116,10 @@ impl Character {
     /// copy of one, the query must be [`ignoring`](Query::ignoring) those.
     ///
     /// It is first carried by its ground, and pushed out of whatever has moved into it. Then it
-    /// moves as in [`Mover::move_and_slide`]. A velocity that rises is a jump, and from then on is
-    /// relative to the world. A jump clears a slope that it runs up by as much as a flat floor.
+    /// moves as in [`Mover::move_and_slide`]. The velocity is relative to the ground, even in a
+    /// fall from one part of that to another. One that rises from the ground is a jump, and is
+    /// relative to the world until it lands. A jump clears a slope that it runs up by as much as a
+    /// flat floor.
     /// With a `dt` of 0 the body is only carried and pushed.
     ///
     /// # Errors

@@ -1,6 +1,7 @@
 //! Moving with the ground.
 
-use crate::math::{Affine, Mat3, Vec3, max};
+use crate::limits::MAX_COORDINATE;
+use crate::math::{Affine, Mat3, Vec3, clamp, max};
 use crate::mover::SlideHit;
 use crate::mover::probe::BodyProbe;
 use crate::mover::walk::Walk;
@@ -10,8 +11,10 @@ use crate::shape::Form;
 /// Ground whose move differs by more than this many of the body's sizes from what its velocity
 /// foretold was teleported.
 const TELEPORT: f64 = 2.0;
+/// A body in the air is still aboard ground that is within this many of its sizes below it.
+const ABOARD: f64 = 8.0;
 
-/// The ground that a step ended on, as it was then.
+/// The ground that the body last stood on, as it was at the end of the last step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Anchor {
     pub(crate) id: ObjectId,
@@ -29,8 +32,11 @@ pub(crate) struct Anchor {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ride {
     pub(super) anchor: Anchor,
-    pub(super) ground_move: Vec3,
-    /// The same, but making up for the rounding of the body's position, which would add up.
+    /// The anchor's placement now.
+    frame: Affine,
+    /// That of the ground at the body's foot.
+    pub(super) velocity: Vec3,
+    /// The ground's move, making up for the rounding of the body's position, which would add up.
     translation: Vec3,
     /// The angle about up.
     pub(super) turn: f64,
@@ -90,13 +96,31 @@ impl Ride {
         let is_smooth = [Vec3::ZERO, foretold]
             .iter()
             .any(|expected| (ground_move - *expected).length() <= TELEPORT * size);
+        let most = f64::from(MAX_COORDINATE);
         (is_smooth && displaced.length() <= size).then(|| Self {
             anchor,
-            ground_move,
+            frame: now,
+            velocity: if time > 0.0 {
+                ground_move.map(|length| clamp(length / time, -most, most))
+            } else {
+                anchor.velocity.into()
+            },
             translation: ground_move - rounding,
             turn: twist(&then.linear, &now.linear, probe.up),
             is_undisturbed: displaced.length() <= probe.skin,
         })
+    }
+
+    /// Whether the ground moves, and would be below a body in the air that moved with it.
+    pub(super) fn is_below(&self, probe: &mut BodyProbe<'_>) -> bool {
+        let drop = probe.up * -(ABOARD * probe.extents.size);
+        self.translation != Vec3::ZERO && probe.would_meet(self.anchor.id, self.translation, drop)
+    }
+
+    /// Keeps track of the ground for a body that ends off it, so that a landing knows its velocity.
+    pub(super) fn anchor_in_air(&self, probe: &BodyProbe<'_>, at: Vec3) -> Anchor {
+        let velocity = self.velocity.to_f32();
+        Anchor { frame: self.frame, velocity, foot: foot(probe, at), ..self.anchor }
     }
 
     /// Sweeps the body along, and slides it on whatever does not move with the ground.
@@ -110,6 +134,13 @@ impl Ride {
         }
         walk.shift(self.translation);
         walk.probe.passed.clear();
+    }
+
+    /// Whether a surface ahead let the body be `carried` most of the way, as cargo does. One that
+    /// stands still in the world may do so once, but then blocks the next ride.
+    pub(super) fn gave_way(&self, hit: &SlideHit, carried: Vec3) -> bool {
+        let [asked, made] = [self.translation, carried].map(|way| -way.dot(hit.normal.into()));
+        asked > 0.0 && made > asked / 2.0
     }
 
     /// What has moved into the body, and is clear of it where the ride ends, has made the same

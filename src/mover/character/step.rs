@@ -28,9 +28,12 @@ pub enum Footing {
 pub struct CharacterStep {
     /// What to add to the body's position: its own move, the ride, and any push.
     pub translation: Vector3<f32>,
-    /// The velocity that was given, less what was blocked. It is never faster than that, and holds
-    /// nothing of a ride, a push or a climb. On the ground it is level, and relative to the ground.
-    /// On a steep slope it keeps its downward part, so the slide gathers speed.
+    /// The velocity that was given, less what was blocked. It holds nothing of a ride, a push or a
+    /// climb. On the ground it is level, and relative to the ground. On a steep slope it keeps its
+    /// downward part, so the slide gathers speed.
+    ///
+    /// It is never faster than the one given, except in a jump from moving ground. The walls of
+    /// that ground then block it at their own speed, and a landing on it takes that speed out.
     pub velocity: Vector3<f32>,
     /// What the body ends on.
     pub footing: Footing,
@@ -38,7 +41,7 @@ pub struct CharacterStep {
     /// limit, as that of [`Slide::ground`](crate::Slide::ground) is.
     pub ground: Option<CharacterHit>,
     /// The velocity of the ground under its feet, measured from the last step to this one. It is
-    /// zero off the ground, and in the step that lands.
+    /// zero off the ground, and in a step that lands on any object but the last that it stood on.
     pub ground_velocity: Vector3<f32>,
     /// The angle by which the ground turned it in this step, in radians, counterclockwise about up.
     /// Add it to the way that the character faces.
@@ -75,7 +78,8 @@ pub struct CharacterHit {
     /// Its leaf, if it is a compound; otherwise 0.
     pub child: usize,
     /// How fast the character's own velocity went into it, and never negative. For the ground that
-    /// is the speed of the fall. To push a prop, give it an impulse in proportion, against `normal`.
+    /// is the speed of the fall, relative to it after a jump or a fall from it. To push a prop,
+    /// give it an impulse in proportion, against `normal`.
     pub blocked_speed: f32,
 }
 
