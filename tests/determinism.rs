@@ -5,16 +5,17 @@ mod workloads;
 use std::fmt::{Debug, Write};
 
 use graze3d::nalgebra::Vector3;
-use graze3d::shape::{Compound, HalfSpace, Mesh, Polytope, Sphere};
+use graze3d::shape::{Compound, Decomposition, HalfSpace, Mesh, Polytope, Sphere, Voxels};
 use graze3d::{
-    Error, Geometry, Layers, Motion, Object, ObjectId, Ray, ResponseTable, Scene, debug, rotation,
+    Character, ContactOptions, Error, Geometry, Layers, Motion, Object, ObjectId, Ray,
+    ResponseTable, Scene, debug, rotation,
 };
 use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 
 type Outcome<T = ()> = Result<T, Error>;
 
 /// Any change to a solver's arithmetic changes this. A profile, a feature or a target must not.
-pub(crate) const PINNED: u64 = 0x211B_55C8_4FCE_8667;
+pub(crate) const PINNED: u64 = 0x3238_634C_6347_5D1E;
 const FRAMES: u32 = 160;
 /// More than one thread's share of objects and of pairs.
 const BODIES: usize = 640;
@@ -241,10 +242,52 @@ fn add_signed_zeros(digest: &mut Digest) -> Outcome {
     Ok(())
 }
 
+/// What the simulation leaves out: voxels, mass, decomposition, kept contacts, impacts and characters.
+fn add_game(digest: &mut Digest) -> Outcome {
+    let (mut scene, mut random) = (Scene::new(), Random(4));
+    let options = ContactOptions::default().with_look_ahead(0.02)?.with_reuse(0.01)?;
+    scene.set_contact_options(options.with_seamless(LEVEL));
+    let steps = Voxels::new([12, 4, 12], [0.5, 0.2, 0.5], |[x, y, z]| y <= (x + 2 * z) / 4 % 4)?;
+    let parts =
+        ground_builder(3).build()?.decompose(&Decomposition::default().with_max_parts(6)?)?;
+    let level: [(Geometry, f32); 3] =
+        [(ground_field(6)?.into(), -6.0), (steps.into(), 0.0), (parts.into(), 4.5)];
+    for (geometry, x) in level {
+        let piece = Object::builder(geometry).position([x, 0.0, 0.0]).layers(LEVEL);
+        let piece = piece.collides_with(!LEVEL).build()?;
+        digest.add(piece.mass_properties(2.0));
+        scene.insert(piece, ());
+    }
+    let mut bodies = Vec::new();
+    for shape in convex_shapes(&mut random)? {
+        let position = [random.between(-7.0, 5.0), 1.5, random.between(-1.0, 1.0)];
+        let body = Object::builder(shape).position(position).margin(0.02).build()?;
+        digest.add(body.mass_properties(1.0));
+        bodies.push((scene.insert(body, ()), Character::default()));
+    }
+    for _ in 0..30 {
+        let mut motions = Vec::new();
+        for (id, character) in &mut bodies {
+            let velocity = random.in_cube(3.0) + Vector3::new(1.0, -3.0, 0.0);
+            let step =
+                character.advance(&scene.query(), scene.get(*id).unwrap(), velocity, 0.05)?;
+            scene.update(*id, |body| body.set_position(body.position() + step.translation))?;
+            motions.push((*id, Motion::linear(velocity)?.with_rotation(velocity, 0.5)?));
+            digest.add(step);
+        }
+        digest.add(scene.contacts());
+        scene.impacts(motions)?.for_each(|impact| digest.add(impact));
+        let ray = Ray::between(random.in_cube(4.0), random.in_cube(4.0))?;
+        scene.query().crossings(&ray).for_each(|crossing| digest.add(crossing));
+    }
+    Ok(())
+}
+
 /// `.ci/platforms` calls this too.
 pub(crate) fn hash() -> Outcome<u64> {
     let mut digest = Simulation::new(false)?.run(FRAMES)?;
     add_signed_zeros(&mut digest)?;
+    add_game(&mut digest)?;
     Ok(digest.0)
 }
 

@@ -99,7 +99,7 @@ fn cast_at_solid(
 
 /// For a shape without a margin. `line` is about its position, and `inverse_transpose` is that of
 /// its matrix, unless that is the identity.
-#[inline]
+#[inline(always)]
 pub(super) fn enter_locally(
     primitive: &Primitive,
     line: &Line,

@@ -107,7 +107,7 @@ impl Sheared {
     }
 
     /// A bit for each lane that is not a clear miss.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn candidates(&self, packet: &Packet) -> u32 {
         let shear = |corner: &[f32x4; 3]| {
             let [x, y, z] = self.permuted(corner);
@@ -133,7 +133,7 @@ impl Sheared {
         (!misses.to_bitmask() | clouds) & !unused & 0b1111
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cross(&self, packet: &Packet, lane: usize, limit: f64) -> Crossing {
         if packet.pieces[lane & 3] & CLOUD != 0 {
             return Crossing::Unsure;

@@ -72,7 +72,7 @@ impl Convex<'_> {
     }
 
     /// A point near the middle, to start a search from.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn center(&self) -> Vec3 {
         match &self.core {
             Core::Point(point) => *point,

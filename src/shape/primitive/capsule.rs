@@ -67,7 +67,7 @@ impl BuiltIn for Capsule {
         far_corner(&self.bounds()).y
     }
 
-    #[inline]
+    #[inline(always)]
     fn skeleton(&self, frame: &Affine, is_similar: bool) -> Option<(Skeleton, f32)> {
         let (center, half) = (frame.translation, frame.linear.y * self.half_length());
         is_similar.then_some((Skeleton::Segment([center - half, center + half]), self.radius))

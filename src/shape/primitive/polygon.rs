@@ -116,7 +116,7 @@ pub(super) fn add_disc(
     let (outward, from_axis) = radial(toward.focus);
     if radius > WIDE * toward.focus_radius && from_axis + toward.focus_radius > 0.98 * radius {
         // A power of two of steps to the turn keeps these where they are as the other object moves.
-        let steps = ((32.0 * radius / toward.focus_radius).min(1e6) as u32).next_power_of_two() / 2;
+        let steps = (min(32.0 * radius / toward.focus_radius, 1e6) as u32).next_power_of_two() / 2;
         let step = core::f64::consts::TAU / f64::from(steps);
         let nearest = libm::round(libm::atan2(outward.z, outward.x) / step) as i32;
         for number in nearest - 5..=nearest + 5 {

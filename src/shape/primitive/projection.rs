@@ -14,7 +14,7 @@ pub(crate) struct PointProjection {
 
 impl PointProjection {
     /// For a point outside, whose nearest point is `surface`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn outside(point: Vec3, surface: Vec3) -> Option<Self> {
         let (offset, squared) = (point - surface, (point - surface).length_squared());
         let distance = sqrt(squared);
@@ -27,7 +27,7 @@ impl PointProjection {
 
     /// For a point that is these distances from `surface`, along two square unit directions. None
     /// if both are zero.
-    #[inline]
+    #[inline(always)]
     pub(super) fn beyond(
         surface: Vec3,
         [(first, a), (second, b)]: [(Vec3, f64); 2],

@@ -49,7 +49,7 @@ impl BuiltIn for Segment {
         Box3::of_points(self.vertices.each(Into::into))
     }
 
-    #[inline]
+    #[inline(always)]
     fn skeleton(&self, frame: &Affine, _: bool) -> Option<(Skeleton, f32)> {
         let [a, b] = self.vertices.each(Vec3::from);
         Some((Skeleton::Segment([frame.apply(a), frame.apply(b)]), 0.0))

@@ -56,7 +56,7 @@ impl BuiltIn for Sphere {
         self.radius.into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn skeleton(&self, frame: &Affine, is_similar: bool) -> Option<(Skeleton, f32)> {
         is_similar.then_some((Skeleton::Point(frame.translation), self.radius))
     }

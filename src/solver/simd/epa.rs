@@ -44,7 +44,7 @@ impl Planes {
 }
 
 /// The barycentric weights of the origin's projection, which need not add up to 1.
-#[inline]
+#[inline(always)]
 pub(super) fn weights([a, b, c]: [f32x4; 3]) -> [f32; 3] {
     let (ab, ac) = (b - a, c - a);
     let normal = cross(ab, ac);
@@ -54,7 +54,7 @@ pub(super) fn weights([a, b, c]: [f32x4; 3]) -> [f32; 3] {
 }
 
 /// For a tetrahedron that seems to hold the origin.
-#[inline]
+#[inline(always)]
 pub(super) fn enclosed(
     cores: &impl SimdDifference,
     vertices: &[SimdVertex; 4],

@@ -23,7 +23,7 @@ pub(crate) struct SimdVertex {
 
 impl SimdVertex {
     /// The weights are not negative, and need not add up to 1.
-    #[inline]
+    #[inline(always)]
     fn mix<const N: usize>(vertices: [Self; N], weights: [f32; N]) -> Self {
         let (mut mixed, mut total) = (Self::default(), 0.0);
         for (vertex, weight) in vertices.into_iter().zip(weights) {

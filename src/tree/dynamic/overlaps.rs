@@ -168,7 +168,7 @@ impl DynamicBvh {
     }
 
     /// Tests one lane against some `lanes` of node `index`.
-    #[inline]
+    #[inline(always)]
     fn meet(&self, at: Link, index: usize, mut lanes: u32, outcome: &mut Outcome) {
         let (own, lane) = (&self.branches[split(at).0], split(at).1);
         let other = &self.branches[index];
