@@ -6,8 +6,8 @@ use alloc::{vec, vec::Vec};
 use nalgebra::Point3;
 
 use super::ConvexHull;
-use super::predicates::Plane;
-use super::surface::Triangle;
+use super::predicates::ExactPlane;
+use super::surface::HullTriangle;
 
 const NOT_EXTREME: u32 = u32::MAX;
 
@@ -20,7 +20,7 @@ enum Edge {
     Traced,
 }
 
-pub(super) fn merge(points: &[Point3<f32>], triangles: &[Triangle]) -> ConvexHull {
+pub(super) fn merge(points: &[Point3<f32>], triangles: &[HullTriangle]) -> ConvexHull {
     let (mut edges, mut ranks) = find_creases(points, triangles);
 
     // No crease meets a point inside a face, and two meet one inside an edge.
@@ -57,11 +57,11 @@ pub(super) fn merge(points: &[Point3<f32>], triangles: &[Triangle]) -> ConvexHul
 }
 
 /// The kind of each triangle's edges, and how many creases meet at each point.
-fn find_creases(points: &[Point3<f32>], triangles: &[Triangle]) -> (Vec<[Edge; 3]>, Vec<u32>) {
+fn find_creases(points: &[Point3<f32>], triangles: &[HullTriangle]) -> (Vec<[Edge; 3]>, Vec<u32>) {
     let mut edges = vec![[Edge::Flat; 3]; triangles.len()];
     let mut counts = vec![0; points.len()];
     for (index, triangle) in triangles.iter().enumerate().filter(|(_, triangle)| triangle.alive) {
-        let plane = Plane::through(triangle.corners.each(|corner| points[corner as usize]));
+        let plane = ExactPlane::through(triangle.corners.each(|corner| points[corner as usize]));
         for edge in 0..3 {
             let across = triangle.neighbors[edge] as usize;
             if across < index {

@@ -14,7 +14,7 @@ use core::cmp::Ordering;
 use nalgebra::Point3;
 
 use crate::math::{Each, Vec3};
-use predicates::{Plane, turn};
+use predicates::{ExactPlane, turn};
 
 /// A hull that is convex with no tolerance, so a climb along its edges cannot get stuck.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,7 @@ pub(crate) fn convex_hull(points: &[Point3<f32>]) -> ConvexHull {
     let Some((third, axis)) = off_line(points, at(first), at(second)) else {
         return ConvexHull::without_faces(vec![first.min(second), first.max(second)]);
     };
-    let plane = Plane::through([first, second, third].each(at));
+    let plane = ExactPlane::through([first, second, third].each(at));
     let Some(fourth) = off_plane(points, &plane) else {
         return flat::hull(points, axis);
     };
@@ -92,7 +92,7 @@ fn off_line(points: &[Point3<f32>], start: Point3<f32>, end: Point3<f32>) -> Opt
     })
 }
 
-fn off_plane(points: &[Point3<f32>], plane: &Plane) -> Option<u32> {
+fn off_plane(points: &[Point3<f32>], plane: &ExactPlane) -> Option<u32> {
     furthest_first(points, |point| plane.rough_height(point).abs())
         .find(|&index| plane.side(points[index]) != Ordering::Equal)
         .map(|index| index as u32)

@@ -16,7 +16,7 @@ use crate::math::{Each, Vec3};
 const ROUNDING: f64 = 5.0 * f64::EPSILON;
 
 /// The plane through three points, prepared for testing many others.
-pub(super) struct Plane {
+pub(super) struct ExactPlane {
     corners: [Point3<f32>; 3],
     origin: Vec3,
     normal: Vec3,
@@ -24,7 +24,7 @@ pub(super) struct Plane {
     doubt: Vec3,
 }
 
-impl Plane {
+impl ExactPlane {
     #[inline]
     pub(super) fn through(corners: [Point3<f32>; 3]) -> Self {
         let origin = Vec3::from(corners[0]);

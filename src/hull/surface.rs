@@ -11,24 +11,24 @@ use core::hint::select_unpredictable;
 use nalgebra::Point3;
 
 use super::order;
-use super::predicates::Plane;
+use super::predicates::ExactPlane;
 use crate::math::{Each, Vec3, max};
 
 const NONE: u32 = u32::MAX;
 
-/// Up to this many new triangles, trying each is quicker than [`Surface::search`].
+/// Up to this many new triangles, trying each is quicker than [`HullSurface::search`].
 const SMALL_FAN: usize = 12;
 
 /// How many triangles may be made and points moved, for each point, before the order turns random.
 const GREEDY_WORK: usize = 16;
 
-/// Bounds the error of [`Triangle::height`], as a share of the volume of the points' box. The
+/// Bounds the error of [`HullTriangle::height`], as a share of the volume of the points' box. The
 /// roundings of the positions, the normal and the two dot products add up to 78 epsilons.
 const ROUNDING: f64 = 128.0 * f64::EPSILON;
 
 /// Edge `k` runs from corner `k` to the next, and `neighbors[k]` lies across it.
 #[derive(Clone, Copy)]
-pub(super) struct Triangle {
+pub(super) struct HullTriangle {
     pub(super) corners: [u32; 3],
     pub(super) neighbors: [u32; 3],
     normal: Vec3,
@@ -43,7 +43,7 @@ pub(super) struct Triangle {
     pub(super) alive: bool,
 }
 
-impl Triangle {
+impl HullTriangle {
     /// A rounded multiple of the height of a site's `position` above the triangle.
     #[inline]
     fn height(&self, position: Vec3) -> f64 {
@@ -68,13 +68,13 @@ struct Site {
     triangle: u32,
 }
 
-struct Surface<'a> {
+struct HullSurface<'a> {
     points: &'a [Point3<f32>],
     /// The sign of a greater height is certain.
     error: f64,
     work: usize,
     sites: Vec<Site>,
-    triangles: Vec<Triangle>,
+    triangles: Vec<HullTriangle>,
     /// Slots of dead triangles.
     free: Vec<u32>,
     /// The triangles that the point being added sees.
@@ -87,7 +87,7 @@ struct Surface<'a> {
 /// The hull's triangles, among dead ones. None is collapsed, but neighbours may be coplanar.
 ///
 /// The last point of `tetrahedron` must be below the plane of the first three.
-pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Triangle> {
+pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<HullTriangle> {
     let Some(mut originals) = order::by_place(points) else { return grow(points, tetrahedron) };
     originals.retain(|point| !tetrahedron.contains(point));
     originals.splice(..0, tetrahedron);
@@ -99,8 +99,8 @@ pub(super) fn triangles(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Tr
     triangles
 }
 
-fn grow(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Triangle> {
-    let mut surface = Surface::new(points, tetrahedron);
+fn grow(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<HullTriangle> {
+    let mut surface = HullSurface::new(points, tetrahedron);
     let mut outside = Vec::with_capacity(points.len());
     for point in (0..points.len() as u32).filter(|point| !tetrahedron.contains(point)) {
         let seen = surface.scan_fan(point);
@@ -124,7 +124,7 @@ fn grow(points: &[Point3<f32>], tetrahedron: [u32; 4]) -> Vec<Triangle> {
     surface.triangles
 }
 
-impl<'a> Surface<'a> {
+impl<'a> HullSurface<'a> {
     fn new(points: &'a [Point3<f32>], [first, second, third, apex]: [u32; 4]) -> Self {
         let places = points.iter().map(|&point| Vec3::from(point));
         let [low, high] = places
@@ -158,8 +158,9 @@ impl<'a> Surface<'a> {
     }
 
     #[cold]
-    fn sees_exactly(&self, point: u32, triangle: &Triangle) -> bool {
-        let plane = Plane::through(triangle.corners.each(|corner| self.points[corner as usize]));
+    fn sees_exactly(&self, point: u32, triangle: &HullTriangle) -> bool {
+        let plane =
+            ExactPlane::through(triangle.corners.each(|corner| self.points[corner as usize]));
         plane.side(self.points[point as usize]).is_gt()
     }
 
@@ -182,7 +183,7 @@ impl<'a> Surface<'a> {
     fn add_to_fan(&mut self, corners: [u32; 3], neighbors: [u32; 3]) -> u32 {
         let [a, b, c] = corners.each(|corner| self.sites[corner as usize].position);
         let normal = (b - a).cross(c - a);
-        let triangle = Triangle {
+        let triangle = HullTriangle {
             corners,
             neighbors,
             normal,
@@ -222,7 +223,7 @@ impl<'a> Surface<'a> {
         self.fan.clear();
         for index in 0..self.covered.len() {
             let dead = self.covered[index] as usize;
-            let Triangle { corners, neighbors, .. } = self.triangles[dead];
+            let HullTriangle { corners, neighbors, .. } = self.triangles[dead];
             for (edge, beyond) in neighbors.into_iter().enumerate() {
                 if !self.triangles[beyond as usize].alive {
                     continue;

@@ -5,7 +5,7 @@ use alloc::{vec, vec::Vec};
 
 use nalgebra::{Point3, Vector3};
 
-use super::predicates::{Plane, turn};
+use super::predicates::{ExactPlane, turn};
 use super::{ConvexHull, convex_hull};
 use crate::random::Random;
 
@@ -140,7 +140,7 @@ fn a_denormal_step_off_a_huge_plane_is_seen() {
     for step in [-1, 0, 1] {
         // The plane is x + y + z = 0.
         let point = Point3::new(0.3, -0.3, step as f32 * tiny);
-        assert_eq!(Plane::through(corners).side(point), step.cmp(&0));
+        assert_eq!(ExactPlane::through(corners).side(point), step.cmp(&0));
         let diagonal = [[-1e10, -1e10, 0.0], [1e10, 1e10, 0.0], [0.0, step as f32 * tiny, 0.0]];
         assert_eq!(turn(diagonal.map(Point3::from), 2), step.cmp(&0));
         let hull = convex_hull(&[corners[0], corners[1], corners[2], point]);

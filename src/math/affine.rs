@@ -146,6 +146,7 @@ impl Mat3 {
     }
 
     /// The factor by which every length grows, or 0 if that depends on the direction.
+    #[inline]
     pub(crate) fn similarity(&self) -> f64 {
         let gram = self.transpose() * *self;
         let mean = (gram.x.x + gram.y.y + gram.z.z) / 3.0;

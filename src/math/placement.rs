@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use super::lanes::{narrow, wide, widened};
-use super::tolerance::{CULLING, FLAT_MATRIX};
+use super::tolerance::{CULLING, FLAT_MATRIX, SKEW};
 use super::{Affine, Each, Mat3, Vec3, above};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE, MAX_SCALE, MIN_SCALE};
@@ -30,20 +30,26 @@ impl Placement {
         similarity: 1.0,
     };
 
-    pub(crate) fn from_matrix(elements: [f64; 16]) -> Result<Self, Error> {
+    pub(crate) fn from_matrix_f64(elements: &[f64; 16]) -> Result<Self, Error> {
         let limit = f64::from(MAX_COORDINATE);
-        let mut columns = [[0.0; 3]; 4];
-        for (column, given) in columns.iter_mut().zip(elements.chunks(4)) {
-            for (element, &value) in column.iter_mut().zip(given) {
-                if !(-limit..=limit).contains(&value) {
-                    let name = "an element of the matrix";
-                    return Err(Error::OutOfRange { name, value, min: -limit, max: limit });
-                }
-                *element = value as f32;
-            }
+        let mut used = elements.chunks(4).flat_map(|column| &column[..3]);
+        if let Some(&value) = used.find(|value| !(-limit..=limit).contains(*value)) {
+            let name = "an element of the matrix";
+            return Err(Error::OutOfRange { name, value, min: -limit, max: limit });
         }
-        let [x, y, z, position] = columns;
-        let linear = Mat3::new(x.into(), y.into(), z.into());
+        Self::from_matrix(&elements.map(|value| value as f32))
+    }
+
+    pub(crate) fn from_matrix(elements: &[f32; 16]) -> Result<Self, Error> {
+        let column = |start: usize| wide([0, 1, 2].each(|row| elements[start + row]));
+        let columns @ [x, y, z, position] = [0, 4, 8, 12].each(column);
+        let [a, b, c, d] =
+            columns.each(|column| column.abs().simd_le(f32x4::splat(MAX_COORDINATE)));
+        if !(a & b & c & d).all() {
+            // That one names the element.
+            return Self::from_matrix_f64(&elements.map(f64::from));
+        }
+        let linear = Mat3::new(widened(x), widened(y), widened(z));
         let (mut scale, determinant) = (linear.column_lengths(), linear.determinant());
         if determinant.abs() <= FLAT_MATRIX * scale.x * scale.y * scale.z {
             return Err(Error::Singular { name: "the matrix", determinant });
@@ -56,8 +62,8 @@ impl Placement {
         scale = scale.map(|length| super::clamp(length, MIN_SCALE.into(), MAX_SCALE.into()));
         scale.x = scale.x.copysign(determinant);
         Ok(Self {
-            columns: [x, y, z].each(wide),
-            position: wide(position),
+            columns: [x, y, z],
+            position,
             turn: [0.0; 4],
             scale: scale.to_f32(),
             similarity: linear.similarity() as f32,
@@ -117,10 +123,10 @@ impl Placement {
     /// See [`Mat3::stretch`]. It holds for any later orientation.
     #[inline]
     pub(crate) fn stretch(&self) -> f32 {
-        let exact = if self.is_matrix() {
-            self.linear().stretch()
-        } else {
-            Vec3::from(self.scale).abs().largest()
+        let exact = match self.is_matrix() {
+            false => Vec3::from(self.scale).abs().largest(),
+            true if self.similarity > 0.0 => f64::from(self.similarity) * (1.0 + SKEW),
+            true => self.linear().stretch(),
         };
         above(exact) * (1.0 + CULLING)
     }

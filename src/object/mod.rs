@@ -182,7 +182,7 @@ impl Object {
     /// # Errors
     /// If the matrix is singular, or an element or a column's length is past the [`limits`].
     pub fn set_matrix(&mut self, matrix: impl Into<Matrix>) -> Result<(), Error> {
-        self.place_narrow(&matrix.into())
+        self.place(&matrix.into())
     }
 
     /// [`Self::set_matrix`] from `f64`, which is rounded to `f32`.
@@ -190,15 +190,17 @@ impl Object {
     /// # Errors
     /// As for [`Self::set_matrix`].
     pub fn set_matrix_f64(&mut self, matrix: impl Into<Matrix<f64>>) -> Result<(), Error> {
-        self.place(&matrix.into())
+        self.place_f64(&matrix.into())
     }
 
-    fn place_narrow(&mut self, matrix: &Matrix) -> Result<(), Error> {
-        self.place(&Matrix(matrix.0.map(f64::from)))
+    fn place_f64(&mut self, matrix: &Matrix<f64>) -> Result<(), Error> {
+        self.instance.placement = Placement::from_matrix_f64(&matrix.0)?;
+        self.instance.measure();
+        Ok(())
     }
 
-    fn place(&mut self, matrix: &Matrix<f64>) -> Result<(), Error> {
-        self.instance.placement = Placement::from_matrix(matrix.0)?;
+    fn place(&mut self, matrix: &Matrix) -> Result<(), Error> {
+        self.instance.placement = Placement::from_matrix(&matrix.0)?;
         self.instance.measure();
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use super::contacts::{ContactList, Wanted};
+use super::contacts::{ContactList, PairSelection};
 use super::entry::Entry;
 use super::id::ObjectId;
 use super::narrow_phase::Need;
@@ -36,7 +36,7 @@ struct Run<'a> {
 
 /// Which responses a pair is due. With a look-ahead or seamless layers, either holds without the other.
 #[derive(Clone, Copy)]
-struct Meeting {
+struct DueResponses {
     touches: bool,
     has_contacts: bool,
 }
@@ -68,7 +68,7 @@ impl SceneCore {
         if threads != Threads::One {
             self.resolve_for(plan, scope, threads);
         }
-        let wanted = Wanted { layers: scope, plan: Some(plan) };
+        let wanted = PairSelection { layers: scope, plan: Some(plan) };
         let contacts = plan.has_contacts().then(|| self.list_contacts(wanted, threads));
         self.run(plan, scope, contacts, responder)
     }
@@ -222,7 +222,7 @@ impl Run<'_> {
             let touches =
                 self.agenda.need.is_some_and(|need| self.pairs.resolve(self.store, index, need));
             if touches || has_contacts {
-                self.respond_to(index, classes, swapped, Meeting { touches, has_contacts })?;
+                self.respond_to(index, classes, swapped, DueResponses { touches, has_contacts })?;
             }
         }
         ControlFlow::Continue(())
@@ -248,7 +248,7 @@ impl Run<'_> {
         index: u32,
         classes: [u32; 2],
         swapped: bool,
-        meeting: Meeting,
+        due: DueResponses,
     ) -> ControlFlow<()> {
         let (store, pair) = (self.store, self.pairs.pair(index));
         let slots = [swapped, !swapped].each(|side| pair.slots[usize::from(side)] as usize);
@@ -286,10 +286,10 @@ impl Run<'_> {
             let penetration;
             let detail = match kind {
                 ResponseKind::Contacts => match &self.contacts {
-                    Some((_, lent)) if meeting.has_contacts => Detail::Contacts(lent),
+                    Some((_, lent)) if due.has_contacts => Detail::Contacts(lent),
                     _ => continue,
                 },
-                _ if !meeting.touches => continue,
+                _ if !due.touches => continue,
                 ResponseKind::Impact => continue,
                 ResponseKind::Simple => Detail::None,
                 ResponseKind::Witnessed => {

@@ -51,12 +51,12 @@ pub(super) enum Need {
 /// For the pair in slot order. Each need has its own common point, so that what one table gets
 /// never depends on what another has asked.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Answer {
+pub(super) struct KeptAnswer {
     witness: Option<Point3<f32>>,
     deepest: Option<(Point3<f32>, Penetration)>,
 }
 
-impl Answer {
+impl KeptAnswer {
     #[inline]
     pub(super) fn witness(&self, need: Need) -> Option<Point3<f32>> {
         if need == Need::Depth { self.deepest.map(|(witness, _)| witness) } else { self.witness }
@@ -71,7 +71,7 @@ impl Answer {
 /// What some pairs keep that is too large for every pair to hold. A pair has an index into each pool.
 #[derive(Debug, Default)]
 pub(super) struct PairData {
-    answers: Pool<Answer>,
+    answers: Pool<KeptAnswer>,
     pub(super) manifolds: KeptManifolds,
 }
 clone_by_field!(PairData { answers, manifolds });
@@ -117,7 +117,7 @@ impl PairData {
     }
 
     #[inline]
-    pub(super) fn answer(&self, pair: &CachedPair) -> Option<&Answer> {
+    pub(super) fn answer(&self, pair: &CachedPair) -> Option<&KeptAnswer> {
         self.answers.get(pair.answer)
     }
 
@@ -132,9 +132,9 @@ impl PairData {
     }
 
     #[inline]
-    pub(super) fn record(&mut self, pair: &mut CachedPair, mut new: Answer) {
+    pub(super) fn record(&mut self, pair: &mut CachedPair, mut new: KeptAnswer) {
         if let Some(old) = self.answer(pair) {
-            new = Answer {
+            new = KeptAnswer {
                 witness: new.witness.or(old.witness),
                 deepest: new.deepest.or(old.deepest),
             };
@@ -171,7 +171,7 @@ impl CachedPair {
 
     /// Tests the pair, and notes in it whether the two are apart. Returns what is too large to note.
     #[inline]
-    pub(super) fn test(&mut self, store: &ObjectStore, need: Need) -> Option<Answer> {
+    pub(super) fn test(&mut self, store: &ObjectStore, need: Need) -> Option<KeptAnswer> {
         let ([first, second], accuracy) =
             (self.slots.each(|slot| store.instance(slot)), store.accuracy());
         if let Some(gap) = Pair::bounding_spheres_apart(first, second, accuracy) {
@@ -203,8 +203,8 @@ impl CachedPair {
                 let witness = || query.common_point(&found);
                 match need {
                     Need::Touch => None,
-                    Need::Witness => Some(Answer { witness: Some(witness()), deepest: None }),
-                    Need::Depth => Some(Answer {
+                    Need::Witness => Some(KeptAnswer { witness: Some(witness()), deepest: None }),
+                    Need::Depth => Some(KeptAnswer {
                         witness: None,
                         deepest: Some((witness(), query.penetration(&found))),
                     }),

@@ -21,7 +21,7 @@ const SHARE: usize = 256;
 const WAVES: usize = 16;
 
 /// Tells the core of every edit, even if the user's closure panics.
-struct Recording<'a> {
+struct WaveRecording<'a> {
     core: &'a mut SceneCore,
     /// By slot.
     edits: Vec<Edit>,
@@ -29,7 +29,7 @@ struct Recording<'a> {
     followed: usize,
 }
 
-impl Drop for Recording<'_> {
+impl Drop for WaveRecording<'_> {
     fn drop(&mut self) {
         for (slot, &edit) in
             self.edits.iter().enumerate().filter(|&(_, &edit)| edit != Edit::Nothing)
@@ -43,13 +43,13 @@ impl Drop for Recording<'_> {
 }
 
 /// Some neighbouring slots, with a place for what happens to each.
-struct Share<'a> {
+struct EditShare<'a> {
     start: usize,
     slots: Slots<'a>,
     edits: &'a mut [Edit],
 }
 
-impl Share<'_> {
+impl EditShare<'_> {
     /// `edit` also gets the index within the share. Returns the first error.
     fn edit(
         &mut self,
@@ -86,15 +86,19 @@ impl SceneCore {
         edit: &(dyn Fn(ObjectId, &mut Object, &mut D) -> Result<(), Error> + Sync),
     ) -> Result<(), Error> {
         let (tag, edits) = (self.store.tag(), alloc::vec![Edit::Nothing; self.store.slot_count()]);
-        let Recording { core, edits, followed } = &mut Recording { core: self, edits, followed: 0 };
+        let WaveRecording { core, edits, followed } =
+            &mut WaveRecording { core: self, edits, followed: 0 };
         let (mut slots, broad_phase) = (core.store.open(), &mut core.broad_phase);
-        let share =
-            |(index, edits)| Share { start: index * SHARE, slots: slots.split_off(SHARE), edits };
+        let share = |(index, edits)| EditShare {
+            start: index * SHARE,
+            slots: slots.split_off(SHARE),
+            edits,
+        };
         let mut shares: Vec<_> = edits.chunks_mut(SHARE).enumerate().map(share).collect();
         let length = shares.len().div_ceil(WAVES).max(2 * rayon::current_num_threads());
-        let (mut outcome, mut last): (_, &mut [Share<'_>]) = (Ok(()), &mut []);
+        let (mut outcome, mut last): (_, &mut [EditShare<'_>]) = (Ok(()), &mut []);
         for (wave, data) in shares.chunks_mut(length).zip(data.chunks_mut(length * SHARE)) {
-            let run = |(share, data): (&mut Share<'_>, &mut [D])| {
+            let run = |(share, data): (&mut EditShare<'_>, &mut [D])| {
                 share.edit(tag, &mut |id, index, object| edit(id, object, &mut data[index]))
             };
             let follow = || last.iter().for_each(|share| *followed = share.follow(broad_phase));

@@ -13,20 +13,20 @@ const PARALLEL: f64 = 1e-4;
 
 /// Allows the moves that go at least `least` along the unit `normal`.
 #[derive(Clone, Copy, Debug)]
-struct Plane {
+struct Constraint {
     normal: Vec3,
     least: f64,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Planes(SmallVec<[Plane; CAPACITY]>);
+pub(crate) struct Planes(SmallVec<[Constraint; CAPACITY]>);
 
 impl Planes {
     pub(crate) fn add(&mut self, normal: Vec3, least: f64) {
         if self.0.len() == CAPACITY {
             self.0.remove(0);
         }
-        self.0.push(Plane { normal, least });
+        self.0.push(Constraint { normal, least });
     }
 
     pub(crate) fn normals(&self) -> impl Iterator<Item = Vec3> {
@@ -46,7 +46,7 @@ impl Planes {
     /// The move nearest `wish` that clears every plane by `clearance`. It lies on at most three
     /// of them, and there are few enough to try every choice.
     pub(crate) fn nearest(&self, wish: Vec3, clearance: f64) -> Option<Vec3> {
-        let lack = |plane: &Plane| plane.least + clearance - plane.normal.dot(wish);
+        let lack = |plane: &Constraint| plane.least + clearance - plane.normal.dot(wish);
         let mut best = None::<Vec3>;
         let mut offer = |change: Vec3| {
             let slack = SLACK * (wish.length() + change.length());

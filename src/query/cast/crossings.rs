@@ -9,7 +9,7 @@ use robust::{Coord, orient2d};
 use smallvec::SmallVec;
 
 use super::linear::shifted;
-use super::ray::{Cast, travel};
+use super::ray_general::{Cast, travel};
 use super::ray_hit::{ExactRayHit, RayHit, Side, TriangleHit};
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;

@@ -4,7 +4,6 @@
 //! meets first, coming from a free place, is a real face or edge. So this finds any free place
 //! nearby, and sweeps back from it, sliding on what it meets.
 
-use super::joined::Obstacles;
 use super::linear::{Linear, is_endless, shifted};
 use super::touch::{Ask, snap_to_face};
 use crate::math::{Each, Vec3, max};
@@ -14,6 +13,10 @@ use crate::query::narrow::separate;
 use crate::query::pair::Pair;
 use crate::shape::{Core, Piece, Placed};
 use crate::solver::{Planes, Request};
+
+/// Gives the pairs that could come within a distance (the second argument) by a time (the first).
+/// Each has a key, which breaks ties. The visitor gives the new limit on the time.
+pub(crate) type Obstacles<'a> = &'a dyn Fn(f64, f64, &mut dyn FnMut(usize, &Pair<'_>) -> f64);
 
 const MAX_PUSHES: u32 = 12;
 const MAX_SWEEPS: usize = 6;

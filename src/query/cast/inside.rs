@@ -1,6 +1,6 @@
 //! Whether a closed mesh surrounds a point.
 
-use super::ray::Cast;
+use super::ray_general::Cast;
 use super::ray_hit::Side;
 use super::ray_surface::{Course, Crossing, Sheared};
 use super::wanted::Wanted;

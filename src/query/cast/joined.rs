@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use super::depenetration::{Depenetration, Standing, may_stand_in_seam};
+use super::depenetration::{Depenetration, Obstacles, Standing, may_stand_in_seam};
 use super::sweep_hit::{ExactSweepHit, SweepHit};
 use super::touch::{Ask, PieceHit, closes};
 use super::wanted::Wanted;
@@ -28,10 +28,6 @@ const RESOLVED: f64 = 256.0;
 const DEEP: f64 = 0.25;
 /// The planes that are remembered: a floor and two walls.
 const SLIDES: usize = 3;
-
-/// Gives the pairs that could come within a distance (the second argument) by a time (the first).
-/// Each has a key, which breaks ties. The visitor gives the new limit on the time.
-pub(crate) type Obstacles<'a> = &'a dyn Fn(f64, f64, &mut dyn FnMut(usize, &Pair<'_>) -> f64);
 
 pub(crate) struct Joined<'a> {
     motions: [&'a Motion; 2],

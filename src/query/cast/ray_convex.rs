@@ -1,19 +1,16 @@
 //! Rays against the convex shapes and half-spaces that need no search.
 
-use super::ray::{cast_ray_at_parts, travel};
+use super::ray_general::{cast_ray_at_parts, enter_locally, travel};
 use super::ray_hit::{ExactRayHit, RayHit};
-use super::ray_surface::Unsure;
 use super::toi::{onto_ball, onto_capsule};
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
 use crate::math::lanes::{cross, sum, wide};
 use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Mat3, Vec3, min};
+use crate::math::{Vec3, min};
 use crate::query::narrow::TOO_CLOSE;
 use crate::ray::Line;
-use crate::shape::{
-    BuiltIn, Capsule, Core, HalfSpace, Instance, PartFilter, Primitive, RayEntry, dispatch,
-};
+use crate::shape::{BuiltIn, Capsule, Core, HalfSpace, Instance, PartFilter, Primitive};
 
 /// Each way is a function of its own, and so loads no more of the object than it needs.
 #[inline]
@@ -95,30 +92,6 @@ fn cast_at_solid(
         return Some(hit?.rounded(line));
     }
     in_general(instance, line, accuracy)
-}
-
-/// For a shape without a margin. `line` is about its position, and `inverse_transpose` is that of
-/// its matrix, unless that is the identity.
-#[inline(always)]
-pub(super) fn enter_locally(
-    primitive: &Primitive,
-    line: &Line,
-    inverse_transpose: Option<Mat3>,
-) -> Result<Option<ExactRayHit>, Unsure> {
-    let line = match &inverse_transpose {
-        Some(matrix) => line.seen_through(matrix),
-        None => *line,
-    };
-    match dispatch!(primitive, shape => shape.ray_entry(&line)) {
-        RayEntry::Miss => Ok(None),
-        RayEntry::At { t, mut normal } => {
-            if let Some(matrix) = inverse_transpose {
-                normal = matrix * normal;
-            }
-            Ok(Some(ExactRayHit::on_solid(t, normal.unit(), 0)))
-        }
-        RayEntry::Unsure => Err(Unsure),
-    }
 }
 
 #[inline(never)]

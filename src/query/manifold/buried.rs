@@ -5,7 +5,7 @@ use crate::math::{Affine, Each, Vec3};
 use crate::shape::{Convex, Core, Piece, Primitive};
 use crate::solver::Separation;
 
-/// [`way_out`] for two pieces, if either is a voxel.
+/// [`escape`] for two pieces, if either is a voxel.
 pub(super) fn toward_the_open(
     surfaces: &[ContactSurface<'_>; 2],
     pieces: [&Piece<'_>; 2],
@@ -13,7 +13,7 @@ pub(super) fn toward_the_open(
     let out_of = |side: usize| {
         let (surface, cell) = (&surfaces[side], pieces[side]);
         surface.objects[0].has_cells(cell.body.child).then_some(())?;
-        Some(way_out(surface, &cell.convex, &pieces[1 - side].convex)?.0)
+        Some(escape(surface, &cell.convex, &pieces[1 - side].convex)?.0)
     };
     // Of two grids, the longer way is that out of the one around the other.
     match [out_of(1), out_of(0).map(Separation::swapped)] {
@@ -30,7 +30,7 @@ pub(super) fn toward_the_open(
 /// It gives the separation with the body first, and the centre of the row's last solid cell. None
 /// if the middle is in the open already.
 #[cold]
-pub(super) fn way_out(
+pub(super) fn escape(
     surface: &ContactSurface<'_>,
     cell: &Convex<'_>,
     body: &Convex<'_>,

@@ -1,7 +1,7 @@
 //! The overlap of two facets as seen along a contact normal.
 
 use super::facet::Facet;
-use super::outline::{Flattened, View};
+use super::outline::{Flattened, Projection};
 use crate::math::{Each, Vec3, bits, clamp, min};
 use crate::solver::{Corner, MAX_CORNERS, on_segment, triangle_weights};
 
@@ -38,12 +38,12 @@ fn edge(corners: &[Corner], start: usize) -> [&Corner; 2] {
 
 /// A point on each facet, one above the other.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Overlap {
+pub(super) struct ClipPoint {
     pub(super) points: [Vec3; 2],
     pub(super) names: [Name; 2],
 }
 
-impl Overlap {
+impl ClipPoint {
     #[inline]
     pub(super) fn swapped(self) -> Self {
         Self { points: [self.points[1], self.points[0]], names: [self.names[1], self.names[0]] }
@@ -56,7 +56,7 @@ pub(super) fn clip(
     [first, second]: [&Facet; 2],
     normal: Vec3,
     tolerance: f64,
-    found: &mut impl FnMut(Overlap),
+    found: &mut impl FnMut(ClipPoint),
 ) {
     let (span, counts) =
         (min(first.span, second.span), [first.corners.len(), second.corners.len()]);
@@ -96,7 +96,7 @@ struct Clipping<'a, F> {
     found: &'a mut F,
 }
 
-impl<F: FnMut(Overlap)> Clipping<'_, F> {
+impl<F: FnMut(ClipPoint)> Clipping<'_, F> {
     /// Whether the window is so much wider that a ball around the subject is seen through it whole.
     #[inline]
     fn is_well_inside(&self) -> bool {
@@ -117,7 +117,7 @@ impl<F: FnMut(Overlap)> Clipping<'_, F> {
         let (subject, window) = (self.subject, self.window);
         // Seen from the smaller, whatever is near enough to matter keeps its precision in `f32`.
         let smaller = if subject.span <= window.span { subject } else { window };
-        let view = View::new(self.normal, smaller.corners[0].point, self.slack);
+        let view = Projection::new(self.normal, smaller.corners[0].point, self.slack);
         let (own, rim) = (view.outline::<N>(subject), view.outline::<N>(window));
         let (corners, frame, edges) = (&subject.corners[..], &window.corners[..], rim.edges());
         let mut outside = 0;
@@ -139,7 +139,7 @@ impl<F: FnMut(Overlap)> Clipping<'_, F> {
                     let (corner, lift) =
                         (&frame[4 * block + lane], subject.area / subject.area.dot(self.normal));
                     let points = [over(corner.point, subject, self.normal, lift), corner.point];
-                    self.give(Overlap { points, names: [0, corner_name(corner.id)] });
+                    self.give(ClipPoint { points, names: [0, corner_name(corner.id)] });
                 }
             }
         }
@@ -175,11 +175,11 @@ impl<F: FnMut(Overlap)> Clipping<'_, F> {
         } else {
             over(point, window, self.normal, self.lift)
         };
-        self.give(Overlap { points: [point, under], names });
+        self.give(ClipPoint { points: [point, under], names });
     }
 
     #[inline(always)]
-    fn give(&mut self, overlap: Overlap) {
+    fn give(&mut self, overlap: ClipPoint) {
         (self.found)(if self.swapped { overlap.swapped() } else { overlap });
     }
 }
@@ -235,7 +235,7 @@ fn on_fan(point: Vec3, rim: &[Corner], normal: Vec3) -> Vec3 {
 }
 
 /// Each of the two is a point or a segment.
-fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut dyn FnMut(Overlap)) {
+fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut dyn FnMut(ClipPoint)) {
     let ends = both.each(|corners| [corners[0], corners[corners.len() - 1]]);
     let (mut count, mut seen) = (0, Vec3::ZERO);
     for side in 0..2 {
@@ -246,7 +246,7 @@ fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut dyn
             let is_new = count == 0
                 || (corner.point - seen).cross(normal).length_squared() > 16.0 * slack * slack;
             if count < 2 && is_new && from.lerp(to, share).length_squared() <= slack * slack {
-                let overlap = Overlap {
+                let overlap = ClipPoint {
                     points: [corner.point, start.lerp(end, share)],
                     names: [corner_name(corner.id), 0],
                 };
@@ -263,7 +263,7 @@ fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut dyn
     if count < 2 && shares.iter().all(|&share| clamp(share, 0.0, 1.0) == share) {
         let points = [a.point + own * shares[0], c.point + other * shares[1]];
         if count == 0 || (points[0] - seen).cross(normal).length_squared() > 16.0 * slack * slack {
-            found(Overlap { points, names: [edge_name(a, b), edge_name(c, d)] });
+            found(ClipPoint { points, names: [edge_name(a, b), edge_name(c, d)] });
         }
     }
 }

@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::axis::{ALONG_FACE, outward};
 use super::buried::toward_the_open;
-use super::clip::{Overlap, corner_name};
+use super::clip::{ClipPoint, corner_name};
 use super::facet::Facet;
 use super::patches::{Emit, Patches};
 use super::pieces::{PiecePair, State};
-use super::planes::{ContactPlane, DEEPER, Planes};
+use super::planes::{ContactPlane, ContactPlanes, DEEPER};
 use super::points::{Candidate, Candidates, FacingPieces, Origin, Scale};
 use super::reduce::reduce;
 use super::surface::{height, is_near};
@@ -20,7 +20,7 @@ use crate::solver::Separation;
 /// A face carries on the surface under a contact if the cosine of their normals is above this.
 const SMOOTH: f64 = 0.8;
 
-pub(super) fn collect(planes: &Planes<'_>, pair: &Pair<'_>, emit: Emit<'_>) {
+pub(super) fn collect(planes: &ContactPlanes<'_>, pair: &Pair<'_>, emit: Emit<'_>) {
     let mut collector = Collector {
         planes,
         scale: planes.scale,
@@ -43,7 +43,7 @@ pub(super) fn collect(planes: &Planes<'_>, pair: &Pair<'_>, emit: Emit<'_>) {
 }
 
 struct Collector<'a> {
-    planes: &'a Planes<'a>,
+    planes: &'a ContactPlanes<'a>,
     scale: Scale,
     slider: usize,
     facets: [Facet; 2],
@@ -176,7 +176,7 @@ impl<'a> Collector<'a> {
         for corner in &self.facets[slider].corners {
             let under = corner.point + up * (level - corner.point.dot(up));
             let overlap =
-                Overlap { points: [corner.point, under], names: [corner_name(corner.id), 0] };
+                ClipPoint { points: [corner.point, under], names: [corner_name(corner.id), 0] };
             let candidate = facing.candidate(if slider == 0 { overlap } else { overlap.swapped() });
             if candidate.depth >= self.scale.shallowest {
                 self.found.push(candidate);

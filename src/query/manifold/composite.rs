@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::collect::collect;
 use super::patches::Emit;
-use super::pieces::{KeptPieces, PiecePairs, Pieces, gather};
-use super::planes::Planes;
+use super::pieces::{KeptPieces, PieceList, PiecePairs, gather};
+use super::planes::ContactPlanes;
 use super::points::{Scale, smaller_side};
 use super::surface::ContactSurface;
 use crate::math::Each;
@@ -57,7 +57,7 @@ impl Pair<'_> {
         });
 
         let scale = Scale::new(self, cutoff);
-        let (mut first, mut second) = (Pieces::new(), Pieces::new());
+        let (mut first, mut second) = (PieceList::new(), PieceList::new());
         own.restore(&mut first);
         other.restore(&mut second);
         let surfaces = [(0, &first[..], own.has_cells), (1, &second[..], other.has_cells)].each(
@@ -70,7 +70,8 @@ impl Pair<'_> {
             },
         );
         let request = Request { depth: true, ..self.request(cutoff) };
-        let mut planes = Planes::new(&surfaces, &mut pairs, self.slider(&surfaces), request, scale);
+        let mut planes =
+            ContactPlanes::new(&surfaces, &mut pairs, self.slider(&surfaces), request, scale);
         planes.choose();
         collect(&planes, self, emit);
     }

@@ -13,7 +13,7 @@ use crate::math::{Each, Vec3, max};
 const ON_EDGE: f32 = 1e-3;
 
 /// Two axes across the normal.
-pub(super) struct View {
+pub(super) struct Projection {
     origin: Vec3,
     axes: [Vec3; 2],
     normal: Vec3,
@@ -58,7 +58,7 @@ pub(super) struct Crossings {
     pub(super) marginal: u32,
 }
 
-impl View {
+impl Projection {
     /// Lengths are in this `unit`.
     #[inline]
     pub(super) fn new(normal: Vec3, origin: Vec3, unit: f64) -> Self {

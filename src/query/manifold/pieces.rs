@@ -30,7 +30,7 @@ pub(super) enum State {
 }
 
 pub(super) type PiecePairs = SmallVec<[PiecePair; 128]>;
-pub(super) type Pieces<'a> = SmallVec<[Piece<'a>; 64]>;
+pub(super) type PieceList<'a> = SmallVec<[Piece<'a>; 64]>;
 
 #[derive(Clone, Copy)]
 struct KeptPiece {
@@ -92,7 +92,7 @@ impl<'a> KeptPieces<'a> {
     }
 
     #[inline]
-    pub(super) fn restore<'b>(&'b self, pieces: &mut Pieces<'b>) {
+    pub(super) fn restore<'b>(&'b self, pieces: &mut PieceList<'b>) {
         for &KeptPiece { key: [object, _, id], holder, triangle } in &self.pieces {
             let body: &Placed<'_> = holder
                 .map_or(&self.objects[object as usize], |place| &self.holders[place as usize]);

@@ -40,7 +40,7 @@ pub(super) struct ContactPlane {
     is_withdrawn: bool,
 }
 
-pub(super) struct Planes<'a> {
+pub(super) struct ContactPlanes<'a> {
     pub(super) surfaces: &'a [ContactSurface<'a>; 2],
     pub(super) pairs: &'a mut [PiecePair],
     pub(super) planes: SmallVec<[ContactPlane; 24]>,
@@ -56,7 +56,7 @@ pub(super) struct Planes<'a> {
     pub(super) scale: Scale,
 }
 
-impl<'a> Planes<'a> {
+impl<'a> ContactPlanes<'a> {
     #[inline]
     pub(super) fn new(
         surfaces: &'a [ContactSurface<'a>; 2],

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::clip::{Name, Overlap, clip, corner_name, is_corner};
+use super::clip::{ClipPoint, Name, clip, corner_name, is_corner};
 use super::facet::Facet;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Each, Vec3, max, min};
@@ -105,7 +105,7 @@ impl FacingPieces<'_> {
     #[inline]
     pub(super) fn candidate(
         &self,
-        Overlap { points: [first, second], names }: Overlap,
+        ClipPoint { points: [first, second], names }: ClipPoint,
     ) -> Candidate {
         let points = [
             first - self.normal * self.pieces[0].radius,
@@ -127,7 +127,7 @@ impl FacingPieces<'_> {
         let (own, other) = (self.facets[self.slider], self.facets[1 - self.slider]);
         let mut add = core::convert::identity(
             #[inline(always)]
-            |overlap: Overlap| {
+            |overlap: ClipPoint| {
                 let mut candidate =
                     self.candidate(if self.slider == 0 { overlap } else { overlap.swapped() });
                 if candidate.depth >= scale.shallowest {
@@ -141,7 +141,7 @@ impl FacingPieces<'_> {
             let anchor = self.pieces[1 - self.slider].frame.translation;
             for &Corner { point, id } in &own.corners {
                 let under = point + self.normal * (anchor - point).dot(self.normal);
-                add(Overlap { points: [point, under], names: [corner_name(id), 0] });
+                add(ClipPoint { points: [point, under], names: [corner_name(id), 0] });
             }
         } else if !own.corners.is_empty() {
             clip([own, other], self.normal, scale.tolerance, &mut add);
@@ -168,7 +168,7 @@ impl FacingPieces<'_> {
             names[self.slider] = corner_name(Corner::SUPPORT);
         }
         let deepest =
-            self.candidate(Overlap { points: [separation.first, separation.second], names });
+            self.candidate(ClipPoint { points: [separation.first, separation.second], names });
         found.push(Candidate { depth, ..deepest });
     }
 }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use wide::f32x4;
 
 use super::contacts::{ContactId, ContactPoint};
-use super::outline::View;
+use super::outline::Projection;
 use super::points::{Candidate, Origin, extent};
 use crate::math::lanes::{MinMax, greatest, root};
 use crate::math::{Each, Vec3, max, min};
@@ -107,7 +107,7 @@ pub(super) fn reduce(
     let start = (0..patch.len()).find(|&place| at(place).origin != Origin::Support).unwrap_or(0);
     // The patch lies within the smaller object, so in this unit its squares fit an `f32`.
     let unit = f64::from(min(extent(pair.instances[0]), extent(pair.instances[1])));
-    let view = View::new(normal, at(start).point(), unit);
+    let view = Projection::new(normal, at(start).point(), unit);
     let mut blocks = SmallVec::<[_; 16]>::new();
     for four in patch.chunks(4) {
         let mut block = [[f32::NAN; 4]; 2];

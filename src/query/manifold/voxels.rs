@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::axis::ALONG_FACE;
-use super::buried::way_out;
+use super::buried::escape;
 use super::facet::Facet;
 use super::patches::{Emit, Patches};
 use super::points::{Candidates, FacingPieces, Scale};
@@ -37,7 +37,7 @@ struct Block {
 
 /// A block that the body, which is first, touches.
 #[derive(Clone, Copy)]
-struct Touch {
+struct BlockContact {
     block: Block,
     separation: Separation,
     /// The side that the normal is that of, unless it is an edge's or a corner's.
@@ -78,7 +78,7 @@ impl Pair<'_> {
         let visitor =
             Visitor::new(&body, whole, grid, Request { depth: true, ..self.request(cutoff) });
         let range = grid.range_in_cells(visitor.reach);
-        let mut touches = SmallVec::<[Touch; MAX_TOUCHING]>::new();
+        let mut touches = SmallVec::<[BlockContact; MAX_TOUCHING]>::new();
         let is_plain = range[1][0] - range[0][0] <= WIDEST_COVER
             && grid.occupancy.cover(range, &mut |cells| {
                 let found = visitor.touch(cells).filter(|_| touches.len() < MAX_TOUCHING);
@@ -135,7 +135,7 @@ fn ordered<T>(side: usize, body: T, grid: T) -> [T; 2] {
 
 /// The touch whose normal the one at `index` takes: that of a face which its block lies behind, as
 /// one tile of a floor does another's, or else its own. None if no normal stands.
-fn leader(touches: &[Touch], index: usize) -> Option<usize> {
+fn leader(touches: &[BlockContact], index: usize) -> Option<usize> {
     let cover = |index: usize| {
         let touch = &touches[index];
         touches.iter().position(|other| {
@@ -244,7 +244,7 @@ impl<'a> Visitor<'a> {
     }
 
     /// None to give up, and within that None if the body is clear of these cells.
-    fn touch(&self, cells: CellRange) -> Option<Option<Touch>> {
+    fn touch(&self, cells: CellRange) -> Option<Option<BlockContact>> {
         let block = self.block(cells);
         if block.sides == 0 {
             return self.buried().map(Some);
@@ -274,7 +274,7 @@ impl<'a> Visitor<'a> {
         let face = sides.is_power_of_two().then(|| sides.ilog2() as usize);
         separation.normal = face.map_or(separation.normal, |face| self.normal(face));
         let is_hidden = self.is_hidden(nearest_cell(&block, place), sides);
-        Some(Some(Touch { block, separation, face, is_hidden }))
+        Some(Some(BlockContact { block, separation, face, is_hidden }))
     }
 
     /// The separation along the block's best side, if the body's lowest point is at least as far
@@ -352,17 +352,17 @@ impl<'a> Visitor<'a> {
 
     /// For a body with solid cells all around it.
     #[cold]
-    fn buried(&self) -> Option<Touch> {
+    fn buried(&self) -> Option<BlockContact> {
         let cell_at = |point: Vec3| self.in_cells(point).to_array().each(|place| place as u32);
         let start = self.grid.placed(cell_at(self.body.center()), self.whole)?;
         let objects = core::slice::from_ref(self.whole);
         let surface =
             ContactSurface { objects, pieces: &[], weld: 0.0, is_composite: true, has_cells: true };
-        let (separation, last) = way_out(&surface, &start.piece(0), self.body)?;
+        let (separation, last) = escape(&surface, &start.piece(0), self.body)?;
         let side = (0..6).find(|&side| self.normal(side).dot(separation.normal) > 1.0 - 1e-9)?;
         let cells = [cell_at(last), cell_at(last).each(|index| index + 1)];
         let block =
             Block { cells, sides: 1 << side, corners: cells.each(|cell| cell.each(f64::from)) };
-        Some(Touch { block, separation, face: Some(side), is_hidden: false })
+        Some(BlockContact { block, separation, face: Some(side), is_hidden: false })
     }
 }

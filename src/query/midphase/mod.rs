@@ -8,10 +8,10 @@ mod voxels;
 
 use frame::carried;
 pub(crate) use frame::{LocalFrame, speed};
-use slabs::Slabs;
+use slabs::PieceSlabs;
 pub(crate) use triangles::Triangles;
 use triangles::{PacketFrame, tightened};
-use voxels::Tree;
+use voxels::OtherTree;
 use wide::f32x4;
 
 use crate::math::Vec3;
@@ -68,7 +68,7 @@ impl<'v> MidPhase<'v> {
                     Form::Convex(convex) if self.motion.is_none() => Some(convex),
                     _ => None,
                 };
-                let slabs = Slabs::new(still, second);
+                let slabs = PieceSlabs::new(still, second);
                 compound.walk(
                     second,
                     self.key_limit(radius),
@@ -90,10 +90,10 @@ impl<'v> MidPhase<'v> {
                 self.surfaces([(first, own), (second, other)])
             }
             (Form::Voxels(own), Form::Surface(other)) => {
-                self.cells_and_tree([first, second], own, Tree::Surface(other))
+                self.cells_and_tree([first, second], own, OtherTree::Surface(other))
             }
             (Form::Voxels(own), Form::Voxels(other)) => {
-                self.cells_and_tree([first, second], own, Tree::Voxels(other))
+                self.cells_and_tree([first, second], own, OtherTree::Voxels(other))
             }
             (Form::Convex(own), Form::Surface(_) | Form::Voxels(_)) => {
                 self.against(&Piece::whole(first, own), second)
@@ -115,7 +115,7 @@ impl<'v> MidPhase<'v> {
             _ => (None, Vec3::ZERO),
         };
         let (center, mut frame) = (center.filter(|_| self.motion.is_none()), None);
-        let slabs = Slabs::new(self.motion.is_none().then_some(&piece.convex), body);
+        let slabs = PieceSlabs::new(self.motion.is_none().then_some(&piece.convex), body);
         surface.walk_from(
             surface.subtree(|| probe.region(&surface.bounds(), self.key_limit(radius))),
             self.key_limit(radius),

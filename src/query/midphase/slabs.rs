@@ -19,7 +19,7 @@ const PATIENCE: u32 = 24;
 /// A plane is kept if the piece is less than this share as wide along it as its box is.
 const SLENDER: f64 = 0.6;
 
-pub(super) struct Slabs<'a> {
+pub(super) struct PieceSlabs<'a> {
     /// None for a piece that gains nothing.
     convex: Option<&'a Convex<'a>>,
     tree: &'a Affine,
@@ -28,7 +28,7 @@ pub(super) struct Slabs<'a> {
     planes: OnceCell<SmallVec<[PlaneProbe; 12]>>,
 }
 
-impl<'a> Slabs<'a> {
+impl<'a> PieceSlabs<'a> {
     /// `convex` is a piece at rest, and `body` the composite that is searched.
     #[inline]
     pub(super) fn new(convex: Option<&'a Convex<'a>>, body: &'a Placed<'a>) -> Self {

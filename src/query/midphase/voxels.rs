@@ -8,7 +8,7 @@ use crate::tree::{Box3, LEAF, Node, is_leaf};
 
 /// A tree that can be descended together with that of some voxels.
 #[derive(Clone, Copy)]
-pub(super) enum Tree<'a> {
+pub(super) enum OtherTree<'a> {
     Voxels(&'a VoxelData),
     Surface(Surface<'a>),
 }
@@ -17,7 +17,7 @@ pub(super) enum Tree<'a> {
 struct Descent<'a> {
     bodies: [&'a Placed<'a>; 2],
     grid: &'a VoxelData,
-    other: Tree<'a>,
+    other: OtherTree<'a>,
     frames: [LocalFrame; 2],
     /// The map to each frame from the other.
     from_other: [Affine; 2],
@@ -25,9 +25,9 @@ struct Descent<'a> {
 
 impl Descent<'_> {
     fn node(&self, side: usize, id: u32) -> Node {
-        match [Tree::Voxels(self.grid), self.other][side] {
-            Tree::Voxels(grid) => grid.node(id),
-            Tree::Surface(surface) => surface.with_node(id, |node| *node),
+        match [OtherTree::Voxels(self.grid), self.other][side] {
+            OtherTree::Voxels(grid) => grid.node(id),
+            OtherTree::Surface(surface) => surface.with_node(id, |node| *node),
         }
     }
 }
@@ -71,13 +71,13 @@ impl MidPhase<'_> {
         &mut self,
         bodies: [&Placed<'_>; 2],
         grid: &VoxelData,
-        other: Tree<'_>,
+        other: OtherTree<'_>,
     ) {
         let frames = bodies.each(LocalFrame::new);
         let from_other = [0, 1].each(|side| frames[side].relative(&bodies[1 - side].frame));
         let root = match other {
-            Tree::Voxels(grid) => grid.root(),
-            Tree::Surface(surface) => surface.root(),
+            OtherTree::Voxels(grid) => grid.root(),
+            OtherTree::Surface(surface) => surface.root(),
         };
         let at = [(grid.root(), grid.bounds), (root, bodies[1].kind.bounds())];
         self.descend_cells(&Descent { bodies, grid, other, frames, from_other }, at);
@@ -116,12 +116,12 @@ impl MidPhase<'_> {
         let Some(cell) = grid.placed(grid.cell_of(leaves[0] & !LEAF), first) else { return };
         let piece = whole(&cell);
         match descent.other {
-            Tree::Voxels(grid) => {
+            OtherTree::Voxels(grid) => {
                 if let Some(cell) = grid.placed(grid.cell_of(leaves[1] & !LEAF), second) {
                     self.meet(&piece, &whole(&cell));
                 }
             }
-            Tree::Surface(surface) => surface.with_packet(leaves[1], |packet| {
+            OtherTree::Surface(surface) => surface.with_packet(leaves[1], |packet| {
                 let probe = self.box_probe(&descent.frames[1], corners, radius, 1.0);
                 self.each_lane(&probe, radius, (second, surface), packet, |search, lane| {
                     search.meet(&piece, &Piece::lane(second, surface, packet, lane))

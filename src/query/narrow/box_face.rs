@@ -8,11 +8,11 @@ use crate::solver::{Request, SeparatingAxis, Separation};
 const PARALLEL: f64 = 1e-7;
 
 /// The separation of the cores, or an axis along which they are clear of `cutoff`.
-type Found = Result<Separation, SeparatingAxis>;
+type CoreAnswer = Result<Separation, SeparatingAxis>;
 
 /// For a pair with a box; of two, the larger is taken. None if neither way applies.
 #[inline(never)]
-pub(super) fn of_cores([first, second]: [&Convex<'_>; 2], request: &Request) -> Option<Found> {
+pub(super) fn of_cores([first, second]: [&Convex<'_>; 2], request: &Request) -> Option<CoreAnswer> {
     let size = |convex: &Convex<'_>, cuboid: &Cuboid| {
         (convex.frame.linear.abs() * cuboid.half()).length_squared()
     };
@@ -39,7 +39,7 @@ pub(super) fn of_cores([first, second]: [&Convex<'_>; 2], request: &Request) -> 
 /// Takes the face that the piece's middle is furthest above, and the piece's lowest point under it.
 /// If that is outside and over the face, the two are as far apart as it is high. If it is `d` inside
 /// and no nearer to any other face, the box holds a ball of radius `d` about it, so no way out is shorter.
-fn over_face(piece: &Convex<'_>, frame: &Affine, half: Vec3, cutoff: f64) -> Option<Found> {
+fn over_face(piece: &Convex<'_>, frame: &Affine, half: Vec3, cutoff: f64) -> Option<CoreAnswer> {
     let gradients = frame.linear.checked_inverse_transpose()?;
     let spacing = gradients.column_lengths().map(f64::recip);
     let local = |point: Vec3| gradients.project(point - frame.translation);
@@ -74,7 +74,7 @@ fn over_face(piece: &Convex<'_>, frame: &Affine, half: Vec3, cutoff: f64) -> Opt
 
 /// The separating axis test (SAT) on thirteen axes. `frame` takes the cube from -1 to 1 to the box.
 /// None if the two are apart by less than `cutoff`, or if the deepest points are not plain to see.
-fn triangle_sat(corners: [Vec3; 3], frame: &Affine, cutoff: f64) -> Option<Found> {
+fn triangle_sat(corners: [Vec3; 3], frame: &Affine, cutoff: f64) -> Option<CoreAnswer> {
     let (halves, corners) =
         (frame.linear.columns(), corners.each(|corner| corner - frame.translation));
     let edges = [0, 1, 2].each(|start| corners[(start + 1) % 3] - corners[start]);

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::list::{ContactList, Listed};
 use super::options::ContactOptions;
-use super::pass::Wanted;
+use super::pass::PairSelection;
 use super::state::Share;
 use crate::query::Manifold;
 use crate::scene::entry::Settings;
@@ -99,13 +99,13 @@ impl SceneCore {
     fn contacts_in_layers(&mut self, layers: Layers, threads: Threads) -> ContactList {
         self.refresh(threads);
         self.queue_within(0, layers, None);
-        self.list_contacts(Wanted { layers, plan: None }, threads)
+        self.list_contacts(PairSelection { layers, plan: None }, threads)
     }
 
     /// Lists the queued pairs that are `wanted`.
     pub(in crate::scene) fn list_contacts(
         &mut self,
-        wanted: Wanted<'_>,
+        wanted: PairSelection<'_>,
         threads: Threads,
     ) -> ContactList {
         let state = &mut self.contacts;
@@ -133,7 +133,7 @@ impl SceneCore {
         pairs: &mut Vec<Listed>,
         manifolds: &mut Vec<Manifold>,
         shares: &mut Vec<Share>,
-        wanted: Wanted<'_>,
+        wanted: PairSelection<'_>,
     ) {
         if shares.is_empty() {
             shares.push(Share::default());
@@ -156,7 +156,7 @@ impl SceneCore {
         pairs: &mut Vec<Listed>,
         manifolds: &mut Vec<Manifold>,
         shares: &mut Vec<Share>,
-        wanted: Wanted<'_>,
+        wanted: PairSelection<'_>,
     ) {
         use rayon::prelude::*;
 

@@ -61,7 +61,7 @@ impl Record {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct KeptManifold {
     manifold: Manifold,
     next: u32,
 }
@@ -69,7 +69,7 @@ struct Link {
 #[derive(Debug, Default)]
 pub(in crate::scene) struct KeptManifolds {
     records: Pool<Record>,
-    links: Pool<Link>,
+    links: Pool<KeptManifold>,
 }
 clone_by_field!(KeptManifolds { records, links });
 
@@ -134,7 +134,7 @@ impl KeptManifolds {
         };
         let (mut head, mut tail) = (NONE, NONE);
         for &manifold in manifolds {
-            let link = store(&mut self.links, Link { manifold, next: NONE });
+            let link = store(&mut self.links, KeptManifold { manifold, next: NONE });
             *if tail == NONE { &mut head } else { &mut self.links[tail].next } = link;
             tail = link;
         }

@@ -12,5 +12,5 @@ mod state;
 pub(super) use kept::{Handle, KeptManifolds};
 pub use list::{ContactList, ContactPair, ContactPairs};
 pub use options::ContactOptions;
-pub(super) use pass::Wanted;
+pub(super) use pass::PairSelection;
 pub(super) use state::ContactState;

@@ -23,7 +23,7 @@ use crate::tag::Layers;
 /// The pairs in some layers. Given a plan, it is those of them that have a `contacts` response, with
 /// the older class first.
 #[derive(Clone, Copy)]
-pub(in crate::scene) struct Wanted<'a> {
+pub(in crate::scene) struct PairSelection<'a> {
     pub(in crate::scene) layers: Layers,
     pub(in crate::scene) plan: Option<&'a dyn Plan>,
 }
@@ -34,7 +34,12 @@ fn ordered([lesser, greater]: [u32; 2], swapped: bool) -> [u32; 2] {
 
 impl Share {
     /// Lists the pairs at some `places` of the queue.
-    pub(super) fn fill(&mut self, core: &SceneCore, places: Range<usize>, wanted: Wanted<'_>) {
+    pub(super) fn fill(
+        &mut self,
+        core: &SceneCore,
+        places: Range<usize>,
+        wanted: PairSelection<'_>,
+    ) {
         self.pairs.clear();
         self.manifolds.clear();
         self.updates.clear();

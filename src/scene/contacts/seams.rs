@@ -38,7 +38,7 @@ impl SeamNote {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Change {
+struct SeamChange {
     edition: u64,
     is_seamless: bool,
 }
@@ -47,7 +47,7 @@ struct Change {
 pub(in crate::scene) struct SeamLog {
     /// By slot, the last time that a seamless object changed, or that another may have changed
     /// which ones it can pair with.
-    changes: Tracked<Change>,
+    changes: Tracked<SeamChange>,
     /// The last edition in which a seamless object changed, came or went.
     edition: u64,
 }
@@ -70,12 +70,12 @@ impl SeamLog {
             return;
         }
         for &slot in broad_phase.changed() {
-            self.changes.reach(slot as usize, Change::default);
+            self.changes.reach(slot as usize, SeamChange::default);
             // A change of layers, or of the object in the slot, counts as a move.
             let was_seamless = self.changes[slot as usize].is_seamless;
             if was_seamless || broad_phase.flags()[slot as usize] & MOVED != 0 {
                 let is_seamless = !store.entry(slot).is_vacant() && is_seamless(store, slot);
-                self.changes[slot as usize] = Change { edition, is_seamless };
+                self.changes[slot as usize] = SeamChange { edition, is_seamless };
                 if was_seamless || is_seamless {
                     self.edition = edition;
                 }

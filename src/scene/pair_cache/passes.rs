@@ -4,7 +4,7 @@ use super::{PageNote, PairCache};
 use crate::math::{Each, bits};
 use crate::scene::broad_phase::BroadPhase;
 use crate::scene::entry::Entry;
-use crate::scene::narrow_phase::{Answer, Need};
+use crate::scene::narrow_phase::{KeptAnswer, Need};
 use crate::scene::store::ObjectStore;
 use crate::storage::{Keyed, leave_room};
 use crate::tree::{Threads, pair_key};
@@ -138,7 +138,7 @@ impl PairCache {
     }
 
     #[inline]
-    pub(in crate::scene) fn answer(&self, index: u32) -> Option<&Answer> {
+    pub(in crate::scene) fn answer(&self, index: u32) -> Option<&KeptAnswer> {
         self.data.answer(self.list.at(index))
     }
 

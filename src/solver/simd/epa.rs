@@ -16,14 +16,14 @@ const TETRAHEDRON: [[u8; 3]; 4] = [[1, 3, 2], [0, 2, 3], [0, 3, 1], [0, 1, 2]];
 
 /// Four faces.
 #[derive(Clone, Copy, Default)]
-struct Planes {
+struct FacePlanes {
     normals: [f32x4; 3],
     distances: f32x4,
     /// The least that each distance can be, given the rounding in its normal.
     floors: f32x4,
 }
 
-impl Planes {
+impl FacePlanes {
     /// The faces with these corners, counter-clockwise from outside, and twice their areas.
     #[inline]
     fn new([a, b, c]: [[f32x4; 3]; 3], extent: f32) -> (Self, f32x4) {
@@ -65,7 +65,7 @@ pub(super) fn enclosed(
     vertices.swap(0, usize::from(sum(cross(b - a, c - a) * (d - a)) > 0.0));
     let corner =
         |which: usize| by_axis(TETRAHEDRON.each(|face| vertices[usize::from(face[which])].point));
-    let (planes, areas) = Planes::new([corner(0), corner(1), corner(2)], request.extent);
+    let (planes, areas) = FacePlanes::new([corner(0), corner(1), corner(2)], request.extent);
     if !planes.floors.simd_gt(f32x4::splat(request.noise)).all() {
         return None;
     }
@@ -88,7 +88,7 @@ struct SimdPolytope {
     count: usize,
     corners: [[u8; 4]; MAX_FACES],
     /// The last bits of each floor hold the face's number.
-    planes: [Planes; MAX_FACES / 4],
+    planes: [FacePlanes; MAX_FACES / 4],
     /// For each vertex, the ends of the edges that leave it in faces that have been removed.
     removed_edges: [u64; MAX_VERTICES],
 }
@@ -97,14 +97,14 @@ struct SimdPolytope {
 fn expand(
     cores: &impl SimdDifference,
     start: &[SimdVertex; 4],
-    planes: Planes,
+    planes: FacePlanes,
     request: &SimdRequest,
 ) -> Option<Separation> {
     let mut polytope = SimdPolytope {
         vertices: [SimdVertex::default(); MAX_VERTICES],
         count: 4,
         corners: [[0; 4]; MAX_FACES],
-        planes: [Planes::default(); MAX_FACES / 4],
+        planes: [FacePlanes::default(); MAX_FACES / 4],
         removed_edges: [0; MAX_VERTICES],
     };
     polytope.vertices[..4].copy_from_slice(start);
@@ -133,12 +133,12 @@ fn expand(
 
 impl SimdPolytope {
     #[inline]
-    fn blocks(&self) -> &[Planes] {
+    fn blocks(&self) -> &[FacePlanes] {
         &self.planes[..min((self.count - 1) / 2, MAX_FACES / 4)]
     }
 
     #[inline]
-    fn set(&mut self, face: usize, corners: [u8; 4], from: &Planes, lane: usize) {
+    fn set(&mut self, face: usize, corners: [u8; 4], from: &FacePlanes, lane: usize) {
         let face = face % MAX_FACES;
         self.corners[face] = corners;
         let planes = &mut self.planes[face / 4];
@@ -164,7 +164,7 @@ impl SimdPolytope {
 
     /// A bit for each face that passes `test`, given the dot products of its normal with `vector`.
     #[inline]
-    fn faces_where(&self, vector: f32x4, test: impl Fn(f32x4, &Planes) -> f32x4) -> u64 {
+    fn faces_where(&self, vector: f32x4, test: impl Fn(f32x4, &FacePlanes) -> f32x4) -> u64 {
         let vector = spread(vector);
         self.blocks().iter().rev().fold(0, |faces, planes| {
             faces << 4 | u64::from(test(dots(&planes.normals, &vector), planes).to_bitmask())
@@ -212,7 +212,8 @@ impl SimdPolytope {
         for (edges, done) in horizon.as_chunks::<4>().0.iter().zip((0..count).step_by(4)) {
             let ends =
                 |end: usize| by_axis(edges.each(|edge| self.vertices[edge[end] as usize].point));
-            let (planes, _) = Planes::new([ends(0), ends(1), spread(vertex.point)], request.extent);
+            let (planes, _) =
+                FacePlanes::new([ends(0), ends(1), spread(vertex.point)], request.extent);
             for (lane, &[start, end]) in edges.iter().enumerate().take(count - done) {
                 self.removed_edges[start as usize] &= !(1 << (end % 64));
                 self.set(slots.next()?, [start as u8, end as u8, apex as u8, 0], &planes, lane);

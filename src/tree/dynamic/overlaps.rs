@@ -25,7 +25,7 @@ const BATCH: usize = 16;
 
 /// What a batch of tasks gives. A search within a node gives most: four more, and six pairs of lanes.
 #[derive(Default)]
-struct Outcome {
+struct BatchOutput {
     /// A lane, a node, and the lanes of that node which the first overlaps.
     hits: Gather<[u32; 3]>,
     tasks: Gather<Task>,
@@ -96,7 +96,7 @@ impl DynamicBvh {
 
     fn search(&self, start: &[Task], found: &mut Vec<u64>) -> usize {
         let mut pending = SmallVec::<[Task; 4096]>::from_slice(start);
-        let mut outcome = Outcome::default();
+        let mut outcome = BatchOutput::default();
         while !pending.is_empty() {
             let rest = pending.len().saturating_sub(BATCH);
             self.run(&pending[rest..], &mut outcome, found);
@@ -112,7 +112,7 @@ impl DynamicBvh {
 
         const ENOUGH_TASKS: usize = 512;
         let mut tasks = alloc::vec![(0, NONE)];
-        let mut outcome = Outcome::default();
+        let mut outcome = BatchOutput::default();
         while (1..ENOUGH_TASKS).contains(&tasks.len()) {
             for batch in core::mem::take(&mut tasks).chunks(BATCH) {
                 self.run(batch, &mut outcome, found);
@@ -129,7 +129,7 @@ impl DynamicBvh {
         outcome.box_tests + shares.iter().map(|(box_tests, _)| box_tests).sum::<usize>()
     }
 
-    fn run(&self, batch: &[Task], outcome: &mut Outcome, found: &mut Vec<u64>) {
+    fn run(&self, batch: &[Task], outcome: &mut BatchOutput, found: &mut Vec<u64>) {
         // Loads that do not wait for each other overlap.
         core::hint::black_box(batch.iter().fold(0, |sum, &(_, node)| sum ^ self.prefetch(node)));
         for &(first, second) in batch {
@@ -149,7 +149,7 @@ impl DynamicBvh {
         );
     }
 
-    fn search_within(&self, index: usize, outcome: &mut Outcome) {
+    fn search_within(&self, index: usize, outcome: &mut BatchOutput) {
         let branch = &self.branches[index];
         if branch.tree != NONE && !self.self_collides(branch.tree) {
             return;
@@ -169,7 +169,7 @@ impl DynamicBvh {
 
     /// Tests one lane against some `lanes` of node `index`.
     #[inline(always)]
-    fn meet(&self, at: Link, index: usize, mut lanes: u32, outcome: &mut Outcome) {
+    fn meet(&self, at: Link, index: usize, mut lanes: u32, outcome: &mut BatchOutput) {
         let (own, lane) = (&self.branches[split(at).0], split(at).1);
         let other = &self.branches[index];
         outcome.box_tests += 4;
@@ -183,7 +183,7 @@ impl DynamicBvh {
     }
 
     /// Makes a pair or a task of each two lanes that overlap.
-    fn follow_hits(&self, Outcome { hits, tasks, found, .. }: &mut Outcome) {
+    fn follow_hits(&self, BatchOutput { hits, tasks, found, .. }: &mut BatchOutput) {
         let (hits, mut next, mut done) = (hits.take(), 0, 0);
         // One flat loop, where a loop over the lanes of each hit would often be mispredicted.
         while let Some(&[at, index, lanes]) = hits.get(next) {

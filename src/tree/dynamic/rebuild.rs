@@ -17,7 +17,7 @@ const PIECES: usize = 64;
 const SMALLEST: u32 = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Rule {
+enum TreeletRule {
     /// The surface area heuristic.
     Area,
     /// Equal numbers of entries, which bounds the depth whatever the boxes are.
@@ -25,7 +25,7 @@ enum Rule {
 }
 
 #[derive(Clone, Copy)]
-struct Piece {
+struct Subtree {
     lane: Lane,
     entries: u32,
 }
@@ -34,13 +34,13 @@ struct Piece {
 type Ticket = u32;
 
 struct Treelet {
-    pieces: SmallVec<[Piece; PIECES]>,
-    rule: Rule,
+    pieces: SmallVec<[Subtree; PIECES]>,
+    rule: TreeletRule,
 }
 
 /// Some of a node's tickets, which go in one lane.
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct TicketRange {
     start: usize,
     len: usize,
     /// The area or the entries, by the rule.
@@ -88,14 +88,14 @@ impl DynamicBvh {
             while index != root && height <= depth_limit(self.branches[index].entries) {
                 (index, height) = (split(self.branches[index].parent).0, height + 1);
             }
-            self.rebuild(index, Rule::Halves);
+            self.rebuild(index, TreeletRule::Halves);
         } else if let Some(index) = worn {
-            self.rebuild(index, Rule::Area);
+            self.rebuild(index, TreeletRule::Area);
         }
     }
 
     #[inline(never)]
-    fn rebuild(&mut self, index: usize, rule: Rule) {
+    fn rebuild(&mut self, index: usize, rule: TreeletRule) {
         let mut treelet = Treelet { pieces: SmallVec::new(), rule };
         self.dismantle(index, &mut treelet);
         let mut tickets: [Ticket; PIECES] = core::array::from_fn(|index| index as Ticket);
@@ -105,16 +105,16 @@ impl DynamicBvh {
     /// Empties node `top`, and opens the largest subtrees below it for as long as the pieces fit.
     fn dismantle(&mut self, top: usize, treelet: &mut Treelet) {
         let fits = self.branches[top].entries as usize <= PIECES;
-        let mut closed = SmallVec::<[(f32, Piece); PIECES]>::new();
+        let mut closed = SmallVec::<[(f32, Subtree); PIECES]>::new();
         let mut index = top;
         loop {
             for lane in bits(self.branches[index].node.boxes.occupied()) {
                 let lane = self.lane(link(index, lane));
                 if is_entry(lane.child) {
-                    treelet.pieces.push(Piece { lane, entries: 1 });
+                    treelet.pieces.push(Subtree { lane, entries: 1 });
                 } else {
                     let entries = self.branches[lane.child as usize].entries;
-                    closed.push((treelet.size(&lane.bounds, entries), Piece { lane, entries }));
+                    closed.push((treelet.size(&lane.bounds, entries), Subtree { lane, entries }));
                 }
             }
             if index != top {
@@ -142,7 +142,7 @@ impl DynamicBvh {
                 several => {
                     let below = self.allocate();
                     let entries = self.assemble(below, treelet, several);
-                    Piece { lane: self.summary(below as u32), entries }
+                    Subtree { lane: self.summary(below as u32), entries }
                 }
             };
             self.fill(link(index, lane), piece.lane);
@@ -155,36 +155,37 @@ impl DynamicBvh {
 
 impl Treelet {
     #[inline]
-    fn piece(&self, ticket: Ticket) -> &Piece {
+    fn piece(&self, ticket: Ticket) -> &Subtree {
         &self.pieces[ticket as u8 as usize]
     }
 
     #[inline]
     fn size(&self, bounds: &Box3, entries: u32) -> f32 {
         match self.rule {
-            Rule::Area => bounds.area(),
-            Rule::Halves => entries as f32,
+            TreeletRule::Area => bounds.area(),
+            TreeletRule::Halves => entries as f32,
         }
     }
 
     /// Reorders `tickets` into up to four groups, by cutting the largest in two each time.
-    fn groups(&self, tickets: &mut [Ticket]) -> [Group; 4] {
+    fn groups(&self, tickets: &mut [Ticket]) -> [TicketRange; 4] {
         if tickets.len() <= 4 {
-            let alone = |start| Group { start, len: 1, size: 0.0 };
+            let alone = |start| TicketRange { start, len: 1, size: 0.0 };
             return core::array::from_fn(|at| {
-                if at < tickets.len() { alone(at) } else { Group::default() }
+                if at < tickets.len() { alone(at) } else { TicketRange::default() }
             });
         }
-        let mut groups = [Group::default(); 4];
+        let mut groups = [TicketRange::default(); 4];
         groups[0].len = tickets.len();
         for count in 1..4 {
             let rank = |at: usize| (groups[at].len > 1, groups[at].size);
             let chosen =
                 (0..count).fold(0, |best, at| if rank(at) > rank(best) { at } else { best });
-            let Group { start, len, .. } = groups[chosen];
+            let TicketRange { start, len, .. } = groups[chosen];
             let (before, sizes) = self.cut(&mut tickets[start..start + len]);
-            groups[chosen] = Group { start, len: before, size: sizes[0] };
-            groups[count] = Group { start: start + before, len: len - before, size: sizes[1] };
+            groups[chosen] = TicketRange { start, len: before, size: sizes[0] };
+            groups[count] =
+                TicketRange { start: start + before, len: len - before, size: sizes[1] };
         }
         groups
     }
