@@ -46,6 +46,11 @@ impl Game {
         let player =
             Object::builder(Capsule::new(0.35, 1.1)?).position([0.0, 0.95, 4.0]).build()?;
         let player = world.add_fixed(player, [0.2, 0.4, 0.9]);
+        // Unlike the other fixed objects, it is stopped by the ground.
+        world.scene.update(player, |player| {
+            player.set_collides_with(Layers::ALL);
+            Ok(())
+        })?;
         let gun = GravityGun::default();
         Ok(Self {
             world,

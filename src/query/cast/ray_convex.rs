@@ -10,7 +10,7 @@ use crate::math::tolerance::{RESOLUTION, SKEW};
 use crate::math::{Vec3, min};
 use crate::query::narrow::TOO_CLOSE;
 use crate::ray::Line;
-use crate::shape::{BuiltIn, Capsule, Core, HalfSpace, Instance, PartFilter, Primitive};
+use crate::shape::{Capsule, Core, HalfSpace, Instance, PartFilter, Primitive};
 
 /// Each way is a function of its own, and so loads no more of the object than it needs.
 #[inline]
