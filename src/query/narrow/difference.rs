@@ -16,7 +16,7 @@ impl Difference for Cores<'_> {
 
 impl Cores<'_> {
     /// A guess at the normal that is not zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn start(&self) -> Vec3 {
         let offset = self.0.center() - self.1.center();
         if offset.length_squared() > 1e-120 { offset } else { Vec3::Y }

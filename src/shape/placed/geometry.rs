@@ -293,7 +293,7 @@ impl<'a> Placed<'a> {
     }
 
     /// [`Self::corners`], for a geometry that is `primitive`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn corners_of(&self, primitive: &Primitive) -> [Vec3; 2] {
         let Affine { linear, translation } = &self.frame;
         let [min, max] = dispatch!(primitive, shape => shape.corners(linear, self.similarity));

@@ -134,7 +134,7 @@ impl BuiltIn for Cuboid {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     fn ray_entry(&self, line: &Line) -> RayEntry {
         // A line in the plane of a face gives NaN, which each `max` and `min` here passes over.
         let far = self.half().zip(line.direction, f64::copysign);
@@ -151,7 +151,7 @@ impl BuiltIn for Cuboid {
         RayEntry::At { t, normal: FACES[x | y << 1 | z << 2].zip(-line.direction, f64::copysign) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let half = linear.abs() * self.half();
         [-half, half]

@@ -38,7 +38,7 @@ impl RayInterval {
         Self { t: 0.0, normal: Vec3::ZERO, exit: line.limit }
     }
 
-    #[inline]
+    #[inline(always)]
     fn narrowed(self, [t, exit]: [f64; 2], normal: Vec3) -> Option<Self> {
         let normal = if t >= self.t { normal } else { self.normal };
         let narrowed = Self { t: max(t, self.t), normal, exit: min(exit, self.exit) };
@@ -46,7 +46,7 @@ impl RayInterval {
     }
 
     /// Keeps what is within `half` of the origin along the unit `axis`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_slab(self, line: &Line, axis: Vec3, half: f64) -> Option<Self> {
         let (start, step) = (line.origin.dot(axis), line.direction.dot(axis));
         if step.abs() < f64::MIN_POSITIVE {
@@ -93,7 +93,7 @@ impl RayInterval {
     }
 
     /// Keeps what is within `radius` of the origin. A flattened line makes that a tube.
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_ball(self, origin: Vec3, direction: Vec3, radius: f64) -> Option<Self> {
         let squared_speed = direction.length_squared();
         if squared_speed < f64::MIN_POSITIVE {
