@@ -91,7 +91,7 @@ impl BuiltIn for Capsule {
         Some(Moments::capsule([-half, half], f64::from(self.radius) + margin))
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, linear: &Mat3, similarity: f64) -> [Vec3; 2] {
         let round = ball_extents(linear, similarity) * f64::from(self.radius);
         let half = linear.y.abs() * self.half_length() + round;

@@ -135,7 +135,7 @@ impl BuiltIn for Cone {
         slab.and_then(|slab| slab.in_cone(line.origin - self.apex(), line.direction, slope)).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let (apex, rim) = (linear.y * self.apex().y, disc_extents(linear) * f64::from(self.radius));
         [apex.min(-apex - rim), apex.max(rim - apex)]

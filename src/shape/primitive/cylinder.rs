@@ -110,7 +110,7 @@ impl BuiltIn for Cylinder {
         tube.and_then(|tube| tube.in_slab(line, Vec3::Y, half)).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let (radius, half) = self.radius_and_half();
         let half = linear.y.abs() * half + disc_extents(linear) * radius;

@@ -76,7 +76,7 @@ impl BuiltIn for Sphere {
         RayInterval::whole(line).in_ball(line.origin, line.direction, self.radius.into()).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, linear: &Mat3, similarity: f64) -> [Vec3; 2] {
         let half = ball_extents(linear, similarity) * f64::from(self.radius);
         [-half, half]

@@ -63,7 +63,7 @@ impl BuiltIn for Triangle {
         Some((Skeleton::Triangle([frame.apply(a), frame.apply(b), frame.apply(c)]), 0.0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
         let [a, b, c] = self.vertices.each(|vertex| *linear * Vec3::from(vertex));
         [a.min(b).min(c), a.max(b).max(c)]
