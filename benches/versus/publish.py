@@ -15,7 +15,6 @@ from statistics import geometric_mean, median
 ROOT = Path(__file__).resolve().parents[2]
 FAMILIES = {
     "frame": "A frame of 10,000 or 100,000 moving objects",
-    "scene": "Filling a scene",
     "query": "Rays, points, overlaps and sweeps in a scene",
     "contacts": "Manifolds from scratch, 1 cm deep",
     "resting": "A frame of stacks, with manifolds kept",
@@ -33,17 +32,23 @@ FAMILIES = {
     "spin": "The same, as it turns by a radian",
     "mesh": "A capsule in a level, two models, building and deforming",
     "voxels": "Rays, contacts, other queries and edits",
-    "build": "Hulls, meshes, height fields and compounds",
+    "build": "Hulls, meshes, height fields, compounds and scenes",
 }
 OWN = {
     "own/threads": "100,000 objects with depth: one thread over two",
     "own/affine": "Distance of boxes and hulls: rigid over sheared",
     "own/growth": "Time an object: at 10,000 over at 100,000",
+    "own/bullets": "Two frames of 10,000 objects, over the impacts of 1,000 bullets among them",
+    "own/impacts": "The same, with the impacts of every pair listed",
+    "own/rollback": "200 moving objects among 50,000: `clone` over `clone_from`",
+    "own/shift": "50,000 objects: an update that moves none, over `shift_origin`",
+    "own/skeletons": "Posing 200 skeletons of 16 hitboxes: separate objects over compounds",
 }
 # The README gives the geometric mean of the rows that each pattern matches.
 HEADLINES = {
     "A frame of 10,000 moving objects": "frame/simple",
     "Contact manifolds, from scratch": "contacts/mean",
+    "A frame of resting stacks": "resting/mean",
     "A character's step, against Rapier": "character/.*",
     "A query on two convex shapes": "pair/.*",
     "A ray at a mesh": "ray/(level|model)",
