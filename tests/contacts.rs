@@ -4,6 +4,8 @@
 mod any_pair;
 #[path = "contacts/cost.rs"]
 mod cost;
+#[path = "contacts/direct.rs"]
+mod direct;
 #[path = "contacts/faces.rs"]
 mod faces;
 #[path = "../examples/support/random.rs"]

@@ -223,7 +223,8 @@ fn make_ids_distinct(points: &mut [PatchPoint], kept: &[usize]) {
         |later: usize| kept[..later].iter().any(|&earlier| id(earlier) == id(kept[later]));
     if kept.len() > 24 || (1..kept.len()).any(repeats) {
         let mut order = SmallVec::<[usize; 4 * LISTED]>::from_slice(kept);
-        sort_by_key(&mut order, |&place| (id(place), place));
+        // By part, since the order of the patches changes as their depths do.
+        sort_by_key(&mut order, |&place| (id(place), points[place].parts));
         let mut unused = 0;
         for place in order {
             let id = &mut points[place].candidate.id;
