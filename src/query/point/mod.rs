@@ -2,6 +2,7 @@
 
 mod contains;
 mod nearest;
+mod surface;
 
 pub(crate) use contains::{clearly_contains, contains};
 pub(crate) use nearest::nearest;
