@@ -3,13 +3,14 @@
 use core::array::from_fn;
 
 use nalgebra::Point3;
+use wide::f32x4;
 
 use super::span::Span;
 use super::{BoundingVolume, Containment, Extent, Frustum, Volume};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
-use crate::math::lanes::rounded_up;
-use crate::math::{Vec3, max, min};
+use crate::math::lanes::{narrow, rounded_up, sum_rounded_up};
+use crate::math::{Each, Vec3, max, min};
 use crate::ray::Ray;
 
 /// A box whose sides are parallel to the world's axes.
@@ -42,11 +43,20 @@ impl Aabb {
     }
 
     /// The least box that holds the corners.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
         let [[a, b], [x, y], [c, z]] =
             rounded_up([[-min.x, -min.y], [max.x, max.y], [-min.z, max.z]]);
         Self { min: [-a, -b, -c], max: [x, y, z] }
+    }
+
+    /// The least box that holds a ball.
+    #[inline(always)]
+    pub(crate) fn about(center: f32x4, radius: f32) -> Self {
+        let [min, max] =
+            [f32x4::ZERO - sum_rounded_up(-center, radius), sum_rounded_up(center, radius)]
+                .each(narrow);
+        Self { min, max }
     }
 
     /// The corner with the least coordinates, which are minus infinity if the box is unbounded.

@@ -105,10 +105,16 @@ impl Mat3 {
         self.x.dot(self.y.cross(self.z))
     }
 
+    /// [`Self::inverse_transpose`] times the determinant: the areas of the unit cube's faces.
+    #[inline(always)]
+    pub(crate) fn cofactors(&self) -> Self {
+        Self::new(self.y.cross(self.z), self.z.cross(self.x), self.x.cross(self.y))
+    }
+
     /// The transpose of the inverse: it carries normals, and [`Self::project`] inverts with it.
     #[inline(always)]
     pub(crate) fn inverse_transpose(&self) -> Self {
-        let cofactors = Self::new(self.y.cross(self.z), self.z.cross(self.x), self.x.cross(self.y));
+        let cofactors = self.cofactors();
         let determinant = self.x.dot(cofactors.x);
         // A compound's leaf multiplies two valid matrices, and that can round to a singular one.
         let factor = if determinant == 0.0 { 0.0 } else { determinant.recip() };
@@ -148,11 +154,17 @@ impl Mat3 {
     /// The factor by which every length grows, or 0 if that depends on the direction.
     #[inline]
     pub(crate) fn similarity(&self) -> f64 {
+        self.similarity_within(SIMILARITY)
+    }
+
+    /// The same, where squared lengths may differ by this `share`.
+    #[inline]
+    pub(crate) fn similarity_within(&self, share: f64) -> f64 {
         let gram = self.transpose() * *self;
         let mean = (gram.x.x + gram.y.y + gram.z.z) / 3.0;
         let error = |column: Vec3, axis: Vec3| (column - axis * mean).abs();
         let row_sums = error(gram.x, Vec3::X) + error(gram.y, Vec3::Y) + error(gram.z, Vec3::Z);
-        if row_sums.largest() <= SIMILARITY * mean { sqrt(mean) } else { 0.0 }
+        if row_sums.largest() <= share * mean { sqrt(mean) } else { 0.0 }
     }
 }
 

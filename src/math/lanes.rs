@@ -1,6 +1,6 @@
 //! `f32` vectors in SIMD registers: one vector in the first three lanes, or four side by side.
 
-use wide::{f32x4, f64x2, u64x2};
+use wide::{f32x4, f64x2, f64x4, u32x4, u64x2};
 
 use super::{Each, Vec3};
 
@@ -18,6 +18,11 @@ pub(crate) fn narrow(vector: f32x4) -> [f32; 3] {
 #[inline(always)]
 pub(crate) fn widened(vector: f32x4) -> Vec3 {
     narrow(vector).into()
+}
+
+#[inline(always)]
+pub(crate) fn doubled(vector: f32x4) -> f64x4 {
+    f64x4::from_array(vector.to_array().each(f64::from))
 }
 
 /// Each of the first three lanes, in all lanes.
@@ -52,9 +57,8 @@ pub(crate) fn greatest(lanes: f32x4) -> f32 {
 pub(crate) fn rounded_up(values: [[f64; 2]; 3]) -> [[f32; 2]; 3] {
     // The bits that an `f32` lacks. Clearing them rounds toward zero.
     let (spare, lanes) = (u64x2::splat((1 << 29) - 1), values.each(f64x2::from_array));
-    let least = f64x2::splat(f32::MIN_POSITIVE.into());
-    let [a, b, c] = lanes.each(|pair| pair.abs().simd_lt(least) & pair.simd_ne(f64x2::ZERO));
-    if (a | b | c).any() {
+    let ([a, b, c], least) = (lanes.each(f64x2::abs), f64x2::splat(f32::MIN_POSITIVE.into()));
+    if a.lane_min(b).lane_min(c).simd_lt(least).any() {
         // A subnormal `f32` lacks more.
         return values.each(|pair| pair.each(super::round_up));
     }
@@ -62,6 +66,16 @@ pub(crate) fn rounded_up(values: [[f64; 2]; 3]) -> [[f32; 2]; 3] {
         let bits = (pair.to_bits() + (pair.simd_gt(f64x2::ZERO).to_bits() & spare)) & !spare;
         f64x2::from_bits(bits).to_array().each(|value| value as f32)
     })
+}
+
+/// The least `f32`s that are not below `lanes` plus `term`.
+#[inline(always)]
+pub(crate) fn sum_rounded_up(lanes: f32x4, term: f32) -> f32x4 {
+    let (term, sum) = (f32x4::splat(term), lanes + f32x4::splat(term));
+    // Taking the larger operand off again is exact.
+    let is_low = ((sum - lanes).simd_lt(term) | (sum - term).simd_lt(lanes)).to_bits();
+    let step = sum.simd_lt(f32x4::ZERO).to_bits() | u32x4::splat(1);
+    f32x4::from_bits(sum.to_bits() + (step & is_low))
 }
 
 #[inline(always)]

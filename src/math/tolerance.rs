@@ -19,6 +19,10 @@ pub(crate) const ORTHOGONAL: f64 = 2.5e-7;
 /// and the rounding of the scale. Error bounds include it.
 pub(crate) const SKEW: f64 = 7e-7;
 
+/// The relative error of inverting an orthogonal `f32` matrix by its transpose, and of a little more
+/// arithmetic in `f32`.
+pub(crate) const TRANSPOSED: f32 = 8e-6;
+
 /// A matrix is singular if its unit columns span less than this volume, which `f32` rounding
 /// alone could give to a flat one.
 pub(crate) const FLAT_MATRIX: f64 = 2e-7;

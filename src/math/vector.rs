@@ -96,6 +96,17 @@ impl Vec3 {
         across.unit_or_up()
     }
 
+    /// Two unit vectors whose cross product is this unit one. They are those of Duff and others (2017),
+    /// which need no root.
+    #[inline]
+    pub(crate) fn square_pair(self) -> [Self; 2] {
+        let Self { x, y, z } = self;
+        let sign = 1f64.copysign(z);
+        let a = -1.0 / (sign + z);
+        let b = x * y * a;
+        [Self::new(1.0 + sign * x * x * a, sign * b, -sign * x), Self::new(b, sign + y * y * a, -y)]
+    }
+
     /// This vector or its opposite, whichever does not point against `reference`.
     #[inline(always)]
     pub(crate) fn facing(self, reference: Self) -> Self {

@@ -7,10 +7,11 @@ use super::Object;
 use crate::accuracy::Accuracy;
 use crate::error::Error;
 use crate::limits;
-use crate::math::lanes::{narrow, wide};
+use crate::math::lanes::wide;
 use crate::motion::Motion;
 use crate::query::{
-    self, ClosestPoints, Contacts, NearestPoint, Pair, Penetration, RayHit, SweepHit, Wanted,
+    self, Closest, ClosestPoints, Contacts, Depth, Distance, NearestPoint, Pair, Penetration,
+    Question, RayHit, SweepHit, Touches, Wanted,
 };
 use crate::ray::Ray;
 use crate::shape::{Instance, PartFilter};
@@ -166,11 +167,7 @@ impl<'a> WithAccuracy<'a> {
 
     #[inline(never)]
     pub(crate) fn touches(&self, other: &Instance) -> bool {
-        // For two balls, a branch on the answer would cost more than all the arithmetic.
-        match self.pair(other).between_balls() {
-            Some(separation) => separation <= self.pair(other).tolerance,
-            None => self.may_touch(other) && self.pair(other).intersects(),
-        }
+        Touches.ask(&self.object.instance, other, self.accuracy)
     }
 
     /// See [`Object::intersects`].
@@ -181,12 +178,12 @@ impl<'a> WithAccuracy<'a> {
     /// See [`Object::distance`].
     #[inline(never)]
     pub fn distance(&self, other: &Object) -> f32 {
-        self.pair(&other.instance).distance()
+        Distance.ask(&self.object.instance, &other.instance, self.accuracy)
     }
 
     /// See [`Object::closest_points`].
     pub fn closest_points(&self, other: &Object) -> ClosestPoints {
-        self.pair(&other.instance).closest_points(f64::INFINITY).unwrap_or(ClosestPoints::NOWHERE)
+        Closest.ask(&self.object.instance, &other.instance, self.accuracy)
     }
 
     /// See [`Object::common_point`].
@@ -198,10 +195,7 @@ impl<'a> WithAccuracy<'a> {
     /// See [`Object::penetration`].
     #[inline(never)]
     pub fn penetration(&self, other: &Object) -> Option<Penetration> {
-        if !self.may_touch(&other.instance) {
-            return None;
-        }
-        self.pair(&other.instance).penetration_if_touching()
+        Depth.ask(&self.object.instance, &other.instance, self.accuracy)
     }
 
     /// See [`Object::contacts`].
@@ -265,10 +259,11 @@ impl<'a> WithAccuracy<'a> {
         self.nearest(wide(point.into().into()))
     }
 
+    #[inline]
     fn nearest(&self, point: f32x4) -> Result<NearestPoint, Error> {
         let (instance, from) = (&self.object.instance, limits::lanes("the point", point)?);
         let found =
             query::point::nearest(instance, PartFilter::ALL, from, f64::INFINITY, self.accuracy);
-        Ok(found.unwrap_or_else(|| ClosestPoints::NOWHERE.nearest_to(narrow(point).into())))
+        Ok(found.unwrap_or(NearestPoint::NOWHERE))
     }
 }

@@ -2,9 +2,13 @@
 
 use nalgebra::Point3;
 
+use super::narrow::{Answer, PairSeparation};
 use super::pair::Pair;
+use super::question::Question;
+use crate::accuracy::Accuracy;
 use crate::math::max;
-use crate::solver::Output;
+use crate::shape::Instance;
+use crate::solver::{Output, Request};
 
 /// Where two objects come nearest, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +49,17 @@ pub struct NearestPoint {
     pub child: usize,
 }
 
+impl NearestPoint {
+    /// See [`ClosestPoints::NOWHERE`].
+    pub(crate) const NOWHERE: Self = Self {
+        point: Point3::new(0.0, 0.0, 0.0),
+        distance: f32::MAX,
+        error_bound: f32::MAX,
+        part: 0,
+        child: 0,
+    };
+}
+
 impl ClosestPoints {
     /// Stands in for a search without a cutoff that finds nothing, which no valid geometry allows.
     pub(crate) const NOWHERE: Self = Self {
@@ -71,29 +86,75 @@ impl ClosestPoints {
 }
 
 #[inline]
-pub(super) fn distance_of(separation: f64, tolerance: f64) -> f32 {
+fn distance_of(separation: f64, tolerance: f64) -> f32 {
     // Objects that are apart never round to 0.
     let distance = max(separation as f32, f32::from_bits(1));
     f32::from_bits(distance.to_bits() * u32::from(separation > tolerance))
 }
 
-impl Pair<'_> {
-    #[inline(always)]
-    pub(crate) fn distance(&self) -> f32 {
-        if let Some(separation) = self.between_balls() {
-            return distance_of(separation, self.tolerance);
-        }
-        self.with_separation(&self.request(f64::INFINITY), None, Output::Bounds, |answer| {
-            answer.map_or(f32::MAX, |found| distance_of(found.separation.upper, self.tolerance))
-        })
+/// Asks how far apart two objects are.
+#[derive(Clone, Copy)]
+pub(crate) struct Distance;
+
+impl Question for Distance {
+    type Reply = f32;
+
+    #[inline]
+    fn request(self, pair: &Pair<'_>) -> Request {
+        pair.request(f64::INFINITY)
     }
 
-    /// None if the distance is more than `cutoff`.
     #[inline]
+    fn reply(self, pair: &Pair<'_>, answer: Answer) -> f32 {
+        answer.map_or(f32::MAX, |found| distance_of(found.separation.upper, pair.tolerance))
+    }
+
+    #[inline(never)]
+    fn search(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> f32 {
+        let pair = Pair::new(first, second, accuracy);
+        self.reply(&pair, pair.search(&self.request(&pair), Output::Bounds))
+    }
+}
+
+/// Asks where two objects come nearest.
+#[derive(Clone, Copy)]
+pub(crate) struct Closest;
+
+impl Question for Closest {
+    type Reply = ClosestPoints;
+
+    #[inline]
+    fn request(self, pair: &Pair<'_>) -> Request {
+        pair.request(f64::INFINITY)
+    }
+
+    #[inline(always)]
+    fn reply(self, pair: &Pair<'_>, answer: Answer) -> ClosestPoints {
+        match answer {
+            Ok(found) => pair.closest(&found),
+            Err(_) => ClosestPoints::NOWHERE,
+        }
+    }
+
+    #[inline(never)]
+    fn search(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> ClosestPoints {
+        let pair = Pair::new(first, second, accuracy);
+        self.reply(&pair, pair.search(&self.request(&pair), Output::Points))
+    }
+}
+
+impl Pair<'_> {
+    /// None if the distance is more than `cutoff`.
     pub(crate) fn closest_points(&self, cutoff: f64) -> Option<ClosestPoints> {
-        let found = self
-            .separation(&self.request(max(cutoff, self.tolerance)), None, Output::Points)
-            .ok()?;
+        let request = self.request(max(cutoff, self.tolerance));
+        self.separation(&request, None, Output::Points)
+            .as_ref()
+            .ok()
+            .map(|found| self.closest(found))
+    }
+
+    #[inline(always)]
+    pub(super) fn closest(&self, found: &PairSeparation) -> ClosestPoints {
         let (separation, distance) =
             (&found.separation, distance_of(found.separation.upper, self.tolerance));
         let ([first, second], error) = if distance == 0.0 {
@@ -104,15 +165,15 @@ impl Pair<'_> {
                 separation.upper - max(separation.lower, 0.0),
             )
         };
-        Some(ClosestPoints {
+        ClosestPoints {
             distance,
             first: self.world(first),
             second: self.world(second),
-            error_bound: self.error_bound(&found, distance.into(), error),
+            error_bound: self.error_bound(found, distance.into(), error),
             first_part: found.sources[0].part,
             second_part: found.sources[1].part,
             first_child: found.sources[0].child,
             second_child: found.sources[1].child,
-        })
+        }
     }
 }

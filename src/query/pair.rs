@@ -1,14 +1,16 @@
-//! Two objects, set up for a query, and the least separation among their pieces.
+//! Two objects, set up for a query.
 
 use nalgebra::Point3;
 
-use super::midphase::{DONE, MidPhase};
-use super::narrow::{self, Answer, Leaves, Objects, PairSeparation};
+use super::least::{NearestLeaf, least_separation, nearest_leaf};
+use super::midphase::MidPhase;
+use super::narrow::{self, Answer, Objects, PairSeparation};
+use super::question::{Question, Separate};
 use crate::accuracy::Accuracy;
-use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
+use crate::math::tolerance::{F32_ROUNDING, SKEW};
 use crate::math::{Affine, Mat3, Vec3, above, max, min};
-use crate::shape::{Cuboid, Instance, Kind, PartFilter, Piece, Placed, Primitive};
-use crate::solver::{Output, Request, SeparatingAxis, Separation};
+use crate::shape::{Cuboid, Instance, Kind, PartFilter, Placed, Primitive, Source};
+use crate::solver::{Output, Request, SeparatingAxis};
 
 /// The share of the allowed error that a solver may use; the rest is for rounding.
 const SOLVER_SHARE: f64 = 0.9;
@@ -28,19 +30,20 @@ pub(crate) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(first: &'a Instance, second: &'a Instance, accuracy: Accuracy) -> Self {
         let origin = Instance::smaller(first, second).position();
-        let bounding_radius = f64::from(first.bounding_radius) + f64::from(second.bounding_radius);
-        let size = min(min(first.size, second.size).into(), bounding_radius);
-        let extent = bounding_radius + (first.position() - second.position()).abs().largest();
+        let size =
+            min(min(first.size, second.size), first.bounding_radius + second.bounding_radius);
+        let size = f64::from(size);
+        let resolution = second.resolution_from(first.placement.position, first.bounding_radius);
         Self {
             instances: [first, second],
             first: first.placed(origin),
             second: second.placed(origin),
             origin,
             size,
-            tolerance: f64::from(accuracy.tolerance()) * size + RESOLUTION * extent,
+            tolerance: f64::from(accuracy.tolerance()) * size + resolution,
             max_error: SOLVER_SHARE * f64::from(accuracy.max_error()),
             accuracy,
         }
@@ -88,7 +91,8 @@ impl<'a> Pair<'a> {
         }
         pair.second = Placed { kind: &kind, frame, similarity: 0.0, margin: 0.0, ..pair.second };
         pair.first.filter = filter;
-        pair.separation_of_pieces(&pair.request(pair.tolerance), Output::Bounds)
+        let run = |search: &mut MidPhase<'_>| search.run(&pair.first, &pair.second);
+        least_separation(&pair.request(pair.tolerance), Output::Bounds, &run)
             .is_some_and(|found| found.separation.upper <= pair.tolerance)
     }
 
@@ -100,13 +104,6 @@ impl<'a> Pair<'a> {
     #[inline]
     pub(crate) fn is_convex(&self) -> bool {
         !self.first.kind.is_composite() & !self.second.kind.is_composite()
-    }
-
-    /// The separation, if both are balls. It is the very number that [`Self::separation`] gives.
-    #[inline]
-    pub(crate) fn between_balls(&self) -> Option<f64> {
-        let radius = self.first.ball_radius()? + self.second.ball_radius()?;
-        Some((self.first.frame.translation - self.second.frame.translation).length() - radius)
     }
 
     /// Two pieces that touch. `hint` is a guess at the normal, which is not zero.
@@ -143,50 +140,21 @@ impl<'a> Pair<'a> {
         hint: Option<Vec3>,
         output: Output,
     ) -> Answer {
-        let [first, second] = self.instances;
         if !self.is_convex() {
-            let filter = self.second.filter;
-            return Self::separation_of_composites(
-                first,
-                second,
-                filter,
-                self.accuracy,
-                request,
-                output,
-            );
+            return self.search(request, output);
         }
-        narrow::separate_objects(Objects(first, second), request, hint, output)
-    }
-
-    /// Whether they touch. It has a copy of the closed forms, so it is for one hot caller.
-    #[inline(always)]
-    pub(crate) fn intersects(&self) -> bool {
-        let touches =
-            |answer: Answer| answer.is_ok_and(|found| found.separation.upper <= self.tolerance);
-        self.with_separation(&self.request(self.tolerance), None, Output::Bounds, touches)
-    }
-
-    /// [`Self::separation`], handed to `finish` as [`narrow::dispatch`] does.
-    #[inline(always)]
-    pub(crate) fn with_separation<R>(
-        &self,
-        request: &Request,
-        hint: Option<Vec3>,
-        output: Output,
-        finish: impl Fn(Answer) -> R,
-    ) -> R {
         let [first, second] = self.instances;
+        Separate { request, hint: &hint, output }.ask(first, second, self.accuracy)
+    }
+
+    /// [`Self::separation`] for a pair that has no closed form.
+    #[inline(always)]
+    pub(super) fn search(&self, request: &Request, output: Output) -> Answer {
+        let ([first, second], filter) = (self.instances, self.second.filter);
         if self.is_convex() {
-            return narrow::dispatch(Objects(first, second), request, hint, output, finish);
+            return narrow::search_objects(Objects(first, second), request, None, output);
         }
-        finish(Self::separation_of_composites(
-            first,
-            second,
-            self.second.filter,
-            self.accuracy,
-            request,
-            output,
-        ))
+        Self::separation_of_composites(first, second, filter, self.accuracy, request, output)
     }
 
     /// It sets the pair up anew, so that a convex query never lays one out in memory.
@@ -199,51 +167,38 @@ impl<'a> Pair<'a> {
         request: &Request,
         output: Output,
     ) -> Answer {
-        let found = Pair::new(first, second, accuracy)
-            .filtered(filter)
-            .separation_of_pieces(request, output);
-        found.ok_or(SeparatingAxis { axis: Vec3::ZERO, lower: 0.0 })
+        let pair = Pair::new(first, second, accuracy).filtered(filter);
+        let run = |search: &mut MidPhase<'_>| {
+            search.run_objects(pair.instances, [&pair.first, &pair.second])
+        };
+        let found = pair.ball_and_compound(request);
+        found
+            .unwrap_or_else(|| least_separation(request, output, &run))
+            .ok_or(SeparatingAxis { axis: Vec3::ZERO, lower: 0.0 })
     }
 
-    #[inline(never)]
-    fn separation_of_pieces(&self, request: &Request, output: Output) -> Option<PairSeparation> {
-        let (mut best, mut request) = (None::<PairSeparation>, *request);
-        let (limit, mut floor) = (request.cutoff, f64::INFINITY);
-        let mut visit = |first: &Piece<'_>, second: &Piece<'_>| {
-            let leaves = Leaves([&first.convex, &second.convex]);
-            let answer = narrow::dispatch(leaves, &request, None, output, |answer| answer);
-            let Ok(PairSeparation { separation, .. }) = answer else {
-                return request.cutoff;
-            };
-            let touching = separation.upper <= request.tolerance;
-            // The deepest is the one that must move furthest, and the nearest the one that is.
-            let value = |separation: &Separation| {
-                if separation.upper <= request.tolerance {
-                    separation.lower
-                } else {
-                    separation.upper
-                }
-            };
-            floor = min(floor, separation.lower);
-            let beats = |best: &PairSeparation| {
-                let (new, old) = (value(&separation), value(&best.separation));
-                new < old || new == old && [first.source(), second.source()] < best.sources
-            };
-            if best.as_ref().is_none_or(beats) {
-                best = Some(PairSeparation::of(separation, first, second));
-                request.cutoff = if touching && !request.depth {
-                    DONE
-                } else {
-                    min(value(&separation), request.cutoff)
-                };
-            }
-            request.cutoff
-        };
-        MidPhase::near(limit, self.tolerance, &mut visit).run(&self.first, &self.second);
-        best.map(|best| PairSeparation {
-            separation: Separation { lower: floor, ..best.separation },
-            ..best
-        })
+    /// None unless [`nearest_leaf`] applies.
+    #[inline(always)]
+    fn ball_and_compound(&self, request: &Request) -> Option<Option<PairSeparation>> {
+        let swapped = !self.instances[0].is_ball();
+        let [ball, other] =
+            if swapped { [self.instances[1], self.instances[0]] } else { self.instances };
+        let own =
+            ball.placed(self.origin).ball_radius().filter(|_| self.second.filter.0.is_none())?;
+        let enough = if request.depth { f64::NEG_INFINITY } else { own };
+        let found = nearest_leaf(
+            ball.placement.position,
+            other,
+            request.tolerance,
+            [enough, request.cutoff + own],
+        )?;
+        let Some(NearestLeaf { cores, radius, child }) = found else { return Some(None) };
+        let cores = cores.shifted(ball.position() - self.origin);
+        let sources = [Source::default(), Source { child: child as usize, part: 0 }];
+        let found = narrow::with_radii(cores, [own, radius], request)
+            .ok()
+            .map(|found| PairSeparation { sources, ..found });
+        Some(if swapped { found.map(PairSeparation::swapped) } else { found })
     }
 
     #[inline]

@@ -2,9 +2,12 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::narrow::PairSeparation;
+use super::narrow::{Answer, PairSeparation};
 use super::pair::Pair;
+use super::question::Question;
+use crate::accuracy::Accuracy;
 use crate::math::{max, round_up};
+use crate::shape::Instance;
 use crate::solver::{Output, Request};
 
 /// The shortest move that takes one object out of another, in world space.
@@ -58,20 +61,37 @@ impl Penetration {
     }
 }
 
-impl Pair<'_> {
-    /// The penetration, if the two touch.
-    #[inline(always)]
-    pub(crate) fn penetration_if_touching(&self) -> Option<Penetration> {
-        let request = Request { depth: true, ..self.request(self.tolerance) };
-        self.with_separation(
-            &request,
-            None,
-            Output::Points,
-            #[inline(always)]
-            |answer| Some(self.penetration(&self.touching(answer).ok()?)),
-        )
+/// Asks for the penetration of two objects, if they touch.
+#[derive(Clone, Copy)]
+pub(crate) struct Depth;
+
+impl Question for Depth {
+    type Reply = Option<Penetration>;
+
+    #[inline]
+    fn request(self, pair: &Pair<'_>) -> Request {
+        Request { depth: true, ..pair.request(pair.tolerance) }
     }
 
+    #[inline(always)]
+    fn reply(self, pair: &Pair<'_>, answer: Answer) -> Option<Penetration> {
+        match &answer {
+            Ok(found) if found.separation.upper <= pair.tolerance => Some(pair.penetration(found)),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn search(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> Self::Reply {
+        if Pair::bounding_spheres_apart(first, second, accuracy).is_some() {
+            return None;
+        }
+        let pair = Pair::new(first, second, accuracy);
+        self.reply(&pair, pair.search(&self.request(&pair), Output::Points))
+    }
+}
+
+impl Pair<'_> {
     /// From what [`Self::deepest`] found.
     #[inline(always)]
     pub(crate) fn penetration(&self, found: &PairSeparation) -> Penetration {

@@ -6,7 +6,7 @@ use core::any::Any;
 use core::fmt;
 
 use super::composite::{
-    Composite, Compound, HeightField, Mesh, Pieces, Surface, VoxelData, Voxels,
+    Composite, Compound, CompoundData, HeightField, Mesh, Pieces, Surface, VoxelData, Voxels,
 };
 use super::half_space::HalfSpace;
 use super::primitive::{
@@ -116,6 +116,22 @@ impl Kind {
         match self {
             Self::Convex(primitive) => Some(primitive),
             Self::Composite(_) | Self::HalfSpace(_) => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn half_space(&self) -> Option<&HalfSpace> {
+        match self {
+            Self::HalfSpace(half) => Some(half),
+            Self::Convex(_) | Self::Composite(_) => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn compound(&self) -> Option<&CompoundData> {
+        match self.composite()?.pieces() {
+            Pieces::Compound(compound) => Some(compound),
+            Pieces::Surface(_) | Pieces::Voxels(_) => None,
         }
     }
 

@@ -5,7 +5,7 @@ use wide::f32x4;
 
 use crate::error::Error;
 use crate::math::lanes::{sum, wide};
-use crate::math::{Affine, Each, Vec3};
+use crate::math::{Affine, Each, Placement, Vec3};
 use crate::rotation;
 
 /// Everything on one side of a plane through the local origin: an endless, solid floor.
@@ -39,6 +39,15 @@ impl HalfSpace {
     pub(crate) fn level_set(&self, point: f32x4) -> f32 {
         let outward = wide(self.outward);
         sum(point * (outward / f32x4::splat(sum(outward.abs()))))
+    }
+
+    /// The unit normal under `placement`, which seldom turns a floor.
+    #[inline(always)]
+    pub(crate) fn normal_at(&self, placement: &Placement) -> Vec3 {
+        if placement.is_upright() {
+            return Vec3::from(self.outward).unit_or_up();
+        }
+        self.placed_normal(&placement.frame(Vec3::ZERO))
     }
 
     /// The unit normal under `frame`.

@@ -137,7 +137,6 @@ pub(crate) fn deepest(
 
 #[inline]
 fn holds(frame: &Affine, point: Vec3) -> bool {
-    let ([x, y, z], offset) = (frame.linear.columns(), point - frame.translation);
-    let heights = [y.cross(z), z.cross(x), x.cross(y)].each(|normal| normal.dot(offset));
-    Vec3::from(heights).abs().largest() < frame.linear.determinant().abs()
+    let heights = frame.linear.cofactors().project(point - frame.translation);
+    heights.abs().largest() < frame.linear.determinant().abs()
 }

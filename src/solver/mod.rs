@@ -85,6 +85,13 @@ impl Separation {
         Self { first: self.second, second: self.first, normal: -self.normal, ..self }
     }
 
+    /// The same with every point moved by `offset`.
+    #[inline(always)]
+    pub(crate) fn shifted(self, offset: Vec3) -> Self {
+        let (first, second) = (self.first + offset, self.second + offset);
+        Self { first, second, shared: self.shared.map(|point| point + offset), ..self }
+    }
+
     /// From a point of the cores' difference, and bounds on the separation.
     #[inline]
     fn at(vertex: Vertex, normal: Vec3, lower: f64, upper: f64) -> Self {

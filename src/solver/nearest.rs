@@ -7,6 +7,9 @@ use crate::math::{Each, Vec3, clamp};
 const FLAT_TETRAHEDRON: f64 = 1e-28;
 /// Below this squared area, relative to its edges, a triangle's cross product leans too much.
 const SLIVER: f64 = 1e-7;
+/// Above this squared sine, dot products alone give a triangle's weights to the solvers' resolution.
+const WELL_SHAPED: f64 = 3e-4;
+
 /// Below this squared volume, relative to its edges, determinants give poor weights.
 const NEEDLE: f64 = 1e-12;
 
@@ -108,24 +111,35 @@ pub(crate) fn on_triangle([a, b, c]: [Vec3; 3], marks: [u32; 3]) -> Nearest {
 }
 
 /// The point of [`on_triangle`], with fewer branches.
-#[inline(never)]
-pub(crate) fn toward_triangle(corners: [Vec3; 3]) -> Vec3 {
-    let Some((normal, weights)) = project(corners) else {
-        return on_triangle(corners, [0; 3]).point;
-    };
-    if Vec3::from(weights).smallest() >= 0.0 {
-        return normal * (normal.dot(corners[0]) / normal.length_squared());
+#[inline]
+pub(crate) fn toward_triangle(corners @ [a, b, c]: [Vec3; 3]) -> Vec3 {
+    let (ab, ac) = (b - a, c - a);
+    let (squares, product) = ([ab.length_squared(), ac.length_squared()], ab.dot(ac));
+    let (pulls, area) = ([-a.dot(ab), -a.dot(ac)], squares[0] * squares[1] - product * product);
+    if area <= WELL_SHAPED * squares[0] * squares[1] + f64::MIN_POSITIVE {
+        return toward_sliver(corners);
+    }
+    let (second, third) =
+        (pulls[0] * squares[1] - pulls[1] * product, pulls[1] * squares[0] - pulls[0] * product);
+    let [x, y, z] = [area - second - third, second, third].each(|weight| weight < 0.0);
+    if !(x | y | z) {
+        let normal = ab.cross(ac);
+        return normal * (normal.dot(a) / normal.length_squared());
     }
     // The origin is beyond the edge that is opposite a negative weight. Beyond two, it goes by
     // where it stands at the corner that they share.
-    let [a, b, c] = corners;
-    let [x, y, z] = weights.each(|weight| weight < 0.0);
-    let leans = |shared: Vec3, end: Vec3| shared.dot(end - shared) < 0.0;
-    let (toward_b, toward_c, toward_a) = (leans(c, b), leans(a, c), leans(b, a));
-    let second = y & !(x & toward_b) & (!z | toward_c);
-    let third = z & !(y & toward_c) & (!x | toward_a);
-    on_edge([[b, c], [c, a], [a, b]][(usize::from(second) + 2 * usize::from(third)) % 3], [0; 2])
-        .point
+    let toward_b = pulls[1] - pulls[0] + product < squares[1];
+    let (toward_c, toward_a) = (pulls[1] > 0.0, pulls[0] < squares[0]);
+    let is_second = y & !(x & toward_b) & (!z | toward_c);
+    let is_third = z & !(y & toward_c) & (!x | toward_a);
+    let edge = (usize::from(is_second) + 2 * usize::from(is_third)) % 3;
+    let (start, end) = (corners[[1, 2, 0][edge]], corners[[2, 0, 1][edge]]);
+    start.lerp(end, on_segment(start, end))
+}
+
+#[inline(never)]
+fn toward_sliver(corners: [Vec3; 3]) -> Vec3 {
+    on_triangle(corners, [0; 3]).point
 }
 
 /// The barycentric weights of the origin times a positive number, unless the tetrahedron is flat.

@@ -6,6 +6,7 @@ mod dynamic;
 mod node;
 mod order;
 mod probe;
+mod search;
 mod split;
 mod walk;
 
@@ -14,5 +15,6 @@ pub(crate) use dynamic::{DynamicBvh, Masks, pair_key};
 pub(crate) use node::{Box3, Boxes, EMPTY, LEAF, Node, is_leaf};
 pub(crate) use order::nearest_lane;
 pub(crate) use probe::{PathProbe, PlaneProbe, Probe, SeparationProbe};
+pub(crate) use search::search;
 pub(crate) use split::Item;
 pub(crate) use walk::{STOP, each_box, walk};

@@ -85,7 +85,7 @@ fn widened<'a>(cell: &Placed<'a>, travel: &Travel) -> Placed<'a> {
     let (linear, [_, half]) = (cell.frame.linear, cell.kind.bounds().corners());
     let (columns, direction) = (linear.columns(), travel.motion.unit_or_up());
     let growth = [0, 1, 2].each(|axis| {
-        let normal = columns[(axis + 1) % 3].cross(columns[(axis + 2) % 3]).unit_or_up();
+        let normal = linear.cofactors().columns()[axis].unit_or_up();
         let reach = columns[axis].dot(normal).abs() * half.to_array()[axis];
         let is_along = normal.dot(direction).abs() < ALONG_FACE && reach > travel.tolerance;
         if is_along { 1.0 + travel.tolerance / reach } else { 1.0 }

@@ -11,7 +11,7 @@ use crate::accuracy::Accuracy;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::math::{Vec3, min};
 use crate::motion::Motion;
-use crate::query::narrow::{Objects, TOO_CLOSE};
+use crate::query::narrow::{TOO_CLOSE, shape_over_plane};
 use crate::query::pair::Pair;
 use crate::shape::{Instance, PartFilter, Placed};
 use crate::solver::Travel;
@@ -53,7 +53,7 @@ impl Pair<'_> {
         // So is a shape that starts clear of a half-space.
         if second.geometry.is_half_space()
             && is_plain
-            && let Some((cores, [own, other])) = Objects(first, second).over_half_space()
+            && let Some((cores, [own, other])) = shape_over_plane([first, second], self.origin)
             && let gap = cores.upper - (own + other)
             && gap > TOO_CLOSE * self.tolerance
         {

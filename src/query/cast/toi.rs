@@ -1,7 +1,7 @@
 //! The time of impact (TOI) of two convex pieces when the first moves in a line.
 
 use crate::math::{Vec3, clamp, max, min, sqrt};
-use crate::query::narrow::{Cores, TOO_CLOSE, over_half_space};
+use crate::query::narrow::{Cores, TOO_CLOSE, over_half_space, sweep_in_f32};
 use crate::shape::{Convex, Core};
 use crate::solver::{self, Toi, Travel};
 
@@ -22,6 +22,9 @@ pub(crate) fn toi(first: &Convex<'_>, second: &Convex<'_>, travel: &Travel) -> O
             let reversed =
                 onto_capsule(*point, *ends, radius, &Travel { motion: -travel.motion, ..*travel })?;
             Some(Toi::exact(reversed.t, reversed.normal.map(|normal| -normal), *point))
+        }
+        _ if radius == 0.0 => {
+            sweep_in_f32([first, second], travel).unwrap_or_else(|| general(first, second, travel))
         }
         _ => general(first, second, travel),
     }

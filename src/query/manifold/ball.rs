@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::axis::{ALONG_FACE, outward};
 use super::clip::corner_name;
-use super::patches::{Emit, Patches};
+use super::patches::{Emit, Patches, lone_patch};
 use super::points::{Candidate, Origin, Scale};
 use super::reduce::highest;
 use super::surface::{ContactSurface, MAX_SCANNED, height};
@@ -53,6 +53,24 @@ impl Pair<'_> {
         MidPhase::near(cutoff, self.tolerance, &mut visit).against(&ball, ground);
         is_plain.then_some(())?;
 
+        let touch = |piece, up: Vec3, distance: f64| {
+            let (mut points, mut both) =
+                ([center - up * radius, center - up * (distance - ground.margin)], [&ball, piece]);
+            points.swap(0, side);
+            both.swap(0, side);
+            let candidate = Candidate {
+                points,
+                depth: radius + ground.margin - distance,
+                id: u64::from(corner_name(0)) << (32 - 32 * side),
+                origin: [Origin::FirstCorner, Origin::SecondCorner][side],
+            };
+            (outward(1 - side, up), candidate, both)
+        };
+        if let ([piece], &[(up, distance)]) = (&pieces[..], &ways[..]) {
+            let (normal, candidate, both) = touch(piece, up, distance);
+            emit(lone_patch(normal, &[candidate], both, self));
+            return Some(());
+        }
         let objects = core::slice::from_ref(ground);
         let weld = self.weld(objects, &Scale::new(self, cutoff));
         let surface =
@@ -81,16 +99,8 @@ impl Pair<'_> {
                     way.1 = f64::INFINITY;
                 }
             }
-            let (mut points, mut both) = ([center - up * radius, point], [&ball, piece]);
-            points.swap(0, side);
-            both.swap(0, side);
-            let candidate = Candidate {
-                points,
-                depth: radius + ground.margin - distance,
-                id: u64::from(corner_name(0)) << (32 - 32 * side),
-                origin: [Origin::FirstCorner, Origin::SecondCorner][side],
-            };
-            patches.add(outward(1 - side, up), &[candidate], both);
+            let (normal, candidate, both) = touch(piece, up, distance);
+            patches.add(normal, &[candidate], both);
         }
         patches.finish(self, emit);
         Some(())

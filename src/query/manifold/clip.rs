@@ -7,7 +7,7 @@ use crate::solver::{Corner, MAX_CORNERS, on_segment, triangle_weights};
 
 /// A corner may be this far outside a face, relative to the smaller facet, and count as on it.
 /// Equal boxes in a stack then keep their corners, and so their ids, as they jitter.
-const ON_FACE: f64 = 5e-4;
+pub(super) const ON_FACE: f64 = 5e-4;
 /// The same for two segments, which rest on each other while only roughly parallel.
 const ON_SEGMENT: f64 = 1e-2;
 
@@ -26,8 +26,8 @@ pub(super) fn is_corner(name: Name) -> bool {
 }
 
 #[inline]
-fn edge_name(start: &Corner, end: &Corner) -> Name {
-    let pair = start.id.min(end.id).wrapping_mul(65_599).wrapping_add(start.id.max(end.id));
+pub(super) fn edge_name(start: u32, end: u32) -> Name {
+    let pair = start.min(end).wrapping_mul(65_599).wrapping_add(start.max(end));
     pair.wrapping_add(1) << 1
 }
 
@@ -77,10 +77,11 @@ pub(super) fn clip(
             .corners
             .iter()
             .for_each(|corner| clipping.add(corner.point, [corner_name(corner.id), 0], false));
-    } else if counts[0] <= 4 && counts[1] <= 4 {
-        clipping.run::<1>()
-    } else {
-        clipping.run::<{ MAX_CORNERS / 4 }>()
+    } else if clipping.cut_segment().is_none() {
+        match counts {
+            [..=4, ..=4] => clipping.run::<1>(),
+            _ => clipping.run::<{ MAX_CORNERS / 4 }>(),
+        }
     }
 }
 
@@ -111,6 +112,48 @@ impl<F: FnMut(ClipPoint)> Clipping<'_, F> {
             })
     }
 
+    /// For a subject that is a segment, whose line crosses two of the window's edges or none. None,
+    /// having given nothing, where a corner or an end is so near the other that the slack matters.
+    #[inline]
+    fn cut_segment(&mut self) -> Option<()> {
+        let ([a, b], rim) =
+            (<&[Corner; 2]>::try_from(&self.subject.corners[..]).ok()?, &self.window.corners[..]);
+        let side = self.normal.cross(b.point - a.point);
+        let (aside, near) =
+            (|corner: &Corner| (corner.point - a.point).dot(side), 4.0 * self.slack * self.slack);
+        let (mut lefts, mut nearest) = (0u64, f64::INFINITY);
+        for height in rim.iter().rev().map(aside) {
+            (lefts, nearest) = (lefts << 1 | u64::from(height > 0.0), min(nearest, height.abs()));
+        }
+        (nearest * nearest > near * side.length_squared()).then_some(())?;
+        let changes = lefts ^ (lefts >> 1 | (lefts & 1) << (rim.len() - 1));
+        if changes == 0 {
+            return Some(());
+        }
+        let forward = side.cross(self.normal) / side.length_squared();
+        let cross = |start: u32| {
+            let [c, d] = edge(rim, start as usize);
+            let rise = aside(c) - aside(d);
+            let share = (c.point.lerp(d.point, aside(c) / rise) - a.point).dot(forward);
+            let clearance = min(share.abs(), (1.0 - share).abs()) * rise;
+            (clearance * clearance > near * (d.point - c.point).length_squared())
+                .then_some((share, edge_name(c.id, d.id)))
+        };
+        let (one, other) = (cross(changes.trailing_zeros())?, cross(changes.ilog2())?);
+        let (enter, leave) = if one.0 < other.0 { (one, other) } else { (other, one) };
+        for (corner, share) in [(a, 0.0), (b, 1.0)] {
+            if enter.0 < share && share < leave.0 {
+                self.add(corner.point, [corner_name(corner.id), 0], false);
+            }
+        }
+        for (share, name) in [enter, leave] {
+            if 0.0 < share && share < 1.0 {
+                self.add(a.point.lerp(b.point, share), [edge_name(a.id, b.id), name], false);
+            }
+        }
+        Some(())
+    }
+
     /// For facets of at most `4 * N` corners.
     #[inline(never)]
     fn run<const N: usize>(&mut self) {
@@ -123,7 +166,7 @@ impl<F: FnMut(ClipPoint)> Clipping<'_, F> {
         let mut outside = 0;
         for (block, lanes) in Flattened::<N>::blocks(corners.len()) {
             let beyond = edges.beyond(own.corners(block));
-            outside |= beyond.outside;
+            outside |= (beyond.outside & lanes) << (4 * block);
             for lane in bits(lanes & !beyond.outside) {
                 let corner = &corners[4 * block + lane];
                 self.add(corner.point, [corner_name(corner.id), 0], beyond.past >> lane & 1 != 0);
@@ -144,7 +187,12 @@ impl<F: FnMut(ClipPoint)> Clipping<'_, F> {
             }
         }
         let count = if corners.len() > 2 { corners.len() } else { corners.len() - 1 };
+        // An edge that has both ends inside crosses nothing.
+        let leaving = outside | outside >> 1 | (outside & 1) << (corners.len() - 1);
         for (block, lanes) in Flattened::<N>::blocks(count) {
+            if leaving >> (4 * block) & lanes == 0 {
+                continue;
+            }
             let found = edges.crossings([own.corners(block), own.next_corners(block)]);
             for lane in bits(lanes & (found.lanes[0] | found.lanes[1])) {
                 let [a, b] = edge(corners, 4 * block + lane);
@@ -153,7 +201,7 @@ impl<F: FnMut(ClipPoint)> Clipping<'_, F> {
                     let point = a.point.lerp(b.point, found.shares[end][lane % 4].into());
                     self.add(
                         point,
-                        [edge_name(a, b), edge_name(c, d)],
+                        [edge_name(a.id, b.id), edge_name(c.id, d.id)],
                         found.marginal >> lane & 1 != 0,
                     );
                 }
@@ -263,7 +311,7 @@ fn clip_segments(both: [&[Corner]; 2], normal: Vec3, slack: f64, found: &mut dyn
     if count < 2 && shares.iter().all(|&share| clamp(share, 0.0, 1.0) == share) {
         let points = [a.point + own * shares[0], c.point + other * shares[1]];
         if count == 0 || (points[0] - seen).cross(normal).length_squared() > 16.0 * slack * slack {
-            found(ClipPoint { points, names: [edge_name(a, b), edge_name(c, d)] });
+            found(ClipPoint { points, names: [edge_name(a.id, b.id), edge_name(c.id, d.id)] });
         }
     }
 }

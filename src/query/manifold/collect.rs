@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::axis::{ALONG_FACE, outward};
+use super::boxes::of_boxes;
 use super::buried::toward_the_open;
 use super::clip::{ClipPoint, corner_name};
 use super::facet::Facet;
@@ -135,6 +136,9 @@ impl<'a> Collector<'a> {
                 done = Some(number);
                 continue;
             }
+            if plane.pair == pair && self.add_boxes(pair, &plane.separation, objects).is_some() {
+                continue;
+            }
             self.clip(
                 pair,
                 plane.separation.normal,
@@ -145,6 +149,19 @@ impl<'a> Collector<'a> {
             }
             self.keep(pair, plane.separation.normal);
         }
+    }
+
+    /// None, having added nothing, unless [`of_boxes`] applies. The points of voxels must not be thinned
+    /// before those of other cells join them.
+    fn add_boxes(&mut self, pair: usize, own: &Separation, objects: &Pair<'_>) -> Option<()> {
+        let pieces = self.planes.pieces(pair);
+        let are_boxes = pieces.iter().all(|piece| piece.convex.cuboid().is_some());
+        (are_boxes && !self.planes.surfaces.iter().any(|surface| surface.has_cells))
+            .then_some(())?;
+        let (convex, mut points) = (pieces.each(|piece| &piece.convex), [Candidate::NONE; 4]);
+        let count = of_boxes(convex, self.slider, own, (objects, &self.scale), &mut points)?;
+        self.patches.add(own.normal, &points[..count], pieces);
+        Some(())
     }
 
     /// A body that stands wholly on a flat floor has its own corners for a patch, and where its edges

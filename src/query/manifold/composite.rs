@@ -4,15 +4,15 @@ use smallvec::SmallVec;
 
 use super::collect::collect;
 use super::patches::Emit;
-use super::pieces::{KeptPieces, PieceList, PiecePairs, gather};
+use super::pieces::{KeptPieces, PieceList, PiecePair, PiecePairs, gather};
 use super::planes::ContactPlanes;
 use super::points::{Scale, smaller_side};
 use super::surface::ContactSurface;
 use crate::math::Each;
 use crate::math::tolerance::F32_ROUNDING;
 use crate::query::pair::Pair;
-use crate::shape::{Instance, Placed};
-use crate::solver::Request;
+use crate::shape::{Instance, Piece, Placed};
+use crate::solver::{Request, Separation};
 
 impl Pair<'_> {
     /// Each object is one surface with its `neighbours`.
@@ -56,22 +56,37 @@ impl Pair<'_> {
             gather(&mut own, &mut other, places, cutoff, self.tolerance, &mut pairs)
         });
 
-        let scale = Scale::new(self, cutoff);
-        let (mut first, mut second) = (PieceList::new(), PieceList::new());
+        let mut first = PieceList::new();
+        let mut second = PieceList::new();
         own.restore(&mut first);
         other.restore(&mut second);
-        let surfaces = [(0, &first[..], own.has_cells), (1, &second[..], other.has_cells)].each(
-            |(side, pieces, has_cells)| ContactSurface {
-                objects: objects[side],
-                pieces,
-                weld: self.weld(objects[side], &scale),
-                is_composite: objects[side].len() > 1 || objects[side][0].kind.is_composite(),
-                has_cells,
-            },
-        );
+        let sides =
+            [(objects[0], &first[..], own.has_cells), (objects[1], &second[..], other.has_cells)];
+        self.contacts_of_pairs(cutoff, sides, &mut pairs, &[], emit);
+    }
+
+    /// Each side has its objects, its pieces, and whether any of those is a voxel. The first of `pairs`
+    /// may be `solved` already.
+    pub(super) fn contacts_of_pairs(
+        &self,
+        cutoff: f64,
+        sides: [(&[Placed<'_>], &[Piece<'_>], bool); 2],
+        pairs: &mut [PiecePair],
+        solved: &[Separation],
+        emit: Emit<'_>,
+    ) {
+        let scale = Scale::new(self, cutoff);
+        let surfaces = sides.each(|(objects, pieces, has_cells)| ContactSurface {
+            objects,
+            pieces,
+            weld: self.weld(objects, &scale),
+            is_composite: objects.len() > 1 || objects[0].kind.is_composite(),
+            has_cells,
+        });
+        let slider =
+            self.slider(sides.each(|(objects, _, has_cells)| (objects.len() > 1, has_cells)));
         let request = Request { depth: true, ..self.request(cutoff) };
-        let mut planes =
-            ContactPlanes::new(&surfaces, &mut pairs, self.slider(&surfaces), request, scale);
+        let mut planes = ContactPlanes::new(&surfaces, (pairs, solved), slider, request, scale);
         planes.choose();
         collect(&planes, self, emit);
     }
@@ -86,11 +101,11 @@ impl Pair<'_> {
 
     /// The side that slides over the other: one that is not seamless, the convex one, the much
     /// smaller one, or else the solid one.
-    fn slider(&self, surfaces: &[ContactSurface<'_>; 2]) -> usize {
-        let alone = usize::from(surfaces[0].objects.len() > 1);
-        if surfaces[alone].objects.len() == 1
-            && surfaces[1 - alone].objects.len() > 1
-            && !self.instances[alone].geometry.is_half_space()
+    /// Each side says whether it has neighbours, and whether it has voxels in the contact.
+    #[inline]
+    pub(super) fn slider(&self, sides: [(bool, bool); 2]) -> usize {
+        let alone = usize::from(sides[0].0);
+        if !sides[alone].0 && sides[1 - alone].0 && !self.instances[alone].geometry.is_half_space()
         {
             return alone;
         }
@@ -101,16 +116,17 @@ impl Pair<'_> {
         } else {
             smaller_side([first, second])
         };
-        let (small, large) = (&surfaces[smaller], &surfaces[1 - smaller]);
+        let is_composite =
+            |side: usize| sides[side].0 || self.instances[side].geometry.0.is_composite();
         // A table slides over a floor that is one box, but a beam over a mesh of any size.
         let is_floor = |convex: &Instance, other: &Instance| {
             convex.geometry.is_half_space()
                 || convex.bounding_radius > 4.0 * other.bounding_radius
                     && other.geometry.0.surface().is_none()
-                    && !small.has_cells
+                    && !sides[smaller].1
         };
-        if small.is_composite
-            && !large.is_composite
+        if is_composite(smaller)
+            && !is_composite(1 - smaller)
             && !is_floor(self.instances[1 - smaller], self.instances[smaller])
         {
             1 - smaller

@@ -1,6 +1,6 @@
 //! A feature, made ready for clipping along a contact normal.
 
-use crate::math::{Vec3, max};
+use crate::math::{Each, Vec3, max};
 use crate::shape::{Convex, Focus};
 use crate::solver::{Corner, Feature};
 
@@ -12,7 +12,8 @@ const COLLAPSED: f64 = 1e-9;
 /// A point, a segment, or a convex polygon that is not seen edge on. A half-space has no corners.
 pub(super) struct Facet {
     pub(super) corners: Feature,
-    /// For a polygon, twice its area along the normal that its corners run counter-clockwise about.
+    /// For a polygon, the normal that its corners run counter-clockwise about. Its length is a fair part
+    /// of the area.
     pub(super) area: Vec3,
     /// About its width.
     pub(super) span: f64,
@@ -25,7 +26,7 @@ fn is_collapsed(area: Vec3, squared_span: f64) -> bool {
 }
 
 #[inline]
-fn is_edge_on(area: Vec3, outward: Vec3) -> bool {
+pub(super) fn is_edge_on(area: Vec3, outward: Vec3) -> bool {
     area.dot(outward) * area.dot(outward) <= EDGE_ON * EDGE_ON * area.length_squared()
 }
 
@@ -38,13 +39,15 @@ impl Facet {
     /// Becomes the feature of `convex` along the unit `outward`.
     pub(super) fn set(&mut self, convex: &Convex<'_>, outward: Vec3, focus: &Focus) {
         self.corners.clear();
-        if let Some((corners, area)) =
-            convex.cuboid().and_then(|cuboid| cuboid.placed_face(convex.frame, outward))
-            && let squared = (corners[2].point - corners[0].point).length_squared()
+        if let Some(face) = convex.box_face(outward)
+            && let (area, points) = (face.halves[0].cross(face.halves[1]) * 8.0, face.points())
+            && let squared = (points[2] - points[0]).length_squared()
             && !is_collapsed(area, squared)
             && !is_edge_on(area, outward)
         {
-            self.corners.extend_from_slice(&corners);
+            self.corners.extend_from_slice(
+                &[0, 1, 2, 3].each(|at| Corner { point: points[at], id: face.ids[at] }),
+            );
             (self.area, self.span, self.is_planar) = (area, crate::math::sqrt(squared), true);
             return;
         }
@@ -55,11 +58,18 @@ impl Facet {
     fn set_by_feature(&mut self, convex: &Convex<'_>, outward: Vec3, focus: &Focus) {
         self.is_planar = convex.feature(outward, focus, &mut self.corners);
         let Some((base, others)) = self.corners.split_first() else { return };
-        let (mut area, mut squared, mut last) = (Vec3::ZERO, 0.0, Vec3::ZERO);
-        for corner in others {
-            let spoke = corner.point - base.point;
-            (area, squared, last) =
-                (area + last.cross(spoke), max(squared, spoke.length_squared()), spoke);
+        let spokes = others.iter().map(|corner| corner.point - base.point);
+        let squared = spokes.clone().fold(0.0, |most, spoke| max(spoke.length_squared(), most));
+        // Only its direction matters, unless it is next to nothing.
+        let thirds =
+            [1, 2].each(|third| self.corners[third * self.corners.len() / 3].point - base.point);
+        let mut area = thirds[0].cross(thirds[1]);
+        if !self.is_planar || area.length_squared() < 1e-3 * squared * squared {
+            area = spokes
+                .fold((Vec3::ZERO, Vec3::ZERO), |(area, last), spoke| {
+                    (area + last.cross(spoke), spoke)
+                })
+                .0;
         }
         (self.area, self.span) = (area, crate::math::sqrt(squared));
         if squared == 0.0 {

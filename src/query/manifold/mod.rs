@@ -8,11 +8,12 @@
 //! 5. Reduction (`patches`, `reduce`): points that share a normal are joined, and four are kept.
 //!
 //! `convex` runs it for two convex objects, which skip stage 4, and `composite` for all others.
-//! `ball` is a quicker way for a ball and a surface, `voxels` one for a convex object and voxels, and
-//! `buried` the way out of those.
+//! There are quicker ways for two `boxes`, for the convex `leaves` of compounds, for a `ball` and a
+//! surface, and for a convex object and `voxels`. `buried` is the way out of those.
 
 mod axis;
 mod ball;
+mod boxes;
 mod buried;
 mod clip;
 mod collect;
@@ -20,6 +21,7 @@ mod composite;
 mod contacts;
 mod convex;
 mod facet;
+mod leaves;
 mod outline;
 mod patches;
 mod pieces;

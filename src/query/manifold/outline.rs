@@ -10,7 +10,7 @@ use crate::math::lanes::MinMax;
 use crate::math::{Each, Vec3, max};
 
 /// A point this far beyond an edge, in slacks, is on it but for rounding.
-const ON_EDGE: f32 = 1e-3;
+pub(super) const ON_EDGE: f32 = 1e-3;
 
 /// Two axes across the normal.
 pub(super) struct Projection {
@@ -62,13 +62,7 @@ impl Projection {
     /// Lengths are in this `unit`.
     #[inline]
     pub(super) fn new(normal: Vec3, origin: Vec3, unit: f64) -> Self {
-        // The basis of Duff and others (2017), which needs no root.
-        let sign = 1f64.copysign(normal.z);
-        let (a, unit) = (-1.0 / (sign + normal.z), max(unit, 1e-100));
-        let b = normal.x * normal.y * a;
-        let across = Vec3::new(1.0 + sign * normal.x * normal.x * a, sign * b, -sign * normal.x);
-        let along = Vec3::new(b, sign + normal.y * normal.y * a, -normal.y);
-        Self { origin, axes: [across / unit, along / unit], normal }
+        Self { origin, axes: normal.square_pair().each(|axis| axis / max(unit, 1e-100)), normal }
     }
 
     #[inline]
@@ -145,15 +139,22 @@ impl<const N: usize> Edges<'_, N> {
         Beyond { outside, past }
     }
 
-    /// An end that is within the slack of an edge stands for its crossing.
     #[inline]
     pub(super) fn crossings(&self, ends: [Points; 2]) -> Crossings {
+        Crossings::new(self.starts.count, |edge| ends.each(|points| self.heights(edge, points)))
+    }
+}
+
+impl Crossings {
+    /// `heights` gives those of the two ends above each of `count` edges. An end that is within the slack of an edge stands for its crossing.
+    #[inline(always)]
+    pub(super) fn new(count: usize, heights: impl Fn(usize) -> [f32x4; 2]) -> Self {
         let (mut missed, mut marginal) = (f32x4::ZERO, f32x4::ZERO);
         // Each share is from its own end. An edge with all bits set stands for none.
         let (mut shares, mut edges) =
             ([f32x4::ZERO; 2], [f32x4::splat(f32::from_bits(u32::MAX)); 2]);
-        for edge in 0..self.starts.count {
-            let heights @ [from, to] = ends.each(|points| self.heights(edge, points));
+        for edge in 0..count {
+            let heights @ [from, to] = heights(edge);
             let is_past = from.lane_max(to).simd_gt(f32x4::splat(ON_EDGE));
             if is_past.none() {
                 continue;
@@ -170,7 +171,7 @@ impl<const N: usize> Edges<'_, N> {
             }
         }
         missed |= (shares[0] + shares[1]).simd_gt(f32x4::ONE);
-        Crossings {
+        Self {
             lanes: edges.each(|edges| !(edges | missed).to_bitmask() & 0b1111),
             shares: [shares[0], f32x4::ONE - shares[1]].each(f32x4::to_array),
             edges: edges.each(|edges| edges.to_bits().to_array()),

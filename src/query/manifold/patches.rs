@@ -68,6 +68,29 @@ fn piece_hashes(piece: &Piece<'_>, normal: Vec3) -> [u64; 2] {
     [mix(child, way << 32), mix(child, piece.id.into())]
 }
 
+/// With the [`piece_hashes`] of both sides in its id.
+#[inline]
+fn named(candidate: &Candidate, hashes: &[[u64; 2]; 2]) -> Candidate {
+    let [first, second] =
+        [0, 1].each(|side| hashes[side][usize::from(candidate.names()[side] != 0)]);
+    Candidate { id: mix(mix(first, candidate.id), second) >> 1, ..*candidate }
+}
+
+/// What [`Patches`] makes of up to four points that nothing joins.
+#[inline]
+pub(super) fn lone_patch(
+    normal: Vec3,
+    points: &[Candidate],
+    pieces: [&Piece<'_>; 2],
+    pair: &Pair<'_>,
+) -> Manifold {
+    let (hashes, [first, second]) =
+        (pieces.each(|piece| piece_hashes(piece, normal)), pieces.each(Piece::source));
+    Manifold::new(normal.to_vector(), [first.child, second.child], points.len(), |index| {
+        named(&points[index], &hashes).rounded(pair, [first.part, second.part])
+    })
+}
+
 impl Patches {
     #[inline]
     pub(super) fn new() -> Self {
@@ -111,11 +134,8 @@ impl Patches {
         if self.points.len() == self.crowd {
             self.thin();
         }
-        let [first, second] =
-            [0, 1].each(|side| hashes[side][usize::from(candidate.names()[side] != 0)]);
-        let id = mix(mix(first, candidate.id), second) >> 1;
         self.points.push(PatchPoint {
-            candidate: Candidate { id, ..*candidate },
+            candidate: named(candidate, hashes),
             names: candidate.id,
             parts,
             patch,

@@ -7,7 +7,7 @@ use crate::query::midphase::MidPhase;
 use crate::shape::{Core, Piece, Placed};
 
 /// A piece is looked for among this many of the latest, so that most are kept once.
-const RECALLED: usize = 8;
+pub(super) const RECALLED: usize = 8;
 
 /// Two pieces that the mid phase found near each other.
 #[derive(Clone, Copy)]
@@ -120,5 +120,5 @@ pub(super) fn gather(
         pairs.push(PiecePair { pieces, is_foreign: objects != [0; 2], state: State::Open });
         cutoff
     };
-    MidPhase::near(cutoff, tolerance, &mut visit).run(bodies.0, bodies.1);
+    MidPhase::near(cutoff, tolerance, &mut visit).run_fixed(bodies.0, bodies.1);
 }

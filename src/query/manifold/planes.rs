@@ -43,6 +43,8 @@ pub(super) struct ContactPlane {
 pub(super) struct ContactPlanes<'a> {
     pub(super) surfaces: &'a [ContactSurface<'a>; 2],
     pub(super) pairs: &'a mut [PiecePair],
+    /// The separations of the first pairs, if they are known.
+    solved: &'a [Separation],
     pub(super) planes: SmallVec<[ContactPlane; 24]>,
     pub(super) hidden: SmallVec<[Separation; 24]>,
     /// The greatest depth of any pair's own way out.
@@ -60,7 +62,7 @@ impl<'a> ContactPlanes<'a> {
     #[inline]
     pub(super) fn new(
         surfaces: &'a [ContactSurface<'a>; 2],
-        pairs: &'a mut [PiecePair],
+        (pairs, solved): (&'a mut [PiecePair], &'a [Separation]),
         slider: usize,
         request: Request,
         scale: Scale,
@@ -69,6 +71,7 @@ impl<'a> ContactPlanes<'a> {
         Self {
             surfaces,
             pairs,
+            solved,
             planes,
             hidden,
             deepest: f64::NEG_INFINITY,
@@ -210,7 +213,8 @@ impl<'a> ContactPlanes<'a> {
 
     fn solve(&mut self, pair: usize) {
         let pieces = self.convex(pair);
-        let found = separate_leaves(pieces, &self.request);
+        let found =
+            self.solved.get(pair).copied().or_else(|| separate_leaves(pieces, &self.request));
         let Some(mut separation) = found.filter(|found| found.upper <= self.request.cutoff) else {
             self.pairs[pair].state = State::Apart;
             return;

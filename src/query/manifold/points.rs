@@ -36,6 +36,10 @@ pub(super) enum Origin {
 }
 
 impl Candidate {
+    /// Fills a place that is not in use.
+    pub(super) const NONE: Self =
+        Self { points: [Vec3::ZERO; 2], depth: 0.0, id: 0, origin: Origin::FirstCorner };
+
     /// A corner stays where it is, while the point under it shifts near a triangle's edge.
     #[inline]
     pub(super) fn point(&self) -> Vec3 {

@@ -7,7 +7,7 @@ use super::contacts::{ContactId, ContactPoint};
 use super::outline::Projection;
 use super::points::{Candidate, Origin, extent};
 use crate::math::lanes::{MinMax, greatest, root};
-use crate::math::{Each, Vec3, max, min};
+use crate::math::{Each, Vec3, bits, max, min};
 use crate::query::pair::Pair;
 
 /// A point must beat an earlier one by this share to replace it, so that jitter keeps the choice.
@@ -26,6 +26,14 @@ impl Chosen {
         &self.places[..self.count]
     }
 
+    /// The places of the up to four bits that are set.
+    #[inline]
+    pub(super) fn of(mask: u32) -> Self {
+        let mut chosen = Self { places: [0; 4], count: 0 };
+        bits(mask).for_each(|place| chosen.push(place));
+        chosen
+    }
+
     #[inline]
     fn push(&mut self, place: usize) {
         self.places[self.count & 3] = place;
@@ -42,29 +50,37 @@ pub(super) fn highest(scores: impl Iterator<Item = f64>) -> usize {
 
 /// The points of a patch as seen along its normal, four to a block. One that does not last, and an
 /// unused lane, is NaN and so has no score.
-struct Scatter<'a>(&'a [[[f32; 4]; 2]]);
+pub(super) struct Scatter<'a>(pub(super) &'a [[[f32; 4]; 2]]);
 
 impl Scatter<'_> {
-    #[inline]
+    #[inline(always)]
     fn point(&self, place: usize) -> [f32x4; 2] {
         self.0[place / 4].each(|axis| f32x4::splat(axis[place % 4]))
     }
 
     /// The first point whose score is above `least` and is not clearly beaten, and the highest score.
-    #[inline]
+    #[inline(always)]
     fn best(&self, least: f32, score: impl Fn([f32x4; 2]) -> f32x4) -> Option<(usize, f32)> {
-        let mut scores = self.0.iter().map(|block| score(block.each(f32x4::from_array)));
-        let most = greatest(scores.clone().fold(f32x4::ZERO, |most, next| next.lane_max(most)));
+        let mut most = f32x4::ZERO;
+        for block in self.0 {
+            most = score(block.each(f32x4::from_array)).lane_max(most);
+        }
+        let most = greatest(most);
         let bar = f32x4::splat(max(most * (1.0 - STICKINESS as f32), least));
-        let mut start = 0;
-        scores.find_map(|scores| {
-            let lanes = scores.simd_gt(bar).to_bitmask();
-            start += 4;
-            (lanes != 0).then(|| (start - 4 + lanes.trailing_zeros() as usize, most))
-        })
+        // Four blocks at a time, since a branch on each would be a coin toss.
+        for (group, blocks) in self.0.chunks(4).enumerate() {
+            let mut lanes = 0;
+            for block in blocks.iter().rev() {
+                lanes = lanes << 4 | score(block.each(f32x4::from_array)).simd_gt(bar).to_bitmask();
+            }
+            if lanes != 0 {
+                return Some((16 * group + lanes.trailing_zeros() as usize, most));
+            }
+        }
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     fn furthest(&self, from: usize) -> (usize, f32) {
         let [a, b] = self.point(from);
         self.best(0.0, |[x, y]| (x - a) * (x - a) + (y - b) * (y - b)).unwrap_or((from, 0.0))
@@ -93,7 +109,6 @@ pub(super) fn reduce(
     pair: &Pair<'_>,
 ) -> Chosen {
     let at = |place: usize| patch[place].as_ref();
-    let mut chosen = Chosen { places: [0; 4], count: 1 };
     // The corners of one convex polygon are apart, and none is between two others.
     let is_own_corner =
         |place: usize| at(place).origin == at(0).origin && at(0).origin < Origin::Crossing;
@@ -104,6 +119,14 @@ pub(super) fn reduce(
     }
     let squared_between =
         |a: Vec3, b: Vec3| (a - b).length_squared() - (a - b).dot(normal) * (a - b).dot(normal);
+    // Two points that are well apart are both kept, as those of a capsule mostly are.
+    let well_apart = STICKINESS * pair.size + 2.0 * pair.tolerance;
+    if patch.len() == 2
+        && (0..2).all(|place| at(place).origin != Origin::Support)
+        && squared_between(at(0).point(), at(1).point()) > well_apart * well_apart
+    {
+        return Chosen::of(0b11);
+    }
     let start = (0..patch.len()).find(|&place| at(place).origin != Origin::Support).unwrap_or(0);
     // The patch lies within the smaller object, so in this unit its squares fit an `f32`.
     let unit = f64::from(min(extent(pair.instances[0]), extent(pair.instances[1])));
@@ -118,8 +141,28 @@ pub(super) fn reduce(
         }
         blocks.push(block);
     }
-    let scatter = Scatter(&blocks);
-    let first = if at(start).origin < Origin::Crossing { start } else { scatter.furthest(start).0 };
+    let deepest = highest(patch.iter().map(|candidate| candidate.as_ref().depth));
+    choose(
+        (&Scatter(&blocks), unit),
+        (start, at(start).origin < Origin::Crossing),
+        (deepest, |place| at(place).depth),
+        |a, b| squared_between(at(a).point(), at(b).point()),
+        pair,
+    )
+}
+
+/// The choice of [`reduce`] among points that are laid out in some `unit`. `start` is the first that
+/// lasts, and it is kept if it `is_corner`.
+#[inline(always)]
+pub(super) fn choose(
+    (scatter, unit): (&Scatter<'_>, f64),
+    (start, is_corner): (usize, bool),
+    (deepest, depth): (usize, impl Fn(usize) -> f64),
+    squared_between: impl Fn(usize, usize) -> f64,
+    pair: &Pair<'_>,
+) -> Chosen {
+    let mut chosen = Chosen { places: [0; 4], count: 1 };
+    let first = if is_corner { start } else { scatter.furthest(start).0 };
     let (second, squared_width) = scatter.furthest(first);
     let width = f64::from(root(squared_width)) * unit;
     let apart = STICKINESS * max(width / 2.0, 0.1 * pair.size) + pair.tolerance;
@@ -129,26 +172,31 @@ pub(super) fn reduce(
         chosen.push(second);
         let (a, b, least) =
             (scatter.point(first), scatter.point(second), (apart * width / (unit * unit)) as f32);
-        if let Some((third, _)) = scatter.best(least, |point| area(a, b, point).abs()) {
+        if let Some((third, _)) = scatter.best(
+            least,
+            #[inline(always)]
+            |point| area(a, b, point).abs(),
+        ) {
             chosen.push(third);
             let c = scatter.point(third);
-            let outward = f32x4::ONE.copysign(-area(a, b, c));
-            let added_area = |point| {
-                let [p, q, r] =
-                    [(a, b), (b, c), (c, a)].each(|(from, to)| area(from, to, point) * outward);
-                p.lane_max(q).lane_max(r)
-            };
+            let outward = f32x4::ZERO.copysign(-area(a, b, c));
+            let added_area = core::convert::identity(
+                #[inline(always)]
+                |point| {
+                    let (p, q, r) = (area(a, b, point), area(b, c, point), area(c, a, point));
+                    (p ^ outward).lane_max(q ^ outward).lane_max(r ^ outward)
+                },
+            );
             if let Some((fourth, _)) = scatter.best(least, added_area) {
                 chosen.push(fourth);
             }
         }
     }
 
-    let deepest = highest(patch.iter().map(|candidate| candidate.as_ref().depth));
-    let reached = chosen.places().iter().map(|&place| at(place).depth).fold(f64::MIN, max);
+    let reached = chosen.places().iter().map(|&place| depth(place)).fold(f64::MIN, max);
     let leeway = STICKINESS * min(width, pair.size) / 4.0 + pair.tolerance;
-    if at(deepest).depth > reached + leeway + pair.max_error * reached.abs() / 2.0 {
-        let off = |place: usize| squared_between(at(place).point(), at(deepest).point());
+    if depth(deepest) > reached + leeway + pair.max_error * reached.abs() / 2.0 {
+        let off = |place: usize| squared_between(place, deepest);
         let nearest = highest(chosen.places().iter().map(|&place| -off(place)));
         if chosen.count < 4 && off(chosen.places[nearest]) > apart * apart {
             chosen.push(deepest);

@@ -6,7 +6,7 @@ use crate::math::lanes::{dots, spread, wide};
 use crate::math::tolerance::{F32_ROUNDING, SIMILARITY};
 use crate::math::{Affine, Each, Mat3, Vec3, max};
 use crate::shape::{BuiltIn, Convex, Core, Placed, dispatch};
-use crate::tree::{Box3, PathProbe};
+use crate::tree::{Box3, Boxes, PathProbe};
 
 /// How the world looks from the local frame of a tree.
 pub(crate) struct LocalFrame {
@@ -132,14 +132,35 @@ impl Carrier {
     pub(super) fn new(map: &Affine, bounds: &Box3) -> Option<Self> {
         let [min, max] = bounds.corners();
         let extent = map.linear.abs() * max.max(-min) + map.translation.abs();
-        let columns = map.linear.columns().each(|column| wide((column * 0.5).to_f32()));
+        let columns = map.linear.columns().each(|column| wide(column.to_f32()));
+        let error = wide((extent * (8.0 * F32_ROUNDING) + Vec3::splat(1e-30)).to_f32());
         let widest = map.linear.abs() * Vec3::splat(1.0);
-        (extent.max(widest).largest() < 1e30).then(|| Self {
-            columns,
-            sizes: columns.each(f32x4::abs),
-            translation: wide(map.translation.to_f32()),
-            error: wide((extent * (8.0 * F32_ROUNDING) + Vec3::splat(1e-30)).to_f32()),
-        })
+        (extent.max(widest).largest() < 1e30)
+            .then(|| Self::of(columns, wide(map.translation.to_f32()), error))
+    }
+
+    /// Each box grows by `error`.
+    #[inline]
+    pub(super) fn of(columns: [f32x4; 3], translation: f32x4, error: f32x4) -> Self {
+        let columns = columns.each(|column| column * f32x4::splat(0.5));
+        Self { columns, sizes: columns.each(f32x4::abs), translation, error }
+    }
+
+    /// An empty lane turns into NaN.
+    #[inline]
+    pub(super) fn carry_four(&self, Boxes([min, max]): &Boxes) -> Boxes {
+        let (sums, widths) = (
+            [0, 1, 2].each(|axis| max[axis] + min[axis]),
+            [0, 1, 2].each(|axis| max[axis] - min[axis]),
+        );
+        let mut carried = Boxes::EMPTY;
+        for axis in 0..3 {
+            let lane = |vector: f32x4| f32x4::splat(vector.as_array()[axis]);
+            let center = dots(&self.columns.each(lane), &sums) + lane(self.translation);
+            let half = dots(&self.sizes.each(lane), &widths) + lane(self.error);
+            (carried.0[0][axis], carried.0[1][axis]) = (center - half, center + half);
+        }
+        carried
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! The mid phase: finds the pairs of convex pieces that could improve on the best result so far.
 
+mod ball;
 mod frame;
+mod leaves;
+mod nearby;
 mod slabs;
 mod surfaces;
 mod triangles;
@@ -8,6 +11,7 @@ mod voxels;
 
 use frame::carried;
 pub(crate) use frame::{LocalFrame, speed};
+pub(crate) use leaves::{LocalView, each_leaf_pair};
 use slabs::PieceSlabs;
 pub(crate) use triangles::Triangles;
 use triangles::{PacketFrame, tightened};
@@ -15,7 +19,7 @@ use voxels::OtherTree;
 use wide::f32x4;
 
 use crate::math::Vec3;
-use crate::shape::{Convex, Core, Form, Packet, Piece, Placed, Surface};
+use crate::shape::{Convex, Core, Form, Instance, Packet, Piece, Placed, Surface};
 use crate::tree::{Box3, PlaneProbe, Probe, SeparationProbe, nearest_lane};
 
 /// The limit that ends a search.
@@ -43,6 +47,20 @@ impl<'v> MidPhase<'v> {
     /// For the pieces that could come within `pad` by the time `limit`.
     pub(crate) fn along(motion: Vec3, limit: f64, pad: f64, visit: Visit<'v>) -> Self {
         Self { motion: Some(motion), pad, limit, swapped: false, visit }
+    }
+
+    /// [`Self::run`] for two whole objects at rest, as they are `placed`.
+    pub(crate) fn run_objects(&mut self, objects: [&Instance; 2], placed: [&Placed<'_>; 2]) {
+        // Under a longer limit, it pays to take the nearest first.
+        let is_fixed = self.limit <= self.pad && placed[1].filter.0.is_none();
+        let distance = self.limit + self.pad;
+        let mut visit = |[first, second]: [u32; 2]| {
+            self.run(&placed[0].leaf(first), &placed[1].leaf(second));
+            self.limit != DONE
+        };
+        if !is_fixed || each_leaf_pair(objects, distance, &mut visit).is_none() {
+            self.run(placed[0], placed[1]);
+        }
     }
 
     pub(crate) fn run(&mut self, first: &Placed<'_>, second: &Placed<'_>) {
@@ -107,6 +125,9 @@ impl<'v> MidPhase<'v> {
     /// Searches a surface or voxels against one convex piece.
     pub(crate) fn against(&mut self, piece: &Piece<'_>, body: &Placed<'_>) {
         let Some(surface) = body.surface() else { return self.against_cells(piece, body) };
+        if self.against_ball(piece, body, surface).is_some() {
+            return;
+        }
         let (probe, radius) =
             self.convex_probe(&LocalFrame::new(body), body, &piece.convex, body.margin);
         let (center, half) = match piece.convex.core {

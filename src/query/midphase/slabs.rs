@@ -78,7 +78,7 @@ fn cut(
 /// The side of a box that the middle of `body` is furthest out from, unless the box is much the
 /// smaller. `frame` takes the cube from -1 to 1 to it.
 fn facing_side(frame: &Affine, body: &Placed<'_>) -> Option<PlaneProbe> {
-    let (edges @ [x, y, z], bounds) = (frame.linear.columns(), body.kind.bounds());
+    let (edges, bounds) = (frame.linear.columns(), body.kind.bounds());
     let longest = Vec3::from(edges.each(Vec3::length_squared)).largest();
     let width = f64::from(bounds.width());
     if 32.0 * longest < width * width * body.frame.linear.x.length_squared() {
@@ -86,8 +86,8 @@ fn facing_side(frame: &Affine, body: &Placed<'_>) -> Option<PlaneProbe> {
     }
     let [low, high] = bounds.corners();
     let offset = body.frame.apply((low + high) * 0.5) - frame.translation;
-    let normals = [y.cross(z), z.cross(x), x.cross(y)];
-    let volume = x.dot(normals[0]).abs();
+    let normals = frame.linear.cofactors().columns();
+    let volume = edges[0].dot(normals[0]).abs();
     let heights = normals.each(|normal| (normal.dot(offset).abs() - volume) / normal.length());
     let normal = normals[Vec3::from(heights).largest_axis() % 3].unit()?.facing(offset);
     let reach = frame.linear.project(normal).abs().dot(Vec3::splat(1.0));

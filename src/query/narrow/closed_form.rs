@@ -1,11 +1,9 @@
 //! The separations that need no search: a point or a half-space against a piece, and two segments.
-//!
-//! Each shape gets its own inlined copy of these, but for a debug build: without optimisation, the
-//! copies would take half a megabyte of stack.
 
+use crate::math::tolerance::ORTHOGONAL;
 use crate::math::{Affine, Each, Vec3, max};
-use crate::shape::{BuiltIn, Convex, Core, Kind, Placed, dispatch};
-use crate::solver::{Separation, between_segments, on_segment, toward_triangle};
+use crate::shape::{BuiltIn, Convex, Core, Skeleton, dispatch};
+use crate::solver::{Request, Separation, between_segments, on_segment, toward_triangle};
 
 /// Half-spaces whose normals are opposite to within this angle are opposed.
 const OPPOSED: f64 = 1e-6;
@@ -13,26 +11,31 @@ const OPPOSED: f64 = 1e-6;
 /// give a normal.
 pub(crate) const TOO_CLOSE: f64 = 64.0;
 
-/// The separation of the cores alone.
+/// The separation of the cores alone. Past the cutoff, it may be less than the true one.
 #[inline]
 pub(super) fn of_cores(
     first: &Convex<'_>,
     second: &Convex<'_>,
-    tolerance: f64,
+    request: &Request,
 ) -> Option<Separation> {
     let is_simple = |convex: &Convex<'_>| {
         matches!(convex.core, Core::Point(_) | Core::Segment(_) | Core::HalfSpace(_))
     };
     // The call costs as much as a support, even where it finds nothing.
     if is_simple(first) || is_simple(second) {
-        of_simple_cores(first, second, tolerance)
+        of_simple_cores(first, second, request)
     } else {
         None
     }
 }
 
 #[inline(never)]
-fn of_simple_cores(first: &Convex<'_>, second: &Convex<'_>, tolerance: f64) -> Option<Separation> {
+fn of_simple_cores(
+    first: &Convex<'_>,
+    second: &Convex<'_>,
+    request: &Request,
+) -> Option<Separation> {
+    let (tolerance, cutoff) = (request.tolerance, request.cutoff + first.radius + second.radius);
     match (&first.core, &second.core) {
         (_, Core::HalfSpace(normal)) => {
             Some(over_half_space(first, *normal, second.frame.translation))
@@ -42,7 +45,8 @@ fn of_simple_cores(first: &Convex<'_>, second: &Convex<'_>, tolerance: f64) -> O
         }
         (Core::Point(point), _) | (_, Core::Point(point)) => {
             let is_first = matches!(first.core, Core::Point(_));
-            let found = from_point(*point, if is_first { second } else { first }, tolerance)?;
+            let found =
+                from_point(*point, if is_first { second } else { first }, tolerance, cutoff)?;
             Some(if is_first { found } else { found.swapped() })
         }
         (Core::Segment(a), Core::Segment(b)) => from_segments(*a, *b, tolerance),
@@ -67,8 +71,8 @@ fn from_points(first: Vec3, second: Vec3, tolerance: f64) -> Option<Separation> 
     from_offset(first, first - second, tolerance)
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn from_segments(
+#[inline(always)]
+pub(super) fn from_segments(
     first: [Vec3; 2],
     second: [Vec3; 2],
     tolerance: f64,
@@ -88,76 +92,69 @@ fn from_offset(first: Vec3, offset: Vec3, tolerance: f64) -> Option<Separation> 
     ))
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn from_point(point: Vec3, other: &Convex<'_>, tolerance: f64) -> Option<Separation> {
-    match &other.core {
-        Core::Point(center) => from_points(point, *center, tolerance),
-        Core::Segment([a, b]) => {
+#[inline(always)]
+pub(super) fn from_skeleton(point: Vec3, other: &Skeleton, tolerance: f64) -> Option<Separation> {
+    match other {
+        Skeleton::Point(center) => from_points(point, *center, tolerance),
+        Skeleton::Segment([a, b]) => {
             from_points(point, a.lerp(*b, on_segment(*a - point, *b - point)), tolerance)
         }
-        Core::Triangle(corners) => {
+        Skeleton::Triangle(corners) => {
             from_offset(point, -toward_triangle(corners.each(|corner| corner - point)), tolerance)
         }
+    }
+}
+
+/// Past `cutoff`, it may be less than the true one.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn from_point(
+    point: Vec3,
+    other: &Convex<'_>,
+    tolerance: f64,
+    cutoff: f64,
+) -> Option<Separation> {
+    match other.core {
+        Core::Point(center) => from_skeleton(point, &Skeleton::Point(center), tolerance),
+        Core::Segment(ends) => from_skeleton(point, &Skeleton::Segment(ends), tolerance),
+        Core::Triangle(corners) => from_skeleton(point, &Skeleton::Triangle(corners), tolerance),
         Core::Local(primitive) => {
-            dispatch!(primitive, shape => from_local(point, other.frame, other.similarity, shape.concrete()))
+            let (frame, linear) = (other.frame, &other.frame.linear);
+            let scale = match other.similarity {
+                0.0 => linear.is_orthogonal().then(|| linear.column_lengths())?,
+                scale => Vec3::splat(scale),
+            };
+            dispatch!(primitive, shape => from_local(point, frame, scale, shape.concrete(), cutoff))
         }
         Core::Cloud(_) | Core::HalfSpace(_) => None,
     }
 }
 
-/// From a ball's centre to the core of a whole geometry, and the radius about that core.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn from_center(
-    center: Vec3,
-    body: &Placed<'_>,
-    tolerance: f64,
-) -> Option<(Separation, f64)> {
-    match body.kind {
-        Kind::Convex(primitive) => dispatch!(primitive, shape => {
-            let convex = body.convex_of(primitive, shape.concrete());
-            let cores = match convex.core {
-                Core::Local(_) => from_local(center, &body.frame, body.similarity, shape.concrete()),
-                _ => from_point(center, &convex, tolerance),
-            };
-            Some((cores?, convex.radius))
-        }),
-        Kind::HalfSpace(half) => {
-            let normal = half.placed_normal(&body.frame);
-            Some((over_plane(center, normal, body.frame.translation), body.margin))
-        }
-        Kind::Composite(_) => None,
-    }
-}
-
-/// Only a rotation maps nearest points to nearest points, so an uneven scale is left to the shape.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn from_local(
+/// For a `frame` that is a rotation after the positive `scale`. Only a rotation maps nearest points
+/// to nearest points, so the scale is left to the shape.
+#[inline(always)]
+pub(super) fn from_local(
     point: Vec3,
     frame: &Affine,
-    similarity: f64,
+    scale: Vec3,
     shape: &impl BuiltIn,
+    cutoff: f64,
 ) -> Option<Separation> {
-    let linear = &frame.linear;
-    let (scale, shrink) = match similarity {
-        0.0 if linear.is_orthogonal() => {
-            let scale = linear.column_lengths();
-            (scale, scale.map(f64::recip))
-        }
-        0.0 => return None,
-        scale => (Vec3::splat(scale), Vec3::splat(scale.recip())),
-    };
+    // Rounding must not make a round shape oval.
+    let is_round = (scale.x - scale.z).abs() <= ORTHOGONAL * scale.x;
+    let scale = if is_round { Vec3 { z: scale.x, ..scale } } else { scale };
     // The transpose would do for the inverse, but its error grows with the shape, not the gap.
-    let inverse_transpose = linear.inverse_transpose();
+    let (inverse_transpose, shrink) = (frame.linear.inverse_transpose(), scale.map(f64::recip));
     let local = inverse_transpose.project(point - frame.translation);
-    let found = shape.project_point(local.times(scale), scale)?;
+    let found = shape.project_point(local.times(scale), scale, cutoff)?;
     let normal = inverse_transpose * found.normal.times(scale);
     // One Newton step takes the length from within a millionth of 1 to within rounding.
     let normal = normal * (1.5 - 0.5 * normal.length_squared());
-    Some(exact(point, frame.apply(found.point.times(shrink)), normal, found.distance))
+    let surface = frame.apply(found.point.times(shrink));
+    Some(exact(point, surface, normal, found.distance))
 }
 
 #[inline(always)]
-pub(super) fn over_plane(point: Vec3, normal: Vec3, anchor: Vec3) -> Separation {
+pub(crate) fn over_plane(point: Vec3, normal: Vec3, anchor: Vec3) -> Separation {
     let height = (point - anchor).dot(normal);
     exact(point, point - normal * height, normal, height)
 }

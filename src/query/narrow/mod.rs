@@ -1,16 +1,25 @@
 //! The narrow phase: the separation of two convex pieces, by the quickest algorithm that is sure.
 
 mod box_face;
+mod box_overlap;
 mod closed_form;
 mod difference;
 mod operands;
 mod result;
+mod sweep;
+mod whole;
 
-pub(crate) use closed_form::{TOO_CLOSE, from_center, from_local, over_half_space};
+pub(crate) use box_overlap::boxes_touch;
+pub(crate) use closed_form::{TOO_CLOSE, from_point, over_half_space, over_plane};
 pub(crate) use difference::{Cores, along};
 use operands::{BoxPair, SimdPair};
 pub(crate) use operands::{Leaves, Objects, Operands};
 pub(crate) use result::PairSeparation;
+pub(crate) use sweep::sweep_in_f32;
+pub(crate) use whole::{
+    ClosedForm, ball_and_shape, ball_over_plane, between_capsules, point_and_shape,
+    shape_over_plane,
+};
 use wide::f32x4;
 
 use crate::math::lanes::{root, sum, wide};
@@ -29,24 +38,20 @@ const SCALED_EXTENTS: core::ops::Range<f32> = 1e-12..1e12;
 /// How two pieces stand, or proof that they are further apart than the cutoff.
 pub(crate) type Answer = Result<PairSeparation, SeparatingAxis>;
 
-/// The one dispatcher. It tries a closed form, a box's face, the box SAT, GJK and EPA in `f32`, and last GJK and
-/// EPA in `f64`. `hint` is a guess at the normal, which is not zero.
-///
-/// `finish` is inlined once for a closed form, whose result so stays in registers.
+/// A closed form, or else [`search`].
 #[inline(always)]
-pub(crate) fn dispatch<R>(
+pub(crate) fn dispatch(
     pair: impl Operands,
     request: &Request,
     hint: Option<Vec3>,
     output: Output,
-    finish: impl Fn(Answer) -> R,
-) -> R {
-    match pair.closed_form(request.tolerance) {
-        Some((cores, radii)) => finish(with_radii(cores, radii, request)),
-        None => finish(search(pair, request, hint, output)),
-    }
+) -> Answer {
+    pair.with_pieces(|pieces| by_closed_form(pieces, request))
+        .unwrap_or_else(|| search(pair, request, hint, output))
 }
 
+/// Tries a box's face, the box SAT, GJK and EPA in `f32`, and last GJK and EPA in `f64`. `hint` is a
+/// guess at the normal, which is not zero.
 #[inline(never)]
 fn search(pair: impl Operands, request: &Request, hint: Option<Vec3>, output: Output) -> Answer {
     if pair.may_rest_on_box(request)
@@ -65,15 +70,15 @@ fn search(pair: impl Operands, request: &Request, hint: Option<Vec3>, output: Ou
     in_f64(pair, request, hint, output)
 }
 
-/// [`dispatch`] for the callers that need no copy of their own.
-#[inline(never)]
-pub(crate) fn separate_objects(
+/// [`search`] for two whole objects, which have closed forms of their own.
+#[inline]
+pub(crate) fn search_objects(
     pair: Objects<'_>,
     request: &Request,
     hint: Option<Vec3>,
     output: Output,
 ) -> Answer {
-    dispatch(pair, request, hint, output, |answer| answer)
+    search(pair, request, hint, output)
 }
 
 /// [`dispatch`] for two pieces, with their points.
@@ -83,25 +88,29 @@ pub(crate) fn separate(
     second: &Convex<'_>,
     request: &Request,
 ) -> Result<Separation, SeparatingAxis> {
-    dispatch([first, second], request, None, Output::Points, |answer| {
-        answer.map(|found| found.separation)
-    })
+    dispatch([first, second], request, None, Output::Points).map(|found| found.separation)
 }
 
 /// [`dispatch`] for two [`Leaves`], with their points. None if they are clear of the cutoff.
 #[inline(never)]
 pub(crate) fn separate_leaves(pieces: [&Convex<'_>; 2], request: &Request) -> Option<Separation> {
-    dispatch(Leaves(pieces), request, None, Output::Points, |answer| Some(answer.ok()?.separation))
+    Some(dispatch(Leaves(pieces), request, None, Output::Points).ok()?.separation)
 }
 
 /// Completes the exact separation of two cores.
-#[inline]
-fn with_radii(cores: Separation, radii: [f64; 2], request: &Request) -> Answer {
+#[inline(always)]
+pub(crate) fn with_radii(cores: Separation, radii: [f64; 2], request: &Request) -> Answer {
     let value = cores.lower - (radii[0] + radii[1]);
     if value > request.cutoff {
         return Err(SeparatingAxis { axis: cores.normal, lower: value });
     }
     Ok(PairSeparation::whole(Separation { lower: value, upper: value, ..cores }, radii))
+}
+
+#[inline(always)]
+fn by_closed_form([first, second]: [&Convex<'_>; 2], request: &Request) -> Option<Answer> {
+    let cores = closed_form::of_cores(first, second, request)?;
+    Some(with_radii(cores, [first.radius, second.radius], request))
 }
 
 fn by_box_face(pieces: [&Convex<'_>; 2], request: &Request) -> Option<Answer> {
@@ -136,6 +145,12 @@ impl SimdDifference for SimdPair<'_> {
     }
 }
 
+/// The reciprocal of the power of two in `extent`, by which scaling is exact.
+#[inline]
+fn unit_factor(extent: f32) -> f32 {
+    f32::from_bits((254 - (extent.to_bits() >> 23)) << 23)
+}
+
 /// None if rounding leaves the answer in doubt.
 #[inline(always)]
 fn in_f32(
@@ -154,8 +169,7 @@ fn in_f32(
         if !SCALED_EXTENTS.contains(&extent) {
             return None;
         }
-        // The reciprocal of the extent's power of two, by which scaling is exact.
-        factor = f32::from_bits((254 - (extent.to_bits() >> 23)) << 23);
+        factor = unit_factor(extent);
         pair.cores.iter_mut().for_each(|core| core.scale(factor));
         (offset, apart) = (offset * f32x4::splat(factor), apart * factor);
     }
@@ -189,8 +203,10 @@ fn in_f32(
 #[inline(never)]
 fn in_f64<P: Operands>(pair: P, request: &Request, hint: Option<Vec3>, output: Output) -> Answer {
     pair.with_pieces(|pieces @ [first, second]| {
-        if let Some((cores, radii)) = P::rare_closed_form(pieces, request.tolerance) {
-            return with_radii(cores, radii, request);
+        if P::MAY_HAVE_CLOSED_FORM
+            && let Some(answer) = by_closed_form(pieces, request)
+        {
+            return answer;
         }
         let (cores, radii) = (Cores(first, second), [first.radius, second.radius]);
         let start = hint.unwrap_or_else(|| cores.start());

@@ -1,23 +1,15 @@
 //! The two forms in which a pair of convex pieces reaches the dispatcher.
 
-use super::closed_form::{self, from_center, from_segments, over_plane};
 use crate::math::{Affine, Each, Vec3};
-use crate::shape::{BuiltIn, Convex, Core, Instance, Primitive, Shape, SimdCore, dispatch};
-use crate::solver::{Request, Separation};
+use crate::shape::{Convex, Core, Instance, Primitive, SimdCore};
+use crate::solver::Request;
 
 /// Two convex pieces, in the form that each algorithm takes. Each method but the last gives None
 /// for pieces that have no such form.
 pub(crate) trait Operands: Copy {
-    /// The separation of the cores, and their radii.
-    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])>;
-    /// The closed forms that [`Self::closed_form`] leaves until the pieces are placed.
-    #[inline]
-    fn rare_closed_form(
-        _pieces: [&Convex<'_>; 2],
-        _tolerance: f64,
-    ) -> Option<(Separation, [f64; 2])> {
-        None
-    }
+    /// Whether the closed forms of placed pieces are yet to be tried.
+    const MAY_HAVE_CLOSED_FORM: bool = false;
+
     /// Whether one is a box, with a fair chance that a face of it settles `request`.
     fn may_rest_on_box(self, request: &Request) -> bool;
     fn boxes(self) -> Option<BoxPair>;
@@ -59,68 +51,10 @@ impl Objects<'_> {
     fn origin(self) -> Vec3 {
         Instance::smaller(self.0, self.1).position()
     }
-
-    /// A ball against any shape, and two capsules.
-    #[inline(always)]
-    fn round_closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
-        let origin = self.origin();
-        let (ball, other, swapped) = match [self.0, self.1].each(|own| own.geometry.0.primitive()) {
-            [Some(Primitive::Sphere(_)), _] => (self.0, self.1, false),
-            [_, Some(Primitive::Sphere(_))] => (self.1, self.0, true),
-            [Some(own @ Primitive::Capsule(a)), Some(other @ Primitive::Capsule(b))] => {
-                let (first, second) = (self.0.placed(origin), self.1.placed(origin));
-                let (first, second) = (first.convex_of(own, a), second.convex_of(other, b));
-                let (Core::Segment(a), Core::Segment(b)) = (first.core, second.core) else {
-                    return None;
-                };
-                return Some((from_segments(a, b, tolerance)?, [first.radius, second.radius]));
-            }
-            [Some(_), None] => return self.over_half_space(),
-            [None, Some(_)] => {
-                let (cores, [own, other]) = Self(self.1, self.0).over_half_space()?;
-                return Some((cores.swapped(), [other, own]));
-            }
-            _ => return None,
-        };
-        let (radius, center) = (ball.placed(origin).ball_radius()?, ball.position() - origin);
-        let (cores, other_radius) = from_center(center, &other.placed(origin), tolerance)?;
-        Some(if swapped {
-            (cores.swapped(), [other_radius, radius])
-        } else {
-            (cores, [radius, other_radius])
-        })
-    }
-
-    /// A bounded shape, which is the smaller, against a half-space.
-    #[inline(never)]
-    pub(crate) fn over_half_space(self) -> Option<(Separation, [f64; 2])> {
-        let (own, floor) = (self.0.placed(self.0.position()), self.1.placed(self.0.position()));
-        let (primitive, normal) = (own.kind.primitive()?, floor.half_space_normal()?);
-        let (lowest, radius) = dispatch!(primitive, shape => {
-            let convex = own.convex_of(primitive, shape.concrete());
-            let lowest = match convex.core {
-                Core::Local(_) => own.frame.linear * shape.support_f64(own.frame.linear.project(-normal)),
-                _ => convex.support_inline(-normal),
-            };
-            (lowest, convex.radius)
-        });
-        Some((over_plane(lowest, normal, floor.frame.translation), [radius, floor.margin]))
-    }
 }
 
 impl Operands for Objects<'_> {
-    #[inline(always)]
-    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
-        self.round_closed_form(tolerance)
-    }
-
-    #[inline]
-    fn rare_closed_form(
-        pieces: [&Convex<'_>; 2],
-        tolerance: f64,
-    ) -> Option<(Separation, [f64; 2])> {
-        pieces.closed_form(tolerance)
-    }
+    const MAY_HAVE_CLOSED_FORM: bool = true;
 
     #[inline]
     fn may_rest_on_box(self, request: &Request) -> bool {
@@ -171,12 +105,6 @@ impl Operands for Objects<'_> {
 }
 
 impl Operands for [&Convex<'_>; 2] {
-    #[inline(always)]
-    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
-        let cores = closed_form::of_cores(self[0], self[1], tolerance)?;
-        Some((cores, [self[0].radius, self[1].radius]))
-    }
-
     #[inline]
     fn may_rest_on_box(self, request: &Request) -> bool {
         request.depth && self.iter().any(|piece| piece.cuboid().is_some())
@@ -204,14 +132,15 @@ impl Operands for [&Convex<'_>; 2] {
 pub(crate) struct Leaves<'a>(pub(crate) [&'a Convex<'a>; 2]);
 
 impl Operands for Leaves<'_> {
-    #[inline(always)]
-    fn closed_form(self, tolerance: f64) -> Option<(Separation, [f64; 2])> {
-        self.0.closed_form(tolerance)
-    }
-
     #[inline]
     fn may_rest_on_box(self, request: &Request) -> bool {
-        self.0.may_rest_on_box(request)
+        // As for whole objects, two boxes of about one size are left to the SAT.
+        let size =
+            |convex: &Convex<'_>| Some(convex.cuboid()?.half().largest() * convex.similarity);
+        match self.0.each(size) {
+            [Some(own), Some(other)] => request.depth && (own >= 4.0 * other || other >= 4.0 * own),
+            _ => self.0.may_rest_on_box(request),
+        }
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! What the narrow phase finds out about two pieces.
 
 use crate::math::Vec3;
-use crate::shape::{Piece, Source};
+use crate::shape::Source;
 use crate::solver::Separation;
 
 /// The separation of the two pieces that answer a query.
@@ -13,13 +13,11 @@ pub(crate) struct PairSeparation {
 }
 
 impl PairSeparation {
+    /// The same with the two objects exchanged.
     #[inline]
-    pub(crate) fn of(separation: Separation, first: &Piece<'_>, second: &Piece<'_>) -> Self {
-        Self {
-            separation,
-            radii: [first.convex.radius, second.convex.radius],
-            sources: [first.source(), second.source()],
-        }
+    pub(crate) fn swapped(self) -> Self {
+        let Self { separation, radii: [a, b], sources: [first, second] } = self;
+        Self { separation: separation.swapped(), radii: [b, a], sources: [second, first] }
     }
 
     /// For two objects that are convex.

@@ -5,14 +5,11 @@ use wide::f32x4;
 use crate::accuracy::Accuracy;
 use crate::math::Each;
 use crate::math::lanes::{by_axis, greatest, sum};
+use crate::math::tolerance::TRANSPOSED;
 use crate::query::pair::Pair;
 use crate::shape::{BuiltIn, Composite, CompoundData, Instance, Kind, PartFilter, dispatch};
 use crate::solver::Output;
 use crate::tree::{Box3, LEAF, STOP, walk};
-
-/// The relative error of inverting an orthogonal `f32` matrix by its transpose, and of a shape's
-/// own arithmetic.
-const LOCAL_ERROR: f32 = 8e-6;
 
 /// Whether `point` is in one of the parts that `filter` keeps.
 #[inline]
@@ -56,8 +53,8 @@ impl RoundedPoint {
         let ([x, y, z], [a, b, c]) = (by_axis([x, y, z, f32x4::ZERO]), placement.scale);
         let shrink = f32x4::ONE / f32x4::from_array([a, b, c, c]).abs();
         let (position, shrink) = ((x + y + z) * shrink * shrink, greatest(shrink));
-        let error = (1.001 * self.error + LOCAL_ERROR * sum(offset.abs())) * shrink;
-        let error = error + LOCAL_ERROR * instance.local_radius + 1e-18;
+        let error = (1.001 * self.error + TRANSPOSED * sum(offset.abs())) * shrink;
+        let error = error + TRANSPOSED * (instance.local_radius + 1e-12);
         instance.is_orthogonal.then_some(Self { position, error, unit: self.unit * shrink })
     }
 

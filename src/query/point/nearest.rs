@@ -4,12 +4,14 @@ use wide::f32x4;
 
 use crate::accuracy::Accuracy;
 use crate::math::lanes::{narrow, widened};
-use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
-use crate::math::{Vec3, above};
-use crate::query::closest::{NearestPoint, distance_of};
-use crate::query::narrow::{from_center, from_local};
+use crate::math::tolerance::{F32_ROUNDING, SKEW};
+use crate::math::{Vec3, above, max};
+use crate::query::closest::NearestPoint;
+use crate::query::least::nearest_leaf;
+use crate::query::narrow::{over_plane, point_and_shape};
 use crate::query::pair::Pair;
-use crate::shape::{BuiltIn, Instance, Kind, PartFilter, dispatch};
+use crate::shape::{BuiltIn, HalfSpace, Instance, Kind, PartFilter, dispatch};
+use crate::solver::{Output, Separation};
 
 /// The nearest point of the parts that `filter` keeps. It may give None past `cutoff`.
 #[inline(never)]
@@ -21,14 +23,13 @@ pub(crate) fn nearest(
     accuracy: Accuracy,
 ) -> Option<NearestPoint> {
     let query = PointQuery { instance, point };
-    if let Kind::Convex(primitive) = &instance.geometry.0
-        && instance.margin == 0.0
-        && let Some((offset, distance)) =
-            dispatch!(primitive, shape => query.project(shape.concrete()))
-    {
-        return Some(query.answer(offset, distance, 0.0, 0));
+    match &instance.geometry.0 {
+        Kind::Convex(primitive) => {
+            dispatch!(primitive, shape => query.on_shape(shape.concrete(), cutoff, accuracy))
+        }
+        Kind::HalfSpace(half) => Some(query.on_half_space(half)),
+        Kind::Composite(_) => query.search(filter, cutoff, accuracy),
     }
-    query.without_projection(filter, cutoff, accuracy)
 }
 
 /// All is solved along the world's axes, about the point.
@@ -42,8 +43,7 @@ impl PointQuery<'_> {
     /// That of a [`Pair`] of the two.
     #[inline]
     pub(super) fn tolerance(self) -> f64 {
-        let offset = self.instance.position() - widened(self.point);
-        RESOLUTION * (f64::from(self.instance.bounding_radius) + offset.abs().largest())
+        self.instance.resolution_from(self.point, 0.0)
     }
 
     /// From the `offset` to the surface, which is `radius` out from a core.
@@ -55,43 +55,65 @@ impl PointQuery<'_> {
         radius: f64,
         part: usize,
     ) -> NearestPoint {
-        let distance = distance_of(separation, self.tolerance());
-        let is_outside = f64::from(u8::from(distance > 0.0));
-        let rounding = (SKEW + F32_ROUNDING) * f64::from(distance) + SKEW * radius;
+        let (tolerance, [x, y, z]) = (self.tolerance(), (widened(self.point) + offset).to_f32());
+        // What is outside never rounds to 0. One vector is stored at once, so its copy does not stall.
+        let outside = f32x4::from_array([x, y, z, max(separation as f32, f32::from_bits(1))]);
+        let is_outside =
+            f32x4::splat(f32::from_bits(u32::from(separation > tolerance).wrapping_neg()));
+        let [x, y, z, distance] = is_outside.select(outside, self.point).to_array();
+        let rounding = (SKEW + F32_ROUNDING) * max(separation, 0.0) + SKEW * radius;
         NearestPoint {
-            point: (widened(self.point) + offset * is_outside).to_point(),
+            point: [x, y, z].into(),
             distance,
-            error_bound: above(rounding + self.tolerance()),
+            error_bound: above(rounding + tolerance),
             part,
             child: 0,
         }
     }
 
     #[inline(always)]
-    fn project(self, shape: &impl BuiltIn) -> Option<(Vec3, f64)> {
-        let placement = &self.instance.placement;
-        let frame = placement.frame(widened(self.point));
-        let found = from_local(Vec3::ZERO, &frame, placement.similarity.into(), shape)?;
-        Some((found.second, found.upper))
+    fn beyond_core(self, cores: &Separation, radius: f64) -> NearestPoint {
+        if radius == 0.0 {
+            return self.answer(cores.second, cores.upper, 0.0, 0);
+        }
+        self.answer(cores.second + cores.normal * radius, cores.upper - radius, radius, 0)
     }
 
     #[inline(never)]
-    fn without_projection(
+    fn on_shape(
         self,
-        filter: PartFilter<'_>,
+        shape: &impl BuiltIn,
         cutoff: f64,
         accuracy: Accuracy,
     ) -> Option<NearestPoint> {
-        let body = self.instance.placed(widened(self.point));
-        match from_center(Vec3::ZERO, &body, self.tolerance()) {
-            Some((cores, radius)) => Some(self.answer(
-                cores.second + cores.normal * radius,
-                cores.upper - radius,
-                radius,
-                0,
-            )),
-            None => self.search(filter, cutoff, accuracy),
+        let cutoff = max(cutoff, self.tolerance());
+        match point_and_shape(self.point, self.instance, shape, self.tolerance(), cutoff) {
+            Some((cores, radius)) if cores.upper - radius > cutoff => None,
+            Some((cores, radius)) => Some(self.beyond_core(&cores, radius)),
+            None => self.by_solver(PartFilter::ALL, cutoff, accuracy),
         }
+    }
+
+    #[inline]
+    fn on_half_space(self, half: &HalfSpace) -> NearestPoint {
+        let Instance { placement, margin, .. } = self.instance;
+        let anchor = self.instance.position() - widened(self.point);
+        self.beyond_core(
+            &over_plane(Vec3::ZERO, half.normal_at(placement), anchor),
+            (*margin).into(),
+        )
+    }
+
+    /// None unless [`nearest_leaf`] applies.
+    #[inline(never)]
+    fn on_leaves(self, cutoff: f64) -> Option<Option<NearestPoint>> {
+        let range = [0.0, max(cutoff, self.tolerance())];
+        Some(nearest_leaf(self.point, self.instance, self.tolerance(), range)?.map(|leaf| {
+            NearestPoint {
+                child: leaf.child as usize,
+                ..self.beyond_core(&leaf.cores, leaf.radius)
+            }
+        }))
     }
 
     #[inline(never)]
@@ -107,9 +129,24 @@ impl PointQuery<'_> {
         {
             return found;
         }
+        if filter.0.is_none()
+            && let Some(found) = self.on_leaves(cutoff)
+        {
+            return found;
+        }
+        self.by_solver(filter, cutoff, accuracy)
+    }
+
+    #[inline(never)]
+    fn by_solver(
+        self,
+        filter: PartFilter<'_>,
+        cutoff: f64,
+        accuracy: Accuracy,
+    ) -> Option<NearestPoint> {
         let from = Instance::point(self.point);
-        let closest =
-            Pair::new(&from, self.instance, accuracy).filtered(filter).closest_points(cutoff)?;
-        Some(closest.nearest_to(narrow(self.point).into()))
+        let pair = Pair::new(&from, self.instance, accuracy).filtered(filter);
+        let answer = pair.search(&pair.request(max(cutoff, pair.tolerance)), Output::Points);
+        Some(pair.closest(answer.as_ref().ok()?).nearest_to(narrow(self.point).into()))
     }
 }

@@ -4,7 +4,7 @@ use crate::math::tolerance::FLAT_TRIANGLE;
 use crate::math::{Affine, Each, Vec3, max};
 use crate::shape::composite::Cloud;
 use crate::shape::primitive::{
-    BuiltIn, Cuboid, Primitive, dispatch, segment_support, triangle_support,
+    BoxFace, BuiltIn, Cuboid, Primitive, dispatch, segment_support, triangle_support,
 };
 use crate::shape::support::Shape;
 
@@ -64,6 +64,12 @@ impl Convex<'_> {
     #[inline]
     pub(crate) fn cuboid(&self) -> Option<&Cuboid> {
         if let Core::Local(Primitive::Cuboid(cuboid)) = self.core { Some(cuboid) } else { None }
+    }
+
+    /// The face that looks most along `direction`, if this is a box.
+    #[inline(always)]
+    pub(crate) fn box_face(&self, direction: Vec3) -> Option<BoxFace> {
+        Some(self.cuboid()?.placed_face(self.frame, self.similarity > 0.0, direction))
     }
 
     /// [`Self::support_inline`] for code that is not hot enough to inline it.

@@ -136,6 +136,12 @@ impl<'a> Placed<'a> {
         }
     }
 
+    /// The leaf with this number, or the geometry itself if it is no compound.
+    #[inline]
+    pub(crate) fn leaf(&self, child: u32) -> Self {
+        self.kind.compound().map_or(*self, |compound| compound.leaf(child, self))
+    }
+
     /// A lasting copy of the leaf or the cell that the mid phase `lent` as the body of a piece.
     /// None if that was this geometry itself.
     #[inline]
@@ -294,7 +300,7 @@ impl<'a> Placed<'a> {
 
     /// [`Self::corners`], for a geometry that is `primitive`.
     #[inline(always)]
-    pub(super) fn corners_of(&self, primitive: &Primitive) -> [Vec3; 2] {
+    fn corners_of(&self, primitive: &Primitive) -> [Vec3; 2] {
         let Affine { linear, translation } = &self.frame;
         let [min, max] = dispatch!(primitive, shape => shape.corners(linear, self.similarity));
         [

@@ -1,16 +1,16 @@
 //! A geometry with its placement and margin: all of an object that decides what it touches.
 
-use wide::f32x4;
+use wide::{f32x4, f64x4};
 
 use super::filter::PartFilter;
 use super::geometry::Placed;
 use crate::bounds::{Aabb, Extent};
-use crate::math::lanes::{MinMax, narrow, wide, widened};
-use crate::math::tolerance::SKEW;
-use crate::math::{Mat3, Placement, Vec3, above, max, round_up};
+use crate::math::lanes::{MinMax, doubled, greatest, narrow, wide, widened};
+use crate::math::tolerance::{RESOLUTION, SKEW};
+use crate::math::{Each, Mat3, Placement, Vec3, above, max, round_up};
 use crate::shape::composite::Surface;
 use crate::shape::geometry::{Geometry, Kind};
-use crate::shape::primitive::{Primitive, Sphere};
+use crate::shape::primitive::{BuiltIn, Primitive, Sphere, dispatch};
 use crate::tree::Box3;
 
 #[derive(Clone, Debug)]
@@ -85,6 +85,29 @@ impl Instance {
         widened(self.placement.position)
     }
 
+    /// Whether it is a sphere that its placement keeps round.
+    #[inline]
+    pub(crate) fn is_ball(&self) -> bool {
+        matches!(self.geometry.0, Kind::Convex(Primitive::Sphere(_)))
+            && self.placement.similarity > 0.0
+    }
+
+    /// The lengths of the matrix's columns, unless it shears.
+    #[inline]
+    pub(crate) fn orthogonal_scale(&self) -> Option<Vec3> {
+        match self.placement.similarity {
+            0.0 => self.is_orthogonal.then(|| Vec3::from(self.placement.scale).abs()),
+            scale => Some(Vec3::splat(scale.into())),
+        }
+    }
+
+    /// What the solvers can resolve between this and something within `radius` of `center`.
+    #[inline]
+    pub(crate) fn resolution_from(&self, center: f32x4, radius: f32) -> f64 {
+        let apart = greatest((self.placement.position - center).abs());
+        RESOLUTION * f64::from(self.bounding_radius + radius + apart)
+    }
+
     /// Placed along the world's axes, about `origin`.
     #[inline(always)]
     pub(crate) fn placed(&self, origin: Vec3) -> Placed<'_> {
@@ -99,16 +122,31 @@ impl Instance {
         }
     }
 
-    /// Apart, so that a convex shape's box never lays a [`Placed`] out in memory.
+    /// A function for each shape, so that none lays the matrix out in memory for another's sake.
     #[inline(never)]
-    fn composite_corners(&self) -> [Vec3; 2] {
-        if let Some(bounds) = self.geometry.0.surface().and_then(Surface::tight_bounds)
-            && self.placement.is_upright()
-        {
-            let ([min, max], margin) = (bounds.corners(), Vec3::splat(self.margin.into()));
-            return [min + self.position() - margin, max + self.position() + margin];
+    fn shape_aabb(&self, shape: &impl BuiltIn) -> Aabb {
+        self.aabb_around(shape.corners(&self.placement.linear(), self.placement.similarity.into()))
+    }
+
+    #[inline(never)]
+    fn composite_aabb(&self) -> Aabb {
+        match self.geometry.0.surface().and_then(Surface::tight_bounds) {
+            Some(bounds) if self.placement.is_upright() => self.aabb_around(bounds.corners()),
+            _ => self.searched_aabb(),
         }
-        self.placed(Vec3::ZERO).corners()
+    }
+
+    #[inline(never)]
+    fn searched_aabb(&self) -> Aabb {
+        let [min, max] = self.placed(Vec3::ZERO).corners();
+        Aabb::around(min, max)
+    }
+
+    /// From the corners of the geometry's box about the position.
+    #[inline(always)]
+    fn aabb_around(&self, [min, max]: [Vec3; 2]) -> Aabb {
+        let (position, margin) = (self.position(), Vec3::splat(self.margin.into()));
+        Aabb::around(position + min - margin, position + max + margin)
     }
 
     /// The centre and the radius of a ball that holds the instance, and everything that touches it
@@ -151,17 +189,32 @@ impl Extent for Instance {
         self.placed(Vec3::ZERO).support(direction)
     }
 
+    #[inline(always)]
     fn aabb(&self) -> Aabb {
-        // A ball is spared the widening of its matrix.
-        if let Some(half) = self.placed(Vec3::ZERO).ball_radius().map(Vec3::splat) {
-            return Aabb::around(self.position() - half, self.position() + half);
+        let Placement { columns, position, similarity, .. } = self.placement;
+        if let Some(Primitive::Sphere(sphere)) = self.geometry.0.primitive()
+            && (similarity, self.margin) == (1.0, 0.0)
+        {
+            return Aabb::about(position, sphere.radius());
         }
-        let [min, max] = match &self.geometry.0 {
-            Kind::Convex(primitive) => self.placed(Vec3::ZERO).corners_of(primitive),
-            Kind::Composite(_) => self.composite_corners(),
-            Kind::HalfSpace(_) => return Aabb::UNBOUNDED,
-        };
-        Aabb::around(min, max)
+        if let Some(Primitive::Cuboid(cuboid)) = self.geometry.0.primitive() {
+            let ([x, y, z], half) = (columns.each(|column| doubled(column.abs())), cuboid.half());
+            let half = x * half.x + y * half.y + (z * half.z + f64::from(self.margin));
+            let corner = |lanes: f64x4| {
+                Vec3::new(lanes.as_array()[0], lanes.as_array()[1], lanes.as_array()[2])
+            };
+            return Aabb::around(
+                corner(doubled(position) - half),
+                corner(doubled(position) + half),
+            );
+        }
+        match &self.geometry.0 {
+            Kind::Convex(primitive) => {
+                dispatch!(primitive, shape => self.shape_aabb(shape.concrete()))
+            }
+            Kind::Composite(_) => self.composite_aabb(),
+            Kind::HalfSpace(_) => Aabb::UNBOUNDED,
+        }
     }
 
     fn is_bounded(&self) -> bool {

@@ -71,6 +71,14 @@ impl<'a> SimdCore<'a> {
         }
     }
 
+    /// Applies the linear map with these columns.
+    #[inline]
+    pub(crate) fn transform(&mut self, map: &[f32x4; 3]) {
+        let [x, y, z] = self.columns.each(|column| dots(map, &spread(column)));
+        (self.columns, self.rows) = ([x, y, z], by_axis([x, y, z, f32x4::ZERO]));
+        self.center = dots(map, &spread(self.center));
+    }
+
     /// The support point along `direction`, whose length is from 1e-9 to 1e6.
     #[inline(always)]
     pub(crate) fn support(&self, direction: f32x4) -> f32x4 {

@@ -93,9 +93,9 @@ pub(crate) trait BuiltIn: Shape {
     }
 
     /// The surface point nearest `point` once the shape is scaled by the positive `scale`, if there
-    /// is a closed form.
+    /// is a closed form. A plane that has the shape further than the cutoff may stand in for it.
     #[inline]
-    fn project_point(&self, _point: Vec3, _scale: Vec3) -> Option<PointProjection> {
+    fn project_point(&self, _point: Vec3, _scale: Vec3, _cutoff: f64) -> Option<PointProjection> {
         None
     }
 

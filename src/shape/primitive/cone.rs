@@ -99,7 +99,7 @@ impl BuiltIn for Cone {
 
     /// Solved in the half-plane through the axis and the point, where the cone is a triangle.
     #[inline(always)]
-    fn project_point(&self, point: Vec3, scale: Vec3) -> Option<PointProjection> {
+    fn project_point(&self, point: Vec3, scale: Vec3, _: f64) -> Option<PointProjection> {
         let (outward, from_axis) = radial(point);
         let (radius, height) =
             (f64::from(self.radius) * radial_scale(scale)?, f64::from(self.height) * scale.y);

@@ -56,43 +56,62 @@ impl Cuboid {
         self.half().times(Vec3::new(sign(0), sign(1), sign(2)))
     }
 
-    /// [`BuiltIn::face`] under `frame`, for the world's `direction`, and twice its area along the
-    /// normal that its corners run counter-clockwise about. None for a box without volume.
-    #[inline]
-    pub(crate) fn placed_face(
-        &self,
-        frame: &Affine,
-        direction: Vec3,
-    ) -> Option<([Corner; 4], Vec3)> {
-        let edges @ [x, y, z] = frame.linear.scaled(self.half()).columns();
-        let normals = [y.cross(z), z.cross(x), x.cross(y)];
-        let heights = normals.each(|normal| normal.dot(direction));
-        let squares = Vec3::from(normals.each(Vec3::length_squared));
-        let axis = Vec3::from(heights)
-            .zip(squares, |height, square| height * height / square)
-            .largest_axis()
-            % 3;
-        let outward = heights[axis] * x.dot(normals[0]);
-        let center = frame.translation + edges[axis] * 1f64.copysign(outward);
-        let (across, along) = (edges[(axis + 1) % 3], edges[(axis + 2) % 3]);
-        let points = [
+    /// [`BuiltIn::face`] under `frame`, for the world's `direction`. `is_similar` says that the frame
+    /// keeps angles.
+    #[inline(always)]
+    pub(crate) fn placed_face(&self, frame: &Affine, is_similar: bool, direction: Vec3) -> BoxFace {
+        let facing = if is_similar {
+            frame.linear.project(direction)
+        } else {
+            squared_cosines(&frame.linear, direction)
+        };
+        let (axis, edges) =
+            (facing.abs().largest_axis() % 3, frame.linear.scaled(self.half()).columns());
+        let (outward, [across, along]) = (facing.to_array()[axis], [[1, 2], [2, 0], [0, 1]][axis]);
+        BoxFace {
+            center: frame.translation + edges[axis] * 1f64.copysign(outward),
+            halves: [edges[across % 3], edges[along % 3]],
+            ids: face_ids(axis, outward.is_sign_positive()),
+        }
+    }
+}
+
+/// Between `direction` and the normals of the cube under `linear`, with their signs.
+#[inline(never)]
+fn squared_cosines(linear: &Mat3, direction: Vec3) -> Vec3 {
+    let cosine = |normal: Vec3| {
+        normal.dot(direction) * normal.dot(direction).abs() / normal.length_squared()
+    };
+    Vec3::from(linear.cofactors().columns().each(cosine)) * 1f64.copysign(linear.determinant())
+}
+
+/// A face of a placed box. It is a parallelogram, which may have collapsed.
+#[derive(Clone, Copy)]
+pub(crate) struct BoxFace {
+    pub(crate) center: Vec3,
+    /// From the centre to the middles of the second and the third edge.
+    pub(crate) halves: [Vec3; 2],
+    pub(crate) ids: [u32; 4],
+}
+
+impl BoxFace {
+    #[inline(always)]
+    pub(crate) fn points(&self) -> [Vec3; 4] {
+        let Self { center, halves: [across, along], .. } = *self;
+        [
             center - across - along,
             center + across - along,
             center + across + along,
             center - across + along,
-        ];
-        let ids = face_ids(axis, outward > 0.0);
-        let corners = [0, 1, 2, 3].each(|place| Corner { point: points[place], id: ids[place] });
-        (outward != 0.0).then_some((corners, normals[axis] * 8.0))
+        ]
     }
 }
 
 /// The corners of one of the two faces across `axis`, in order.
 #[inline]
 fn face_ids(axis: usize, is_positive: bool) -> [u32; 4] {
-    let side = u32::from(is_positive) << axis;
-    let (across, along) = (1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3));
-    [side, side | across, side | across | along, side | along]
+    const NEGATIVE: [[u32; 4]; 3] = [[0, 2, 6, 4], [0, 4, 5, 1], [0, 1, 3, 2]];
+    NEGATIVE[axis].each(|id| id | u32::from(is_positive) << axis)
 }
 
 impl Shape for Cuboid {
@@ -121,7 +140,7 @@ impl BuiltIn for Cuboid {
     }
 
     #[inline(always)]
-    fn project_point(&self, point: Vec3, scale: Vec3) -> Option<PointProjection> {
+    fn project_point(&self, point: Vec3, scale: Vec3, _: f64) -> Option<PointProjection> {
         let half = self.half().times(scale);
         if let Some(outside) = PointProjection::outside(point, point.max(-half).min(half)) {
             return Some(outside);

@@ -85,7 +85,7 @@ impl BuiltIn for Cylinder {
     }
 
     #[inline(always)]
-    fn project_point(&self, point: Vec3, scale: Vec3) -> Option<PointProjection> {
+    fn project_point(&self, point: Vec3, scale: Vec3, _: f64) -> Option<PointProjection> {
         let ((radius, half), (outward, from_axis)) = (self.radius_and_half(), radial(point));
         let (radius, half) = (radius * radial_scale(scale)?, half * scale.y);
         let (past_side, past_cap) = (from_axis - radius, point.y.abs() - half);

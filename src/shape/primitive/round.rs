@@ -3,7 +3,6 @@
 use wide::f32x4;
 
 use crate::math::lanes::root;
-use crate::math::tolerance::ORTHOGONAL;
 use crate::math::{Mat3, Vec3, max, sqrt};
 
 /// The unit vector from the y axis toward `vector`, and how far from the axis that is.
@@ -54,7 +53,7 @@ pub(super) fn disc_extents(linear: &Mat3) -> Vec3 {
 }
 
 /// The same for a ball, with the matrix's [`similarity`](Mat3::similarity).
-#[inline]
+#[inline(always)]
 pub(super) fn ball_extents(linear: &Mat3, similarity: f64) -> Vec3 {
     if similarity > 0.0 { Vec3::splat(similarity) } else { linear.transpose().column_lengths() }
 }
@@ -62,5 +61,5 @@ pub(super) fn ball_extents(linear: &Mat3, similarity: f64) -> Vec3 {
 /// The scale across the y axis, if it keeps circles round.
 #[inline]
 pub(super) fn radial_scale(scale: Vec3) -> Option<f64> {
-    ((scale.x - scale.z).abs() <= ORTHOGONAL * scale.x).then_some(scale.x)
+    (scale.x == scale.z).then_some(scale.x)
 }

@@ -65,7 +65,8 @@ impl BuiltIn for Triangle {
 
     #[inline(always)]
     fn corners(&self, linear: &Mat3, _: f64) -> [Vec3; 2] {
-        let [a, b, c] = self.vertices.each(|vertex| *linear * Vec3::from(vertex));
+        let [a, b, c] = self.vertices.each(Vec3::from);
+        let [a, b, c] = [*linear * a, *linear * b, *linear * c];
         [a.min(b).min(c), a.max(b).max(c)]
     }
 

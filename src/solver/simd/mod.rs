@@ -1,4 +1,4 @@
-//! GJK and EPA in `f32` SIMD, for the pairs that are far from any hard case.
+//! GJK, EPA and a ray cast in `f32` SIMD, for the pairs that are far from any hard case.
 //!
 //! These take about a third of the instructions of the `f64` solvers. Each result is proven with the
 //! rounding counted against it: a distance by a point that is mixed from real support points, and
@@ -7,8 +7,10 @@
 
 mod epa;
 mod gjk;
+mod portal;
 
 pub(crate) use gjk::separate;
+pub(crate) use portal::{SimdRay, cast};
 use wide::f32x4;
 
 use super::Separation;

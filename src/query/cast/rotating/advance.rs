@@ -64,9 +64,8 @@ impl<'a> Advance<'a> {
     ) -> Result<Separation, Vec3> {
         let body = self.posed(pose);
         let pieces = [&body.piece(self.moving.id), self.still];
-        dispatch(pieces, request, hint, Output::Points, |answer| {
-            answer.map(|found| found.separation).map_err(|apart| apart.axis.unit_or_up())
-        })
+        let answer = dispatch(pieces, request, hint, Output::Points);
+        answer.map(|found| found.separation).map_err(|apart| apart.axis.unit_or_up())
     }
 
     fn gap(&self, pose: &RelativePose, axis: Vec3, level: f64) -> AxisSeparation {

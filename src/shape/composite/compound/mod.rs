@@ -10,11 +10,12 @@ use core::fmt;
 use leaf_tree::LeafTree;
 use wide::f32x4;
 
-use super::{EditLog, Pieces};
+use super::EditLog;
 use crate::error::Error;
 use crate::limits::{
     self, MAX_COMPOUND_DEPTH, MAX_COMPOUND_LEAVES, MAX_COORDINATE, MAX_PARTS, MAX_SCALE, MIN_SCALE,
 };
+use crate::math::tolerance::SIMILARITY;
 use crate::math::{Affine, Vec3};
 use crate::shape::{Geometry, Instance, Kind, Placed, Primitive, Source};
 use crate::tree::{Box3, Boxes, Item, LEAF, Node, walk};
@@ -52,10 +53,7 @@ impl Child {
     }
 
     fn compound(&self) -> Option<&CompoundData> {
-        match self.0.geometry.0.composite()?.pieces() {
-            Pieces::Compound(compound) => Some(compound),
-            Pieces::Surface(_) | Pieces::Voxels(_) => None,
-        }
+        self.0.geometry.0.compound()
     }
 
     fn parts(&self) -> Result<usize, Error> {
@@ -75,19 +73,15 @@ impl Child {
     }
 
     fn leaf_count(&self) -> usize {
-        self.compound().map_or(1, |inner| inner.leaves.len())
+        self.compound().map_or(1, CompoundData::leaf_count)
     }
 
     fn leaf(&self, index: usize) -> Leaf {
         let Instance { geometry, placement, margin, .. } = &self.0;
         let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
         match self.compound().map(|inner| &inner.leaves[index]) {
-            None => Leaf { geometry: geometry.clone(), frame, margin },
-            Some(leaf) => Leaf {
-                geometry: leaf.geometry.clone(),
-                frame: frame.after(&leaf.frame),
-                margin: margin + leaf.margin,
-            },
+            None => Leaf::new(geometry, frame, margin),
+            Some(leaf) => Leaf::new(&leaf.geometry, frame.after(&leaf.frame), margin + leaf.margin),
         }
     }
 
@@ -111,7 +105,18 @@ impl Child {
 struct Leaf {
     geometry: Geometry,
     frame: Affine,
+    /// See [`Mat3::similarity`](crate::math::Mat3::similarity). It is held to so much less that its
+    /// product with that of the whole is within the skew that error bounds allow for.
+    similarity: f64,
     margin: f64,
+}
+
+impl Leaf {
+    #[inline]
+    fn new(geometry: &Geometry, frame: Affine, margin: f64) -> Self {
+        let similarity = frame.linear.similarity_within(SIMILARITY / 4.0);
+        Self { geometry: geometry.clone(), frame, similarity, margin }
+    }
 }
 
 #[derive(Clone)]
@@ -223,6 +228,11 @@ impl CompoundData {
     }
 
     #[inline]
+    pub(crate) fn leaf_count(&self) -> usize {
+        self.leaves.len()
+    }
+
+    #[inline]
     pub(crate) fn leaf_kind(&self, child: u32) -> &Kind {
         &self.leaves[child as usize].geometry.0
     }
@@ -232,17 +242,22 @@ impl CompoundData {
         (0..self.leaves.len() as u32).map(|child| self.leaf(child, whole))
     }
 
+    #[inline]
     pub(crate) fn leaf<'a>(&'a self, child: u32, whole: &Placed<'a>) -> Placed<'a> {
         let leaf = &self.leaves[child as usize];
-        Placed {
-            child,
-            filter: whole.filter,
-            ..Placed::new(
-                &leaf.geometry.0,
-                whole.frame.after(&leaf.frame),
-                whole.margin + leaf.margin,
-            )
-        }
+        let frame = whole.frame.after(&leaf.frame);
+        let similarity = match whole.similarity * leaf.similarity {
+            0.0 => frame.linear.similarity(),
+            product => product,
+        };
+        let (kind, margin) = (&leaf.geometry.0, whole.margin + leaf.margin);
+        Placed { kind, frame, similarity, margin, child, part: 0, filter: whole.filter }
+    }
+
+    /// In the compound's frame, without the margin.
+    #[inline]
+    pub(crate) fn leaf_bounds(&self, child: u32) -> Box3 {
+        self.tree.leaf_bounds(child as usize)
     }
 
     /// Walks the tree with `test`. `visit` takes a placed leaf that the filter keeps, and gives

@@ -23,10 +23,10 @@ const MAX_PASSES: usize = 4;
 #[derive(Default)]
 pub(super) struct Clipper {
     /// Four normals, and their offsets from `center`. Empty unless the polytope is solid and small.
-    blocks: Vec<([f32x4; 3], f32x4)>,
-    center: Vec3,
+    pub(super) blocks: Vec<([f32x4; 3], f32x4)>,
+    pub(super) center: Vec3,
     /// More than the distance from `center` to any point.
-    radius: f64,
+    pub(super) radius: f64,
 }
 
 impl Clipper {

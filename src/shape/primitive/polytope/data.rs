@@ -8,6 +8,7 @@ use wide::{f32x4, f64x2};
 
 use super::clipper::Clipper;
 use super::planes::{Boundary, FacePlane, Sheet};
+use super::projector::Projector;
 use crate::hull::ConvexHull;
 use crate::math::lanes::{MinMax, by_axis, dots, spread, turned, wide, widened};
 use crate::math::{Each, Mat3, Vec3, max, min};
@@ -30,6 +31,7 @@ pub(crate) struct HullData {
     edge_starts: Vec<u32>,
     pub(crate) planes: Vec<FacePlane>,
     pub(super) clipper: Clipper,
+    pub(super) projector: Projector,
     sheets: Vec<Sheet>,
     /// By face, unless there is no sheet. A number past the last stands for none.
     sheet_of: Vec<u32>,
@@ -82,6 +84,7 @@ impl HullData {
             edge_starts: Vec::new(),
             planes: Vec::new(),
             clipper: Clipper::default(),
+            projector: Projector::default(),
             sheets: Vec::new(),
             sheet_of: Vec::new(),
             search: SupportSearch::Scan(Vec::new()),
@@ -92,6 +95,7 @@ impl HullData {
         solid.clipper = Clipper::new(&solid.planes, &solid.bounds);
         if solid.vertices.len() <= MAX_SCANNED {
             (solid.search, solid.simd_rows) = (solid.rows(), solid.simd_rows());
+            solid.projector = Projector::new(&solid);
         } else {
             solid.search = solid.cube_map();
         }
@@ -106,12 +110,12 @@ impl HullData {
         (0..self.face_starts.len() - 1).map(|face| self.corners_of(face))
     }
 
-    fn corners_of(&self, face: usize) -> &[u32] {
+    pub(super) fn corners_of(&self, face: usize) -> &[u32] {
         &self.corners[self.face_starts[face] as usize..self.face_starts[face + 1] as usize]
     }
 
     #[inline]
-    fn edges_from(&self, vertex: usize) -> &[(u32, u32)] {
+    pub(super) fn edges_from(&self, vertex: usize) -> &[(u32, u32)] {
         &self.edges[self.edge_starts[vertex] as usize..self.edge_starts[vertex + 1] as usize]
     }
 

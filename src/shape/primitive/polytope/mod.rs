@@ -3,6 +3,7 @@
 mod clipper;
 mod data;
 mod planes;
+mod projector;
 
 use alloc::sync::Arc;
 use core::fmt;
@@ -13,6 +14,7 @@ use wide::f32x4;
 
 use super::built_in::{BuiltIn, Facing, Outline};
 use super::interval::RayEntry;
+use super::projection::PointProjection;
 use crate::error::Error;
 use crate::hull::convex_hull;
 use crate::limits;
@@ -143,6 +145,19 @@ impl BuiltIn for Polytope {
     #[inline]
     fn level_set(&self, point: f32x4) -> Option<f32> {
         self.0.clipper.height(point)
+    }
+
+    #[inline]
+    fn project_point(&self, point: Vec3, scale: Vec3, cutoff: f64) -> Option<PointProjection> {
+        if self.0.projector.is_empty() || scale != Vec3::splat(scale.x) {
+            return None;
+        }
+        let found = self.0.project(point / scale.x, cutoff / scale.x)?;
+        Some(PointProjection {
+            point: found.point * scale.x,
+            distance: found.distance * scale.x,
+            ..found
+        })
     }
 
     #[inline]
