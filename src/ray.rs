@@ -1,5 +1,7 @@
 //! Rays.
 
+use core::fmt;
+
 use nalgebra::{Point3, Vector3};
 
 use crate::error::Error;
@@ -9,14 +11,15 @@ use crate::math::{Mat3, Vec3, min};
 /// The points `origin + t * direction` for `t` from 0 to `max_t`, in world space.
 ///
 /// The direction need not be unit. A zero direction tests the origin alone.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Ray {
-    origin: [f32; 3],
-    // Wider than its input, so that `between` ends exactly on its target.
-    direction: Vec3,
-    max_t: f32,
-    front_only: bool,
+    // A cast reads this in place: loading a copy that has just been written stalls the processor.
+    pub(crate) line: Line,
 }
+
+/// The limit of a ray without end. It rounds to `f32::MAX`, since a hit's `t` must fit an `f32`
+/// even for a tiny direction.
+const ENDLESS: f64 = (f32::MAX as f64).next_up();
 
 impl Ray {
     /// A ray without end.
@@ -42,20 +45,17 @@ impl Ray {
     }
 
     fn unbounded(origin: Point3<f32>, direction: Vector3<f32>) -> Result<Self, Error> {
-        let origin = limits::coordinates("the ray's origin", origin.into())?;
+        let origin = limits::coordinates("the ray's origin", origin.into())?.into();
         let direction = limits::coordinates("the ray's direction", direction.into())?.into();
-        Ok(Self { origin, direction, max_t: f32::INFINITY, front_only: false })
+        Ok(Self { line: Line { origin, direction, limit: ENDLESS, front_only: false } })
     }
 
     fn bounded(start: Point3<f32>, end: Point3<f32>) -> Result<Self, Error> {
-        let origin = limits::coordinates("the ray's start", start.into())?;
+        let origin = limits::coordinates("the ray's start", start.into())?.into();
         let end = limits::coordinates("the ray's end", end.into())?;
-        Ok(Self {
-            origin,
-            direction: Vec3::from(end) - origin.into(),
-            max_t: 1.0,
-            front_only: false,
-        })
+        // In `f64`, the ray ends exactly on its target.
+        let direction = Vec3::from(end) - origin;
+        Ok(Self { line: Line { origin, direction, limit: 1.0, front_only: false } })
     }
 
     /// The same ray, ending at `max_t`, which may be infinite.
@@ -63,46 +63,51 @@ impl Ray {
     /// # Errors
     /// If `max_t` is negative or NaN.
     pub fn with_max_t(self, max_t: f32) -> Result<Self, Error> {
-        Ok(Self { max_t: limits::within("max_t", max_t, 0.0, f32::INFINITY)?, ..self })
+        let limit = min(limits::within("max_t", max_t, 0.0, f32::INFINITY)?.into(), ENDLESS);
+        Ok(Self { line: Line { limit, ..self.line } })
     }
 
     /// The same ray, passing through the [`Back`](crate::Side::Back) of every triangle and polygon.
     /// A solid has no back: from inside one, the ray still hits at 0.
     #[must_use]
     pub fn front_only(self) -> Self {
-        Self { front_only: true, ..self }
+        Self { line: Line { front_only: true, ..self.line } }
     }
 
     /// Where the ray starts.
     pub fn origin(&self) -> Point3<f32> {
-        self.origin.into()
+        self.line.origin.to_point()
     }
 
     /// How far the ray goes for each unit of `t`.
     pub fn direction(&self) -> Vector3<f32> {
-        self.direction.to_vector()
+        self.line.direction.to_vector()
     }
 
     /// The `t` at which the ray ends.
     pub fn max_t(&self) -> f32 {
-        self.max_t
+        if self.line.limit == ENDLESS { f32::INFINITY } else { self.line.limit as f32 }
     }
 
     #[inline]
     pub(crate) fn line(&self) -> Line {
-        // A hit's `t` must fit an `f32`, even for a tiny direction.
-        let limit = min(self.max_t, f32::MAX).into();
-        Line {
-            origin: self.origin.into(),
-            direction: self.direction,
-            limit,
-            front_only: self.front_only,
-        }
+        self.line
+    }
+}
+
+impl fmt::Debug for Ray {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut ray = formatter.debug_struct("Ray");
+        ray.field("origin", &self.line.origin.to_f32())
+            .field("direction", &self.line.direction)
+            .field("max_t", &self.max_t())
+            .field("front_only", &self.line.front_only)
+            .finish()
     }
 }
 
 /// A ray in `f64`, in any frame, with a finite `limit` on `t`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Line {
     pub(crate) origin: Vec3,
     pub(crate) direction: Vec3,

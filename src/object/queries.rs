@@ -79,7 +79,7 @@ impl Object {
 
     /// Where `ray` first meets the object. No ray slips between triangles that share an edge.
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        query::cast_ray(&self.instance, &ray.line(), Accuracy::DEFAULT, Wanted::First)
+        query::cast_ray(&self.instance, &ray.line, Accuracy::DEFAULT, Wanted::First)
     }
 
     /// Every place where `ray` enters or leaves the object, nearest first.
@@ -214,7 +214,7 @@ impl<'a> WithAccuracy<'a> {
 
     /// See [`Object::cast_ray`].
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        query::cast_ray(&self.object.instance, &ray.line(), self.accuracy, Wanted::First)
+        query::cast_ray(&self.object.instance, &ray.line, self.accuracy, Wanted::First)
     }
 
     /// See [`Object::crossings`].

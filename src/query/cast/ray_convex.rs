@@ -5,12 +5,14 @@ use super::ray_hit::{ExactRayHit, RayHit};
 use super::toi::{onto_ball, onto_capsule};
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
-use crate::math::lanes::{cross, sum, wide};
-use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Vec3, min};
+use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
+use crate::math::{Each, Vec3, clamp, min};
 use crate::query::narrow::TOO_CLOSE;
 use crate::ray::Line;
-use crate::shape::{Capsule, Core, HalfSpace, Instance, PartFilter, Primitive};
+use crate::shape::{
+    BuiltIn, Capsule, Core, Cuboid, HalfSpace, Instance, PartFilter, Primitive, RayEntry, Triangle,
+    enter_triangle,
+};
 
 /// Each way is a function of its own, and so loads no more of the object than it needs.
 #[inline]
@@ -20,27 +22,25 @@ pub(super) fn cast_at_convex(
     line: &Line,
     accuracy: Accuracy,
 ) -> Option<RayHit> {
-    let is_round = instance.placement.similarity > 0.0;
+    let (is_round, is_bare) = (instance.placement.similarity > 0.0, instance.margin == 0.0);
     match primitive {
         Primitive::Sphere(_) if is_round => cast_at_ball(instance, line, accuracy),
         Primitive::Capsule(capsule) if is_round => {
             cast_at_capsule(instance, (primitive, capsule), line, accuracy)
         }
-        _ if passes_by(instance, line) => None,
+        Primitive::Cuboid(cuboid) if is_bare => cast_at_box(instance, cuboid, line),
+        Primitive::Triangle(triangle) if is_bare => {
+            cast_at_triangle(instance, triangle, line, accuracy)
+        }
         _ => cast_at_solid(instance, primitive, line, accuracy),
     }
 }
 
-/// Whether the endless line clearly misses the bounding sphere.
+/// Whether the endless line stays beyond `reach` of the point about which it has this `moment`.
+/// Hit or miss is a coin toss, and costs less the sooner it is known.
 #[inline]
-fn passes_by(instance: &Instance, line: &Line) -> bool {
-    let origin = wide(line.origin.to_f32()) - instance.placement.position;
-    let direction = wide(line.direction.to_f32());
-    let moment = cross(origin, direction);
-    let near = instance.bounding_radius * (1.0 + 4.0 * SKEW as f32)
-        + 8.0 * f32::EPSILON * sum(origin.abs());
-    // The small terms cover what underflows.
-    sum(moment * moment) > (near * near + 1e-36) * (sum(direction * direction) + 1e-36) + 1e-36
+fn passes_by(moment: Vec3, line: &Line, reach: f64) -> bool {
+    moment.length_squared() > reach * reach * line.direction.length_squared()
 }
 
 fn in_general(instance: &Instance, line: &Line, accuracy: Accuracy) -> Option<RayHit> {
@@ -54,8 +54,11 @@ fn cast_at_ball(instance: &Instance, line: &Line, accuracy: Accuracy) -> Option<
     let Some(radius) = radius.filter(|&radius| radius > TOO_CLOSE * travel.tolerance) else {
         return in_general(instance, line, accuracy);
     };
-    let (t, normal) =
-        onto_ball(line.origin - instance.position(), line.direction, radius, &travel)?;
+    let origin = line.origin - instance.position();
+    if passes_by(origin.cross(line.direction), line, radius + 2.0 * travel.tolerance) {
+        return None;
+    }
+    let (t, normal) = onto_ball(origin, line.direction, radius, &travel)?;
     Some(ExactRayHit::on_solid(t, normal, 0).rounded(line))
 }
 
@@ -70,11 +73,50 @@ fn cast_at_capsule(
     let convex = body.convex_of(primitive, capsule);
     match convex.core {
         Core::Segment(ends) if convex.radius > TOO_CLOSE * travel.tolerance => {
-            let toi =
-                onto_capsule(line.origin - instance.position(), ends, convex.radius, &travel)?;
+            let origin = line.origin - instance.position();
+            let [center, half] = [origin, ends[1]].each(|arm| arm.cross(line.direction));
+            let share = clamp(center.dot(half) / half.length_squared(), -1.0, 1.0);
+            if passes_by(center - half * share, line, convex.radius + 2.0 * travel.tolerance) {
+                return None;
+            }
+            let toi = onto_capsule(origin, ends, convex.radius, &travel)?;
             Some(ExactRayHit::on_solid(toi.t, toi.normal, 0).rounded(line))
         }
         _ => in_general(instance, line, accuracy),
+    }
+}
+
+#[inline(never)]
+fn cast_at_box(instance: &Instance, cuboid: &Cuboid, line: &Line) -> Option<RayHit> {
+    let about = Line { origin: line.origin - instance.position(), ..*line };
+    if instance.placement.is_upright() {
+        let RayEntry::At { t, normal } = cuboid.ray_entry(&about) else { return None };
+        let normal = (normal.length_squared() > 0.0).then_some(normal);
+        return Some(ExactRayHit::on_solid(t, normal, 0).rounded(line));
+    }
+    let matrix = instance.placement.linear().inverse_transpose();
+    let RayEntry::At { t, normal } = cuboid.ray_entry(&about.seen_through(&matrix)) else {
+        return None;
+    };
+    Some(ExactRayHit::on_solid(t, (matrix * normal).unit(), 0).rounded(line))
+}
+
+/// Placing three corners costs less than inverting the placement.
+#[inline(never)]
+fn cast_at_triangle(
+    instance: &Instance,
+    triangle: &Triangle,
+    line: &Line,
+    accuracy: Accuracy,
+) -> Option<RayHit> {
+    let (linear, origin) = (instance.placement.linear(), line.origin - instance.position());
+    let corners = triangle.vertices().each(|vertex| linear * Vec3::from(vertex));
+    match enter_triangle(corners, &Line { origin, ..*line }) {
+        RayEntry::Miss => None,
+        RayEntry::At { t, normal } => {
+            Some(ExactRayHit::on_solid(t, normal.unit(), 0).rounded(line))
+        }
+        RayEntry::Unsure => in_general(instance, line, accuracy),
     }
 }
 
@@ -86,6 +128,11 @@ fn cast_at_solid(
     accuracy: Accuracy,
 ) -> Option<RayHit> {
     let about = Line { origin: line.origin - instance.position(), ..*line };
+    let reach = f64::from(instance.bounding_radius) * (1.0 + 4.0 * SKEW)
+        + 8.0 * F32_ROUNDING * about.origin.abs().largest();
+    if passes_by(about.origin.cross(line.direction), line, reach) {
+        return None;
+    }
     if instance.margin == 0.0
         && let Ok(hit) = enter_locally(primitive, &about, instance.placement.inverse_transpose())
     {

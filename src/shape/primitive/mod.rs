@@ -28,7 +28,7 @@ pub(crate) use interval::RayEntry;
 pub(crate) use polygon::add_polygon;
 pub(crate) use round::compass;
 pub(crate) use segment::segment_support;
-pub(crate) use triangle::triangle_support;
+pub(crate) use triangle::{enter_triangle, triangle_support};
 
 use super::support::{Shape, unwrapped};
 

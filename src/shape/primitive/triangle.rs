@@ -34,6 +34,7 @@ impl Triangle {
     }
 
     /// The corners, in the order given.
+    #[inline]
     pub fn vertices(&self) -> [Point3<f32>; 3] {
         self.vertices
     }
@@ -79,28 +80,32 @@ impl BuiltIn for Triangle {
         )
     }
 
-    /// Unsure within rounding of an edge, and for a line that starts in the plane.
     fn ray_entry(&self, line: &Line) -> RayEntry {
-        let [a, b, c] = self.vertices.each(Vec3::from);
-        let (first, second, offset) = (b - a, c - a, line.origin - a);
-        let (normal, moment) = (first.cross(second), offset.cross(line.direction));
-        let approach = -normal.dot(line.direction);
-        let (on_b, on_c) = (second.dot(moment), -first.dot(moment));
-        let weights = Vec3::new(approach - on_b - on_c, on_b, on_c);
-        let size = first.abs().max(second.abs()).largest();
-        let band = 16.0 * RESOLUTION * (line.origin.abs().max(a.abs()).largest() + size);
-        let slack = band * size * line.direction.abs().largest();
-        if (weights.smallest() < -slack) & (weights.largest() > slack) {
-            return RayEntry::Miss;
-        }
-        let (height, thickness) = (normal.dot(offset), band * size * size);
-        if (weights.abs().smallest() <= slack) | (height.abs() <= thickness) {
-            return RayEntry::Unsure;
-        }
-        let t = height / approach;
-        if t < 0.0 || (t - line.limit) * approach.abs() > band / 16.0 * normal.abs().largest() {
-            return RayEntry::Miss;
-        }
-        RayEntry::At { t: min(t, line.limit), normal: normal * 1f64.copysign(height) }
+        enter_triangle(self.vertices.each(Vec3::from), line)
     }
+}
+
+/// Unsure within rounding of an edge, and for a line that starts in the plane.
+#[inline(always)]
+pub(crate) fn enter_triangle([a, b, c]: [Vec3; 3], line: &Line) -> RayEntry {
+    let (first, second, offset) = (b - a, c - a, line.origin - a);
+    let (normal, moment) = (first.cross(second), offset.cross(line.direction));
+    let approach = -normal.dot(line.direction);
+    let (on_b, on_c) = (second.dot(moment), -first.dot(moment));
+    let weights = Vec3::new(approach - on_b - on_c, on_b, on_c);
+    let size = first.abs().max(second.abs()).largest();
+    let band = 16.0 * RESOLUTION * (line.origin.abs().max(a.abs()).largest() + size);
+    let slack = band * size * line.direction.abs().largest();
+    if (weights.smallest() < -slack) & (weights.largest() > slack) {
+        return RayEntry::Miss;
+    }
+    let (height, thickness) = (normal.dot(offset), band * size * size);
+    if (weights.abs().smallest() <= slack) | (height.abs() <= thickness) {
+        return RayEntry::Unsure;
+    }
+    let t = height / approach;
+    if t < 0.0 || (t - line.limit) * approach.abs() > band / 16.0 * normal.abs().largest() {
+        return RayEntry::Miss;
+    }
+    RayEntry::At { t: min(t, line.limit), normal: normal * 1f64.copysign(height) }
 }
