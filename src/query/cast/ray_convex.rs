@@ -2,16 +2,16 @@
 
 use super::ray_general::{cast_ray_at_parts, enter_locally, travel};
 use super::ray_hit::{ExactRayHit, RayHit};
-use super::toi::{onto_ball, onto_capsule};
+use super::toi::onto_ball;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
-use crate::math::{Each, Vec3, clamp, min};
+use crate::math::{Each, Mat3, Vec3, clamp, max, min, sqrt};
 use crate::query::narrow::TOO_CLOSE;
 use crate::ray::Line;
 use crate::shape::{
-    BuiltIn, Capsule, Core, Cuboid, HalfSpace, Instance, PartFilter, Primitive, RayEntry, Triangle,
-    enter_triangle,
+    Capsule, Convex, Core, Cuboid, HalfSpace, Instance, PartFilter, Primitive, RayEntry, Triangle,
+    enter_box, enter_triangle,
 };
 
 /// Each way is a function of its own, and so loads no more of the object than it needs.
@@ -70,35 +70,46 @@ fn cast_at_capsule(
     accuracy: Accuracy,
 ) -> Option<RayHit> {
     let (travel, body) = (travel(instance, line, accuracy), instance.placed(instance.position()));
-    let convex = body.convex_of(primitive, capsule);
-    match convex.core {
-        Core::Segment(ends) if convex.radius > TOO_CLOSE * travel.tolerance => {
-            let origin = line.origin - instance.position();
-            let [center, half] = [origin, ends[1]].each(|arm| arm.cross(line.direction));
-            let share = clamp(center.dot(half) / half.length_squared(), -1.0, 1.0);
-            if passes_by(center - half * share, line, convex.radius + 2.0 * travel.tolerance) {
-                return None;
-            }
-            let toi = onto_capsule(origin, ends, convex.radius, &travel)?;
-            Some(ExactRayHit::on_solid(toi.t, toi.normal, 0).rounded(line))
-        }
-        _ => in_general(instance, line, accuracy),
+    let Convex { core, radius, .. } = body.convex_of(primitive, capsule);
+    let (Core::Segment([_, half]), true) = (core, radius > TOO_CLOSE * travel.tolerance) else {
+        return in_general(instance, line, accuracy);
+    };
+    let origin = line.origin - instance.position();
+    let (moment, drift) = (origin.cross(line.direction), line.direction.cross(half));
+    let nearest = clamp(-moment.dot(drift) / drift.length_squared(), -1.0, 1.0);
+    if passes_by(moment + drift * nearest, line, radius + 2.0 * travel.tolerance) {
+        return None;
     }
+    // The ray can only hit the ball that is nearest where it enters the endless tube. That holds
+    // for the side as for the ends, so no branch has to tell them apart.
+    let (start, squared) = (origin.cross(half), half.length_squared());
+    let room =
+        radius * radius * squared * drift.length_squared() - start.cross(drift).length_squared();
+    let entry = (-start.dot(drift) - sqrt(max(room, 0.0))) / drift.length_squared();
+    let touching = (radius + travel.tolerance) * (radius + travel.tolerance);
+    let entry = if start.length_squared() <= touching * squared { 0.0 } else { entry };
+    let along = origin.dot(half) + clamp(entry, 0.0, line.limit) * line.direction.dot(half);
+    let center = half * clamp(along / squared, -1.0, 1.0);
+    let (t, normal) = onto_ball(origin - center, line.direction, radius, &travel)?;
+    Some(ExactRayHit::on_solid(t, normal, 0).rounded(line))
 }
 
 #[inline(never)]
 fn cast_at_box(instance: &Instance, cuboid: &Cuboid, line: &Line) -> Option<RayHit> {
     let about = Line { origin: line.origin - instance.position(), ..*line };
     if instance.placement.is_upright() {
-        let RayEntry::At { t, normal } = cuboid.ray_entry(&about) else { return None };
+        let RayEntry::At { t, normal } = enter_box(cuboid.half(), &about) else { return None };
         let normal = (normal.length_squared() > 0.0).then_some(normal);
         return Some(ExactRayHit::on_solid(t, normal, 0).rounded(line));
     }
-    let matrix = instance.placement.linear().inverse_transpose();
-    let RayEntry::At { t, normal } = cuboid.ray_entry(&about.seen_through(&matrix)) else {
+    // The cofactors give the local frame times the determinant, whose sign a box does not show.
+    let [x, y, z] = instance.placement.linear().columns();
+    let cofactors = Mat3::new(y.cross(z), z.cross(x), x.cross(y));
+    let half = cuboid.half() * x.dot(cofactors.x);
+    let RayEntry::At { t, normal } = enter_box(half, &about.seen_through(&cofactors)) else {
         return None;
     };
-    Some(ExactRayHit::on_solid(t, (matrix * normal).unit(), 0).rounded(line))
+    Some(ExactRayHit::on_solid(t, (cofactors * normal).unit(), 0).rounded(line))
 }
 
 /// Placing three corners costs less than inverting the placement.

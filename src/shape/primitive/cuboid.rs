@@ -114,6 +114,24 @@ fn face_ids(axis: usize, is_positive: bool) -> [u32; 4] {
     NEGATIVE[axis].each(|id| id | u32::from(is_positive) << axis)
 }
 
+/// For the box about the origin with these half-extents, whose signs do not matter. Never unsure.
+#[inline(always)]
+pub(crate) fn enter_box(half: Vec3, line: &Line) -> RayEntry {
+    // A line in the plane of a face gives NaN, which each `max` and `min` here passes over.
+    let far = half.zip(line.direction, f64::copysign);
+    let times = |side: Vec3| (side - line.origin).zip(line.direction, |gap, step| gap / step);
+    let (enter, leave) = (times(-far), times(far));
+    let t = max(enter.x, max(enter.y, max(enter.z, 0.0)));
+    if t > min(leave.x, min(leave.y, min(leave.z, line.limit))) {
+        return RayEntry::Miss;
+    }
+    // The last of the faces that are entered at `t`, by a bit for each axis.
+    const FACES: [Vec3; 8] =
+        [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Y, Vec3::Z, Vec3::Z, Vec3::Z, Vec3::Z];
+    let [x, y, z] = enter.to_array().each(|time| usize::from(time >= t));
+    RayEntry::At { t, normal: FACES[x | y << 1 | z << 2].zip(-line.direction, f64::copysign) }
+}
+
 impl Shape for Cuboid {
     support_from_f64!();
 
@@ -155,19 +173,7 @@ impl BuiltIn for Cuboid {
 
     #[inline(always)]
     fn ray_entry(&self, line: &Line) -> RayEntry {
-        // A line in the plane of a face gives NaN, which each `max` and `min` here passes over.
-        let far = self.half().zip(line.direction, f64::copysign);
-        let times = |side: Vec3| (side - line.origin).zip(line.direction, |gap, step| gap / step);
-        let (enter, leave) = (times(-far), times(far));
-        let t = max(enter.x, max(enter.y, max(enter.z, 0.0)));
-        if t > min(leave.x, min(leave.y, min(leave.z, line.limit))) {
-            return RayEntry::Miss;
-        }
-        // The last of the faces that are entered at `t`, by a bit for each axis.
-        const FACES: [Vec3; 8] =
-            [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Y, Vec3::Z, Vec3::Z, Vec3::Z, Vec3::Z];
-        let [x, y, z] = enter.to_array().each(|time| usize::from(time >= t));
-        RayEntry::At { t, normal: FACES[x | y << 1 | z << 2].zip(-line.direction, f64::copysign) }
+        enter_box(self.half(), line)
     }
 
     #[inline(always)]

@@ -22,7 +22,7 @@ use core::any::Any;
 
 pub(crate) use built_in::{BuiltIn, Facing, Outline, Skeleton, far_corner};
 pub use combinators::{Hull, Minkowski};
-pub(crate) use cuboid::BoxFace;
+pub(crate) use cuboid::{BoxFace, enter_box};
 pub(crate) use custom::{CustomShape, SUPPORT_NOISE};
 pub(crate) use interval::RayEntry;
 pub(crate) use polygon::add_polygon;
