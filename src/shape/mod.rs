@@ -12,8 +12,8 @@ pub(crate) mod solid;
 mod support;
 
 pub(crate) use composite::{
-    CLOUD, Cell, CellRange, Composite, CompoundData, EditLog, Packet, Surface, VoxelData,
-    WIDEST_COVER,
+    CLOUD, Cell, CellRange, Composite, CompoundData, EditLog, HeightFieldData, Packet, Surface,
+    VoxelData, WIDEST_COVER,
 };
 pub use composite::{Child, Compound, HeightField, Mesh, MeshBuilder, Part, Voxels};
 pub use decomposition::{Decomposed, Decomposition};

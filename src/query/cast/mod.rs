@@ -10,6 +10,7 @@ mod joined;
 mod linear;
 mod ray;
 mod ray_convex;
+mod ray_field;
 mod ray_general;
 mod ray_hit;
 mod ray_surface;

@@ -7,6 +7,7 @@
 
 use wide::f32x4;
 
+use super::ray_field::cross_few_cells;
 use super::ray_hit::{ExactRayHit, Side, TriangleHit};
 use super::wanted::Wanted;
 use crate::math::lanes::{MinMax, wide};
@@ -171,12 +172,12 @@ pub(crate) struct Unsure;
 
 /// Where a local ray crosses a triangle.
 #[derive(Clone, Copy)]
-struct Crossed {
-    t: f64,
-    piece: u32,
-    weights: Vec3,
+pub(super) struct Crossed {
+    pub(super) t: f64,
+    pub(super) piece: u32,
+    pub(super) weights: Vec3,
     /// A normal on the front.
-    front: Vec3,
+    pub(super) front: Vec3,
 }
 
 /// The nearest triangle that a local ray has crossed so far.
@@ -251,25 +252,6 @@ fn search(
     if nearest.is_unsure { Err(Unsure) } else { Ok(nearest.found) }
 }
 
-/// The answer for a ray along a height field's y axis, which meets one triangle at most. None for
-/// any other, and within rounding of an edge or of the ray's ends.
-#[inline(always)]
-fn plumb(surface: Surface<'_>, line: &Line) -> Option<Option<Crossed>> {
-    let (Surface::Field(field), Vec3 { x: 0.0, z: 0.0, y: step }) = (surface, line.direction)
-    else {
-        return None;
-    };
-    let extent = line.origin.abs().largest();
-    let (piece, [a, b, c], weights) = field.triangle_at(line.origin, RESOLUTION * extent)?;
-    let heights = Vec3::new(a.y, b.y, c.y);
-    let t = (weights.dot(heights) - line.origin.y) / step;
-    // This is more than the slack that a search allows.
-    let slack = 4.0 * RESOLUTION * (extent + f64::from(surface.bounds().magnitude())) / step.abs();
-    let is_hit = t >= 0.0 && t <= line.limit && !(line.front_only && step > 0.0);
-    (t.abs() > slack && (t - line.limit).abs() > slack)
-        .then(|| is_hit.then_some(Crossed { t, piece, weights, front: (b - a).cross(c - a) }))
-}
-
 /// For a surface without a margin, and a ray that moves. `line` is about the surface's position.
 /// `inverse_transpose` is that of its matrix, unless that is the identity. `keeps` takes a piece.
 #[inline(always)]
@@ -284,9 +266,12 @@ pub(crate) fn cast_bare(
         Some(inverse_transpose) => line.seen_through(inverse_transpose),
         None => *line,
     };
-    let found = match plumb(surface, line).filter(|_| keeps.is_none()) {
-        Some(found) => found,
-        None => search(surface, line, wanted, keeps)?,
+    let found = if let (Surface::Field(field), None) = (surface, keeps)
+        && let Ok(found) = cross_few_cells(field, line)
+    {
+        found
+    } else {
+        search(surface, line, wanted, keeps)?
     };
     let Some(Crossed { t, piece, weights, front }) = found else { return Ok(None) };
     let mut normal = front.facing(-line.direction);

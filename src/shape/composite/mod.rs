@@ -22,6 +22,7 @@ pub(crate) use compound::CompoundData;
 pub use compound::{Child, Compound};
 pub(crate) use edit_log::EditLog;
 pub use height_field::HeightField;
+pub(crate) use height_field::HeightFieldData;
 pub use mesh::{Mesh, MeshBuilder, Part};
 pub(crate) use packet::{CLOUD, Packet};
 pub(crate) use surface::Surface;

@@ -7,12 +7,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use nalgebra::Point3;
-use wide::f32x4;
+use wide::{f32x4, f64x2};
 
 use super::edit_log::EditLog;
 use super::packet::Packet;
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE, MAX_PARTS};
+use crate::math::lanes::MinMax;
 use crate::math::{Each, Vec3, clamp, max, min};
 use crate::tree::{Box3, EMPTY};
 
@@ -28,6 +29,8 @@ pub struct HeightField(pub(crate) Arc<HeightFieldData>);
 #[derive(Clone)]
 pub(crate) struct HeightFieldData {
     size: [f32; 2],
+    /// The cells in a unit along x and z. It is finite even for a side of no length.
+    density: f64x2,
     xs: Vec<f32>,
     zs: Vec<f32>,
     heights: Vec<f32>,
@@ -180,10 +183,12 @@ impl HeightFieldData {
                 .map(|line| ((line as f64 - cells / 2.0) * f64::from(extent) / cells) as f32)
                 .collect()
         };
+        let density = |count: usize, extent: f32| (count - 1) as f64 / max(extent.into(), 1e-100);
         let (xs, zs, holes) =
             (lines(columns, size[0]), lines(rows, size[1]), alloc::vec![0; cells.div_ceil(64)]);
         let mut grid = Self {
             size,
+            density: f64x2::from_array([density(columns, size[0]), density(rows, size[1])]),
             xs,
             zs,
             heights,
@@ -201,13 +206,14 @@ impl HeightFieldData {
         [self.xs.len() - 1, self.zs.len() - 1]
     }
 
+    #[inline]
     pub(super) fn piece_count(&self) -> usize {
         2 * self.cells()[0] * self.cells()[1]
     }
 
     #[inline]
-    fn is_hole(&self, cell: usize) -> bool {
-        self.holes[cell / 64] >> (cell % 64) & 1 != 0
+    pub(crate) fn is_hole(&self, cell: usize) -> bool {
+        self.has_holes() && self.holes[cell / 64] >> (cell % 64) & 1 != 0
     }
 
     /// Due before a change to the cells between two samples, one of which may get a new `height`.
@@ -247,7 +253,7 @@ impl HeightFieldData {
 
     /// The sides of a cell along x and z, and the heights of its corners.
     #[inline(always)]
-    fn cell(&self, [column, row]: [usize; 2]) -> ([f32; 2], [f32; 2], [f32; 4]) {
+    pub(crate) fn cell(&self, [column, row]: [usize; 2]) -> ([f32; 2], [f32; 2], [f32; 4]) {
         let (first, columns) = (row * self.xs.len() + column, self.xs.len());
         let heights = &self.heights[first..first + columns + 2];
         (
@@ -257,36 +263,41 @@ impl HeightFieldData {
         )
     }
 
-    /// The triangle that `point` is over or under: its part, its corners and the point's weights.
-    /// None at a hole, outside, and within `clearance` of an edge.
+    /// A point of the surface that is over or under `point`, or else on the rim. None at a hole.
     #[inline]
-    pub(crate) fn triangle_at(
-        &self,
-        point: Vec3,
-        clearance: f64,
-    ) -> Option<(u32, [Vec3; 3], Vec3)> {
-        let (column, row) = (self.cell_at(0, point.x), self.cell_at(1, point.z));
-        let (cell, (xs, zs, heights)) = (row * self.cells()[0] + column, self.cell([column, row]));
+    pub(crate) fn point_under(&self, point: Vec3) -> Option<Vec3> {
+        let cell = self.cells_under(point, point).each(|span| span[0]);
+        let (xs, zs, heights) = self.cell(cell);
         let ([left, right], [back, front]) = (xs.each(f64::from), zs.each(f64::from));
-        let (u, v) = ((point.x - left) / (right - left), (point.z - back) / (front - back));
-        let half = usize::from(u + v > 1.0);
-        let weights =
-            [Vec3::new(1.0 - u - v, v, u), Vec3::new(1.0 - v, 1.0 - u, u + v - 1.0)][half];
-        let corners =
-            HALVES[half].each(|at| Vec3::from([xs[at % 2], heights[at % 4], zs[at / 2 % 2]]));
-        // A cell of no width gives NaN, which is not clear.
-        let is_clear = |weight: f64| weight * min(right - left, front - back) > clearance;
-        (is_clear(weights.x) & is_clear(weights.y) & is_clear(weights.z) && !self.is_hole(cell))
-            .then_some(((2 * cell + half) as u32, corners, weights))
+        let (x, z) = (clamp(point.x, left, right), clamp(point.z, back, front));
+        // A cell of no width gives NaN, which turns into 0.
+        let (u, v) = (max((x - left) / (right - left), 0.0), max((z - back) / (front - back), 0.0));
+        let [a, b, c, d] = heights.each(f64::from);
+        let y = a + (b - a) * u + (c - a) * v + (a + d - b - c) * max(u + v - 1.0, 0.0);
+        (!self.is_hole(self.cell_number(cell))).then_some(Vec3::new(x, y, z))
     }
 
-    /// The cell at a coordinate along x or z, but for the rounding of the grid's lines. NaN, from
-    /// a side of no length, gives the first.
+    /// The first and last column, and row, that a box is over. Beside the grid, they are the nearest.
+    #[inline(always)]
+    pub(crate) fn cells_under(&self, low: Vec3, high: Vec3) -> [[usize; 2]; 2] {
+        let count = f64x2::from_array(self.cells().each(|count| f64::from(count as u32)));
+        // This covers the rounding of the grid's lines.
+        let pad = count * f64x2::splat(f32::EPSILON.into()) + self.density * f64x2::splat(1e-37);
+        let cell = |point: Vec3, pad: f64x2| {
+            let at =
+                f64x2::from_array([point.x, point.z]) * self.density + (count * f64x2::HALF + pad);
+            at.lane_max(f64x2::ZERO)
+                .lane_min(count - f64x2::ONE)
+                .to_array()
+                .each(|at| at as i32 as usize)
+        };
+        let (first, last) = (cell(low, -pad), cell(high, pad));
+        [0, 1].each(|side| [first[side], max(last[side], first[side])])
+    }
+
     #[inline]
-    fn cell_at(&self, side: usize, at: f64) -> usize {
-        let count = f64::from(self.cells()[side] as u32);
-        clamp(at * (count / f64::from(self.size[side])) + count / 2.0, 0.0, count - 1.0) as u32
-            as usize
+    pub(crate) fn cell_number(&self, [column, row]: [usize; 2]) -> usize {
+        row * self.cells()[0] + column
     }
 
     #[inline]

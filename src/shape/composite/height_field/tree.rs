@@ -108,21 +108,15 @@ impl HeightFieldData {
     /// The least subtree with every cell that `region` is over. It may be a single leaf.
     #[inline]
     pub(in super::super) fn subtree(&self, region: &Box3) -> u32 {
-        let ([low, high], cells) = (region.corners(), self.cells());
-        // The last cell is found as the first from the other end.
-        let span = |side: usize, low: f64, high: f64| {
-            let pad = f64::from(f32::EPSILON) * f64::from(self.size[side]) + 1e-37;
-            let first = self.cell_at(side, low - pad);
-            [first, max(cells[side] - 1 - self.cell_at(side, -high - pad), first)]
-        };
-        let (columns, rows) = (span(0, low.x, high.x), span(1, low.z, high.z));
+        let [low, high] = region.corners();
+        let [columns, rows] = self.cells_under(low, high);
         let further = |level: usize| {
             max(
                 (columns[1] >> level) - (columns[0] >> level),
                 (rows[1] >> level) - (rows[0] >> level),
             )
         };
-        let cell = rows[0] * cells[0] + columns[0];
+        let cell = self.cell_number([columns[0], rows[0]]);
         if further(0) == 0 && !self.is_hole(cell) {
             return LEAF | cell as u32;
         }
@@ -133,11 +127,12 @@ impl HeightFieldData {
     }
 
     #[inline]
-    pub(in super::super) fn bounds(&self) -> Box3 {
+    pub(crate) fn bounds(&self) -> Box3 {
         let ([low, high], [x, z]) = (self.ranges[self.ranges.len() - 1][0], self.cells());
         Box3::new([self.xs[0], low, self.zs[0]], [self.xs[x], high, self.zs[z]])
     }
 
+    #[inline]
     pub(in super::super) fn has_holes(&self) -> bool {
         2 * self.solid_cells < self.piece_count()
     }
