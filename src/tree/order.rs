@@ -2,14 +2,31 @@
 
 use wide::f32x4;
 
-/// One to four lanes. Each takes two bits: the nearest, then the others from the furthest on.
-/// Above them is how many others there are.
+use crate::math::Each;
+
+/// As an index, it needs no bounds check.
 #[derive(Clone, Copy)]
-pub(super) struct Order(u16);
+enum Lane {
+    First,
+    Second,
+    Third,
+    Fourth,
+}
+
+const LANES: [Lane; 4] = [Lane::First, Lane::Second, Lane::Third, Lane::Fourth];
+
+/// One to four lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    /// The nearest lane in two bits, and above them how many others there are.
+    head: u8,
+    /// From the furthest on.
+    others: [Lane; 3],
+}
 
 /// By six bits that compare the keys, and then by the four of the mask.
 static ORDERS: [Order; 1 << 10] = {
-    let (mut orders, mut index) = ([Order(0); 1 << 10], 0);
+    let (mut orders, mut index) = ([Order { head: 0, others: [Lane::First; 3] }; 1 << 10], 0);
     while index < orders.len() {
         if index & 0b1111 != 0 {
             orders[index] = Order::sorted(index >> 4, index & 0b1111);
@@ -22,11 +39,11 @@ static ORDERS: [Order; 1 << 10] = {
 impl Order {
     /// That of the lanes in `mask`, which is not zero.
     #[inline]
-    pub(super) fn of(keys: f32x4, mask: u32) -> Self {
+    pub(super) fn of(keys: f32x4, mask: u32) -> &'static Self {
         let [a, b, c, d] = keys.to_array();
         let below = |others: [f32; 4]| keys.simd_lt(f32x4::from_array(others)).to_bitmask();
         let comparisons = below([b, c, d, a]) | below([c, d, a, b]) << 4;
-        ORDERS[(comparisons << 4 | mask) as usize % ORDERS.len()]
+        &ORDERS[(comparisons << 4 | mask) as usize % ORDERS.len()]
     }
 
     /// An insertion sort, which gives each lane once even if ties make the comparisons circular.
@@ -45,19 +62,21 @@ impl Order {
             lane += 1;
         }
         let others = count - 1;
-        Self((lanes[others] | lanes[0] << 2 | lanes[1] << 4 | lanes[2] << 6 | others << 8) as u16)
+        Self {
+            head: (lanes[others] | others << 2) as u8,
+            others: [LANES[lanes[0]], LANES[lanes[1]], LANES[lanes[2]]],
+        }
     }
 
     #[inline]
-    pub(super) fn nearest(self) -> usize {
-        usize::from(self.0) & 3
+    pub(super) fn nearest(&self) -> usize {
+        usize::from(self.head) & 3
     }
 
     /// The other lanes from the furthest on, and how many of the three are meant.
     #[inline]
-    pub(super) fn others(self) -> ([usize; 3], usize) {
-        let bits = usize::from(self.0);
-        ([bits >> 2 & 3, bits >> 4 & 3, bits >> 6 & 3], bits >> 8)
+    pub(super) fn others(&self) -> ([usize; 3], usize) {
+        ([0, 1, 2].each(|place| self.others[place] as usize), usize::from(self.head) >> 2)
     }
 }
 

@@ -100,6 +100,12 @@ impl PathProbe {
         } else {
             rescaled(motion.x, motion.y, motion.z, speed)
         };
+        Self::stepping(bounds, steps)
+    }
+
+    /// The box moves by `steps` for each unit of travel.
+    #[inline]
+    pub(crate) fn stepping(bounds: &Box3, steps: f32x4) -> Self {
         let endless = f32x4::splat(ENDLESS as f32);
         let pace = (f32x4::ONE / steps).lane_min(endless).lane_max(-endless);
         let backward = pace.simd_lt(f32x4::ZERO);

@@ -76,7 +76,8 @@ pub(crate) fn walk(
     mut open: impl FnMut(u32, f32) -> (f32x4, u32, [u32; 4]),
     mut visit: impl FnMut(u32) -> f32,
 ) {
-    let mut stack = Stack::<(f32, u32), 28>::new((0.0, 0));
+    // An entry is a key over a child, so that one move copies both.
+    let mut stack = Stack::<u64, 28>::new(0);
     let mut next = root;
     loop {
         while !is_leaf(next) {
@@ -84,10 +85,16 @@ pub(crate) fn walk(
             if mask == 0 {
                 break;
             }
+            if mask & (mask - 1) == 0 {
+                next = children[mask.trailing_zeros() as usize % 4];
+                continue;
+            }
             let (order, keys) = (Order::of(keys, mask), keys.to_array());
+            let entries = [0, 1, 2, 3]
+                .each(|lane| u64::from(keys[lane].to_bits()) << 32 | u64::from(children[lane]));
             let (others, count) = order.others();
-            next = children[order.nearest()];
-            stack.push_first(count, others.each(|lane| (keys[lane], children[lane])));
+            next = entries[order.nearest()] as u32;
+            stack.push_first(count, others.each(|lane| entries[lane]));
         }
         if is_leaf(next) {
             limit = visit(next);
@@ -96,9 +103,9 @@ pub(crate) fn walk(
             }
         }
         next = loop {
-            let Some((key, child)) = stack.pop() else { return };
-            if key <= limit {
-                break child;
+            let Some(entry) = stack.pop() else { return };
+            if f32::from_bits((entry >> 32) as u32) <= limit {
+                break entry as u32;
             }
         };
     }

@@ -60,15 +60,15 @@ fn winding_number(body: &Placed<'_>, surface: Surface<'_>, direction: Vec3, exte
     };
     let cast = Cast { origin: Vec3::ZERO, travel, wanted: Wanted::First, front_only: false };
     let line = cast.line_about(body).seen_through(&body.frame.linear.inverse_transpose());
-    let course = Course::new(&line, &surface.bounds());
-    let ray = Sheared::new(&line, &course);
+    let course = Course::new(&line, surface);
+    let (probe, ray) = (course.probe(), Sheared::new(&course));
     let mut count = 0;
     surface.walk(
         course.limit(limit),
-        |boxes, key_limit| course.probe.test(boxes, key_limit),
+        |boxes, key_limit| probe.test(boxes, key_limit),
         |packet, key_limit| {
             let sign = |is_front: bool| if is_front { -1 } else { 1 };
-            let crossing = |lane: usize| match ray.cross(packet, lane, limit) {
+            let crossing = |lane: usize| match ray.frame.cross(&line, packet, lane, limit) {
                 Crossing::Miss => 0,
                 Crossing::At { .. } => {
                     let [a, b, c] = packet.triangle(lane).each(Vec3::from);

@@ -8,7 +8,7 @@ use wide::f64x2;
 use super::ray_surface::{Crossed, Unsure};
 use crate::math::lanes::MinMax;
 use crate::math::tolerance::RESOLUTION;
-use crate::math::{Each, Vec3, bits, max, min};
+use crate::math::{Each, Vec3, bits, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::HeightFieldData;
 
@@ -22,22 +22,22 @@ pub(super) fn cross_few_cells(
     field: &HeightFieldData,
     line: &Line,
 ) -> Result<Option<Crossed>, Unsure> {
-    let bounds = field.bounds();
     // This is more than the slack that a search of the tree allows.
-    let band = 4.0 * RESOLUTION * (line.origin.abs().largest() + f64::from(bounds.magnitude()));
-    let [low, high] = bounds.corners();
-    let [to_low, to_high] =
-        [low.y - band, high.y + band].each(|y| (y - line.origin.y) / line.direction.y);
-    let (enter, leave) = (max(min(to_low, to_high), 0.0), min(max(to_low, to_high), line.limit));
-    if enter > leave {
-        return Ok(None);
-    }
-    let (start, end, pad) = (line.at(enter), line.at(leave), Vec3::splat(band));
-    let [columns, rows] = field.cells_under(start.min(end) - pad, start.max(end) + pad);
-    let count = (columns[1] - columns[0] + 1) * (rows[1] - rows[0] + 1);
-    if count > MAX_CELLS {
-        return Err(Unsure);
-    }
+    let band = 4.0 * RESOLUTION * (line.origin.abs().largest() + f64::from(field.magnitude));
+    let cells_between = |enter: f64, leave: f64| {
+        let (start, end, pad) = (line.at(enter), line.at(leave), Vec3::splat(band));
+        let [columns, rows] = field.cells_under(start.min(end) - pad, start.max(end) + pad);
+        let count = (columns[1] - columns[0] + 1) * (rows[1] - rows[0] + 1);
+        if count <= MAX_CELLS { Ok((columns, rows, count)) } else { Err(Unsure) }
+    };
+    let (columns, rows, count) = cells_between(0.0, line.limit).or_else(|_| {
+        let [low, high] = field.bounds().corners();
+        let [to_low, to_high] =
+            [low.y - band, high.y + band].each(|y| (y - line.origin.y) / line.direction.y);
+        let [enter, leave] =
+            [min(to_low, to_high), max(to_low, to_high)].each(|t| clamp(t, 0.0, line.limit));
+        cells_between(enter, leave)
+    })?;
     let (mut found, mut cell) = (None, [columns[0], rows[0]]);
     // One loop has one end to mispredict, where two would have several.
     for _ in 0..count {
@@ -92,7 +92,8 @@ fn cross_cell(
         if found.is_none_or(|old| t < old.t) && (!line.front_only || approach > 0.0) {
             let weights = [Vec3::new(1.0 - u - v, v, u), Vec3::new(v, u, 1.0 - u - v)][half & 1];
             let (piece, front) = ((2 * number + half) as u32, Vec3::new(-slope_x, 1.0, -slope_z));
-            *found = Some(Crossed { t: min(t, line.limit), piece, weights, front });
+            let vertices = Some(field.vertex_numbers(piece as usize));
+            *found = Some(Crossed { t: min(t, line.limit), piece, vertices, weights, front });
         }
     }
     Ok(())

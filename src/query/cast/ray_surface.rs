@@ -10,36 +10,47 @@ use wide::f32x4;
 use super::ray_field::cross_few_cells;
 use super::ray_hit::{ExactRayHit, Side, TriangleHit};
 use super::wanted::Wanted;
-use crate::math::lanes::{MinMax, wide};
+use crate::math::lanes::{MinMax, greatest, turned, wide};
 use crate::math::tolerance::RESOLUTION;
-use crate::math::{Each, Mat3, Vec3, bits, clamp, max, min};
-use crate::query::midphase::speed;
+use crate::math::{Each, Mat3, Vec3, bits, clamp, max};
 use crate::ray::Line;
 use crate::shape::{CLOUD, Packet, Surface};
 use crate::tree::{Box3, PathProbe, Probe, STOP};
 
-/// A local ray, set up for a tree.
+/// A local ray in `f32`.
+#[derive(Clone, Copy)]
 pub(crate) struct Course {
-    pub(crate) probe: PathProbe,
+    origin: f32x4,
+    /// The direction, divided by `speed` to suit `f32`.
+    steps: f32x4,
     speed: f64,
+    /// The greatest size of a vertex's coordinate.
+    magnitude: f32,
+}
+
+/// As an index, it needs no bounds check.
+#[derive(Clone, Copy)]
+enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+/// What both passes over a packet share.
+pub(crate) struct ShearFrame {
+    /// Two axes across the ray, then the one most along it.
+    axes: [Axis; 3],
     /// At least any coordinate of the origin, seen from any vertex.
     extent: f32,
 }
 
-/// The same ray, set up for both passes over a packet. Many rays reach none, and skip this.
+/// A ray, set up for the `f32` pass.
 pub(crate) struct Sheared {
-    /// Two axes across the ray, then the one most along it.
-    axes: [usize; 3],
-    origin: [f64; 3],
-    slopes: [f64; 2],
-    /// The time for one unit along the last axis.
-    pace: f64,
-    /// What `f64` resolves at these coordinates.
-    resolution: f64,
-    wide_origin: [f32x4; 3],
-    wide_slopes: [f32x4; 2],
+    pub(crate) frame: ShearFrame,
+    origin: [f32x4; 3],
+    slopes: [f32x4; 2],
     /// Four times the most that a sheared `f32` coordinate can be off.
-    wide_error: f32x4,
+    error: f32x4,
 }
 
 pub(crate) enum Crossing {
@@ -52,22 +63,23 @@ pub(crate) enum Crossing {
     Unsure,
 }
 
-#[inline]
-fn extent(line: &Line, bounds: &Box3) -> f32 {
-    line.origin.abs().largest() as f32 + bounds.magnitude()
-}
-
 impl Course {
-    #[inline]
-    pub(crate) fn new(line: &Line, bounds: &Box3) -> Self {
-        let (origin, speed) = (wide(line.origin.to_f32()), speed(line.direction));
-        let pad = RESOLUTION as f32 * bounds.magnitude() + f32::MIN_POSITIVE;
-        let start = Box3 { min: origin, max: origin }.grown(pad);
-        Self {
-            probe: PathProbe::new(&start, line.direction, speed),
-            speed,
-            extent: extent(line, bounds),
+    #[inline(always)]
+    pub(crate) fn new(line: &Line, surface: Surface<'_>) -> Self {
+        let (origin, steps) = (wide(line.origin.to_f32()), wide(line.direction.to_f32()));
+        let course = Self { origin, steps, speed: 1.0, magnitude: surface.magnitude() };
+        let exceeds = |size: f32| steps.abs().simd_gt(f32x4::splat(size)).any();
+        if exceeds(1e-3) && !exceeds(1e3) {
+            return course;
         }
+        let speed = max(line.direction.abs().largest(), f64::MIN_POSITIVE);
+        Self { steps: wide((line.direction / speed).to_f32()), speed, ..course }
+    }
+
+    #[inline(always)]
+    pub(crate) fn probe(&self) -> PathProbe {
+        let pad = RESOLUTION as f32 * self.magnitude + f32::MIN_POSITIVE;
+        PathProbe::stepping(&Box3 { min: self.origin, max: self.origin }.grown(pad), self.steps)
     }
 
     #[inline]
@@ -77,53 +89,50 @@ impl Course {
 }
 
 impl Sheared {
-    #[inline]
-    pub(crate) fn new(line: &Line, course: &Course) -> Self {
-        Self::within(line, course.extent)
-    }
-
-    #[inline]
-    fn within(line: &Line, extent: f32) -> Self {
-        let along = line.direction.abs().largest_axis();
-        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][min(along, 2)];
-        let permuted = |vector: Vec3| axes.each(|axis: usize| vector.to_array()[min(axis, 2)]);
-        let (origin, direction) = (permuted(line.origin), permuted(line.direction));
-        let pace = direction[2].recip();
-        let slopes = [direction[0] * pace, direction[1] * pace];
+    #[inline(always)]
+    pub(crate) fn new(course: &Course) -> Self {
+        use Axis::{X, Y, Z};
+        /// By whether x is less than y, y than z, and z than x.
+        static AXES: [[Axis; 3]; 8] = [
+            [Y, Z, X],
+            [Z, X, Y],
+            [X, Y, Z],
+            [X, Y, Z],
+            [Y, Z, X],
+            [Z, X, Y],
+            [Y, Z, X],
+            [Y, Z, X],
+        ];
+        let sizes = course.steps.abs();
+        let axes = AXES[sizes.simd_lt(turned(sizes)).to_bitmask() as usize % 8];
+        let permuted =
+            |vector: &f32x4| axes.each(|axis| f32x4::splat(vector.as_array()[axis as usize]));
+        let [x, y, z] = permuted(&course.steps);
+        let extent = greatest(course.origin.abs()) + course.magnitude;
         Self {
-            axes,
-            origin,
-            slopes,
-            pace,
-            resolution: RESOLUTION * f64::from(extent),
-            wide_origin: origin.each(|value| f32x4::splat(value as f32)),
-            wide_slopes: slopes.each(|value| f32x4::splat(value as f32)),
-            wide_error: f32x4::splat(24.0 * f32::EPSILON * extent + 1e-18),
+            frame: ShearFrame { axes, extent },
+            origin: permuted(&course.origin),
+            slopes: [x / z, y / z],
+            error: f32x4::splat(28.0 * f32::EPSILON * extent + 1e-18),
         }
-    }
-
-    #[inline]
-    fn permuted<'a>(&self, corner: &'a [f32x4; 3]) -> [&'a f32x4; 3] {
-        self.axes.each(|axis| &corner[min(axis, 2)])
     }
 
     /// A bit for each lane that is not a clear miss.
     #[inline(always)]
     pub(crate) fn candidates(&self, packet: &Packet) -> u32 {
         let shear = |corner: &[f32x4; 3]| {
-            let [x, y, z] = self.permuted(corner);
-            let depth = *z - self.wide_origin[2];
+            let [x, y, z] = self.frame.permuted(corner);
+            let depth = *z - self.origin[2];
             (
-                *x - self.wide_origin[0] - self.wide_slopes[0] * depth,
-                *y - self.wide_origin[1] - self.wide_slopes[1] * depth,
+                *x - self.origin[0] - self.slopes[0] * depth,
+                *y - self.origin[1] - self.slopes[1] * depth,
             )
         };
         let (a, b, c) =
             (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
         let (u, v, w) = (b.0 * c.1 - b.1 * c.0, c.0 * a.1 - c.1 * a.0, a.0 * b.1 - a.1 * b.0);
         let size = |(x, y): (f32x4, f32x4)| x.abs().lane_max(y.abs());
-        let slack =
-            (size(a).lane_max(size(b)).lane_max(size(c)) + self.wide_error) * self.wide_error;
+        let slack = (size(a).lane_max(size(b)).lane_max(size(c)) + self.error) * self.error;
         // An overflow gives NaN or an infinite slack, and neither counts as a miss.
         let misses =
             u.lane_min(v).lane_min(w).simd_lt(-slack) & u.lane_max(v).lane_max(w).simd_gt(slack);
@@ -133,18 +142,29 @@ impl Sheared {
             (f32x4::from_bits(pieces).to_bitmask(), f32x4::from_bits(pieces + pieces).to_bitmask());
         (!misses.to_bitmask() | clouds) & !unused & 0b1111
     }
+}
+
+impl ShearFrame {
+    #[inline]
+    fn permuted<'a, T>(&self, vector: &'a [T; 3]) -> [&'a T; 3] {
+        self.axes.each(|axis| &vector[axis as usize])
+    }
 
     #[inline(always)]
-    pub(crate) fn cross(&self, packet: &Packet, lane: usize, limit: f64) -> Crossing {
+    pub(crate) fn cross(&self, line: &Line, packet: &Packet, lane: usize, limit: f64) -> Crossing {
         if packet.pieces[lane & 3] & CLOUD != 0 {
             return Crossing::Unsure;
         }
+        let (origin, direction) = (line.origin.to_array(), line.direction.to_array());
+        let (origin, direction) = (self.permuted(&origin), self.permuted(&direction));
+        // The time for one unit along the last axis, and what `f64` resolves at these coordinates.
+        let (pace, resolution) = (direction[2].recip(), RESOLUTION * f64::from(self.extent));
         let shear = |corner: &[f32x4; 3]| {
             let [x, y, z] = self.permuted(corner).each(|axis| f64::from(axis.as_array()[lane & 3]));
-            let depth = z - self.origin[2];
+            let depth = z - origin[2];
             Vec3::new(
-                x - self.origin[0] - self.slopes[0] * depth,
-                y - self.origin[1] - self.slopes[1] * depth,
+                x - origin[0] - direction[0] * pace * depth,
+                y - origin[1] - direction[1] * pace * depth,
                 depth,
             )
         };
@@ -152,12 +172,12 @@ impl Sheared {
             (shear(&packet.corners[0]), shear(&packet.corners[1]), shear(&packet.corners[2]));
         let areas = Vec3::new(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
         let spread = a.abs().max(b.abs()).max(c.abs());
-        if areas.abs().largest() <= self.resolution * max(spread.x, spread.y) {
+        if areas.abs().largest() <= resolution * max(spread.x, spread.y) {
             return Crossing::Unsure;
         }
         let weights = areas / (areas.x + areas.y + areas.z);
-        let t = weights.dot(Vec3::new(a.z, b.z, c.z)) * self.pace;
-        let slack = self.resolution * self.pace.abs();
+        let t = weights.dot(Vec3::new(a.z, b.z, c.z)) * pace;
+        let slack = resolution * pace.abs();
         let inside = (areas.smallest() >= 0.0) | (areas.largest() <= 0.0);
         if inside & (t >= -slack) & (t <= limit + slack) {
             Crossing::At { t: clamp(t, 0.0, limit), weights }
@@ -175,6 +195,7 @@ pub(crate) struct Unsure;
 pub(super) struct Crossed {
     pub(super) t: f64,
     pub(super) piece: u32,
+    pub(super) vertices: Option<[u32; 3]>,
     pub(super) weights: Vec3,
     /// A normal on the front.
     pub(super) front: Vec3,
@@ -184,45 +205,53 @@ pub(super) struct Crossed {
 struct NearestCrossing<'a> {
     surface: Surface<'a>,
     line: &'a Line,
+    course: Course,
+    wanted: Wanted,
     keeps: Option<&'a dyn Fn(u32) -> bool>,
-    sheared: Option<Sheared>,
     found: Option<Crossed>,
     is_unsure: bool,
 }
 
 impl NearestCrossing<'_> {
-    #[inline]
-    fn limit(&self) -> f64 {
-        self.found.map_or(self.line.limit, |found| found.t)
+    /// Gives the walk's new limit. Out of line, a ray that reaches no packet pays nothing.
+    #[inline(never)]
+    fn offer(&mut self, packet: &Packet, limit: f32) -> f32 {
+        let ray = Sheared::new(&self.course);
+        let mut lanes = bits(ray.candidates(packet));
+        lanes
+            .try_fold(limit, |limit, lane| self.offer_lane(&ray.frame, packet, lane, limit))
+            .unwrap_or(STOP)
     }
 
-    /// Whether the packet changed anything. Out of line, a ray that reaches none pays nothing.
+    /// None ends the walk. Out of line, a packet of clear misses sets up nothing in `f64`.
     #[inline(never)]
-    fn offer(&mut self, packet: &Packet) -> bool {
-        let (line, mut changed) = (self.line, false);
-        let ray = match &mut self.sheared {
-            Some(ray) => ray,
-            unset => unset.insert(Sheared::within(line, extent(line, &self.surface.bounds()))),
-        };
-        for lane in bits(ray.candidates(packet)) {
-            let id = packet.pieces[lane & 3];
-            match ray.cross(packet, lane, self.found.map_or(line.limit, |found| found.t)) {
-                Crossing::At { t, weights }
-                    if self.found.is_none_or(|old| t < old.t || id < old.piece) =>
-                {
-                    let [a, b, c] = packet.triangle(lane).each(Vec3::from);
-                    let front = (b - a).cross(c - a);
-                    let is_culled = line.front_only && front.dot(line.direction) >= 0.0;
-                    if !is_culled && self.keeps.is_none_or(|keeps| keeps(id)) {
-                        (self.found, changed) =
-                            (Some(Crossed { t, piece: id, weights, front }), true);
-                    }
+    fn offer_lane(
+        &mut self,
+        frame: &ShearFrame,
+        packet: &Packet,
+        lane: usize,
+        limit: f32,
+    ) -> Option<f32> {
+        let (line, piece, old) = (self.line, packet.pieces[lane & 3], self.found.as_ref());
+        match frame.cross(line, packet, lane, old.map_or(line.limit, |old| old.t)) {
+            Crossing::At { t, weights } if old.is_none_or(|old| t < old.t || piece < old.piece) => {
+                // This load misses the cache, and from here the rest of the walk hides that.
+                let vertices = self.surface.vertex_numbers(piece);
+                let [a, b, c] = packet.triangle(lane).each(Vec3::from);
+                let front = (b - a).cross(c - a);
+                let is_culled = line.front_only && front.dot(line.direction) >= 0.0;
+                if is_culled || self.keeps.is_some_and(|keeps| !keeps(piece)) {
+                    return Some(limit);
                 }
-                Crossing::Unsure => (self.is_unsure, changed) = (true, true),
-                _ => {}
+                self.found = Some(Crossed { t, piece, vertices, weights, front });
+                (self.wanted == Wanted::First).then(|| self.course.limit(t))
             }
+            Crossing::Unsure => {
+                self.is_unsure = true;
+                None
+            }
+            _ => Some(limit),
         }
-        changed
     }
 }
 
@@ -233,21 +262,17 @@ fn search(
     wanted: Wanted,
     keeps: Option<&dyn Fn(u32) -> bool>,
 ) -> Result<Option<Crossed>, Unsure> {
-    let course = Course::new(line, &surface.bounds());
-    let limit = course.limit(line.limit);
+    let course = Course::new(line, surface);
+    let (probe, limit) = (course.probe(), course.limit(line.limit));
     let mut nearest =
-        NearestCrossing { surface, line, keeps, sheared: None, found: None, is_unsure: false };
+        NearestCrossing { surface, line, course, wanted, keeps, found: None, is_unsure: false };
     surface.walk_from(
-        surface.subtree(|| Some(course.probe.region(&surface.bounds(), limit))),
+        surface.subtree(|| Some(probe.region(&surface.bounds(), limit))),
         limit,
         #[inline(always)]
-        |boxes, limit| course.probe.test(boxes, limit),
+        |boxes, limit| probe.test(boxes, limit),
         #[inline(always)]
-        |packet, limit| match nearest.offer(packet) {
-            false => limit,
-            true if nearest.is_unsure || wanted == Wanted::Any => STOP,
-            true => course.limit(nearest.limit()),
-        },
+        |packet, limit| nearest.offer(packet, limit),
     );
     if nearest.is_unsure { Err(Unsure) } else { Ok(nearest.found) }
 }
@@ -273,7 +298,7 @@ pub(crate) fn cast_bare(
     } else {
         search(surface, line, wanted, keeps)?
     };
-    let Some(Crossed { t, piece, weights, front }) = found else { return Ok(None) };
+    let Some(Crossed { t, piece, vertices, weights, front }) = found else { return Ok(None) };
     let mut normal = front.facing(-line.direction);
     if let Some(inverse_transpose) = inverse_transpose {
         normal = inverse_transpose * normal;
@@ -285,6 +310,6 @@ pub(crate) fn cast_bare(
         part: surface.part(piece),
         child: 0,
         side: Some(core::hint::select_unpredictable(is_front, Side::Front, Side::Back)),
-        triangle: surface.vertex_numbers(piece).map(|vertices| TriangleHit::new(vertices, weights)),
+        triangle: vertices.map(|vertices| TriangleHit::new(vertices, weights)),
     }))
 }

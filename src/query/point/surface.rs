@@ -25,7 +25,7 @@ impl PointQuery<'_> {
         let frame = placement.frame(widened(self.point));
         let local = frame.invert(Vec3::ZERO);
         let around = Box3::around(local, local);
-        let extent = around.magnitude() + surface.bounds().magnitude();
+        let extent = around.magnitude() + surface.magnitude();
         if !is_orthogonal || *margin != 0.0 || extent > 1e9 {
             return None;
         }

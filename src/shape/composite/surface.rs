@@ -32,6 +32,15 @@ impl<'a> Surface<'a> {
         }
     }
 
+    /// The greatest size of any coordinate.
+    #[inline]
+    pub(crate) fn magnitude(self) -> f32 {
+        match self {
+            Self::Mesh(data) => data.magnitude,
+            Self::Field(grid) => grid.magnitude,
+        }
+    }
+
     /// The bounds, if the surface is sure to reach every side of them.
     pub(crate) fn tight_bounds(self) -> Option<Box3> {
         (!matches!(self, Self::Field(grid) if grid.has_holes())).then(|| self.bounds())

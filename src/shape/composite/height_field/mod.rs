@@ -38,6 +38,8 @@ pub(crate) struct HeightFieldData {
     solid_cells: usize,
     /// The least and greatest height of each block of 2 by 2 cells, then of 4 by 4, and so on.
     ranges: Vec<Vec<[f32; 2]>>,
+    /// The greatest size of any coordinate.
+    pub(crate) magnitude: f32,
     pub(super) log: EditLog,
 }
 
@@ -195,6 +197,7 @@ impl HeightFieldData {
             holes,
             solid_cells: cells,
             ranges: Vec::new(),
+            magnitude: 0.0,
             log: EditLog::default(),
         };
         grid.build_ranges();
@@ -301,7 +304,7 @@ impl HeightFieldData {
     }
 
     #[inline]
-    pub(super) fn vertex_numbers(&self, part: usize) -> [u32; 3] {
+    pub(crate) fn vertex_numbers(&self, part: usize) -> [u32; 3] {
         let (cell, columns) = (part / 2, self.xs.len());
         let first = cell as u32 + cell as u32 / (columns as u32 - 1);
         HALVES[part % 2].each(|at| first + (at % 2 + at / 2 * columns) as u32)

@@ -60,6 +60,7 @@ impl HeightFieldData {
             }
             self.ranges.push(level);
         }
+        self.magnitude = self.bounds().magnitude();
     }
 
     /// Due after `sample` has moved.
@@ -76,6 +77,7 @@ impl HeightFieldData {
                 }
             }
         }
+        self.magnitude = self.bounds().magnitude();
     }
 
     /// The least and the greatest heights of the quarters from `[column, row]` on. One

@@ -55,6 +55,8 @@ pub(crate) struct MeshData {
     pub(crate) nodes: Vec<Node>,
     pub(crate) packets: Vec<Packet>,
     pub(crate) bounds: Box3,
+    /// That of `bounds`.
+    pub(crate) magnitude: f32,
     /// What [`Self::refit`] returned when the tree was new.
     pub(super) built_cost: f32,
 }
@@ -79,6 +81,7 @@ impl MeshData {
         nodes: Vec::new(),
         packets: Vec::new(),
         bounds: Box3::EMPTY,
+        magnitude: 0.0,
         built_cost: 0.0,
     };
 
@@ -216,6 +219,7 @@ impl MeshData {
             }
         }
         self.bounds = self.nodes[0].boxes.union();
+        self.magnitude = self.bounds.magnitude();
         (tree_area / (piece_area + f64::from(self.bounds.area()) + f64::MIN_POSITIVE)) as f32
     }
 }
