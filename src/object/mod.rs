@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::math::lanes::{narrow, wide};
 use crate::math::{Placement, Vec3};
 use crate::shape::{Child, Composite, Geometry, Instance, Kind};
+use crate::storage::{prefetch, prefetch_by};
 use crate::tag::{Class, Layers, TableKey};
 use crate::{limits, rotation};
 
@@ -80,6 +81,13 @@ impl Object {
     /// Starts from [`Self::new`], and reports the first error at the end.
     pub fn builder(geometry: impl Into<Geometry>) -> ObjectBuilder {
         ObjectBuilder(Ok(Self::new(geometry)))
+    }
+
+    /// Prefetches the layers and the classes.
+    #[inline]
+    pub(crate) fn prefetch_labels(&self) {
+        prefetch(&self.layers);
+        prefetch_by(&self.classes, SmallVec::len);
     }
 
     fn reshaped(&mut self) {

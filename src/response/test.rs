@@ -8,6 +8,7 @@ use super::{Handler, ResponseTable};
 use crate::error::Error;
 use crate::motion::Motion;
 use crate::scene::{Detail, ObjectId, Party, Responder, Scene};
+use crate::storage::prefetch_by;
 use crate::tag::{Class, Layers, TableKey};
 use crate::tree::Threads;
 
@@ -115,11 +116,10 @@ impl<T, C: ?Sized> Responder for Test<'_, T, C> {
 
     fn prefetch(&self, mut pairs: &[[u32; 2]]) {
         // Patterns, unlike iterators, cost no calls in a game's debug build.
-        let mut all_held = true;
         while let [[_, second], rest @ ..] = pairs {
-            (all_held, pairs) = (all_held & self.data[*second as usize].is_some(), rest);
+            prefetch_by(&self.data[*second as usize], Option::is_some);
+            pairs = rest;
         }
-        core::hint::black_box(all_held);
     }
 }
 

@@ -116,6 +116,12 @@ impl BroadPhase {
         }
     }
 
+    /// Prefetches what [`Self::update`] needs for some objects that have left their fat AABBs.
+    pub(super) fn prefetch(&self, slots: &[u32]) {
+        let mut ids = smallvec::SmallVec::<[u32; 64]>::from_slice(slots);
+        self.bvh.prefetch_paths(&mut ids);
+    }
+
     fn place(&mut self, slot: u32, entry: &Entry) {
         self.mark_moved(slot);
         let is_half_space = entry.object.geometry().is_half_space();
@@ -194,6 +200,7 @@ impl BroadPhase {
         self.left.truncate(0);
         self.left.reserve_total(self.flags.capacity() / 64 + 1);
         self.local_edits.clear();
+        self.bvh.settle();
         self.widespread = false;
     }
 
@@ -242,10 +249,17 @@ impl BroadPhase {
             box_tests += 4;
             (f32x4::ZERO, test(boxes))
         };
-        self.bvh.walk(0, layers, 0.0, test, |slot| {
-            visit(slot);
-            0.0
-        });
+        self.bvh.walk(
+            0,
+            layers,
+            0.0,
+            test,
+            |_| {},
+            |slot| {
+                visit(slot);
+                0.0
+            },
+        );
         box_tests
     }
 
@@ -293,10 +307,17 @@ impl BroadPhase {
                 && layers.is_none_or(|layers| layers.intersects(entry.object.layers()))
         }));
         let test = |boxes: &Boxes, _| (f32x4::ZERO, boxes.occupied());
-        self.bvh.walk(tree, layers.map(Layers::bits), 0.0, test, |slot| {
-            slots.push(slot);
-            if slots.len() > most { STOP } else { 0.0 }
-        });
+        self.bvh.walk(
+            tree,
+            layers.map(Layers::bits),
+            0.0,
+            test,
+            |_| {},
+            |slot| {
+                slots.push(slot);
+                if slots.len() > most { STOP } else { 0.0 }
+            },
+        );
         slots.len() <= most
     }
 

@@ -1,8 +1,10 @@
 //! Gives objects to the user's closures, and keeps the core in step with what those do.
 
+use smallvec::SmallVec;
+
 use super::broad_phase::LocalEdit;
 use super::entry::Edit;
-use super::id::ObjectId;
+use super::id::{ObjectId, slot_of};
 use super::scene_core::SceneCore;
 use crate::error::Error;
 use crate::math::Vec3;
@@ -27,6 +29,30 @@ impl Drop for Recording<'_> {
             self.core.store.record(self.slot, self.edit);
             self.core.tell_broad_phase(self.slot, self.edit);
         }
+    }
+}
+
+/// The BVH follows this many objects at a time, so that their cache misses overlap.
+const ESCAPES: usize = 32;
+
+/// The objects that have left their fat AABBs, until the broad phase is told.
+struct Escapes<'a> {
+    core: &'a mut SceneCore,
+    slots: SmallVec<[u32; ESCAPES]>,
+}
+
+impl Escapes<'_> {
+    fn flush(&mut self) {
+        self.core.broad_phase.prefetch(&self.slots);
+        self.slots
+            .drain(..)
+            .for_each(|slot| self.core.tell_broad_phase(slot as usize, Edit::Escaped));
+    }
+}
+
+impl Drop for Escapes<'_> {
+    fn drop(&mut self) {
+        self.flush();
     }
 }
 
@@ -77,6 +103,7 @@ impl SceneCore {
         id: ObjectId,
         edit: &mut dyn FnMut(&mut Object),
     ) -> Result<(), Error> {
+        self.store.prefetch(slot_of(id.key));
         let slot = self.store.checked_slot(id)?;
         self.edit_slot(slot, edit);
         Ok(())
@@ -87,13 +114,30 @@ impl SceneCore {
         &mut self,
         edit: &mut dyn FnMut(ObjectId, usize, &mut Object) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut outcome = Ok(());
-        for slot in 0..self.store.slot_count() {
-            if !self.store.entry(slot as u32).is_vacant() {
-                let id = self.store.id(slot);
-                if let Err(error) = self.edit_slot(slot, |object| edit(id, slot, object)) {
-                    outcome = outcome.and(Err(error));
-                }
+        let (mut outcome, mut escapes) = (Ok(()), Escapes { core: self, slots: SmallVec::new() });
+        for slot in 0..escapes.core.store.slot_count() {
+            let core = &mut *escapes.core;
+            core.store.prefetch(slot + 8);
+            if core.store.entry(slot as u32).is_vacant() {
+                continue;
+            }
+            let id = core.store.id(slot);
+            let mut recording = Recording { core, slot, edit: Edit::Nothing };
+            let result = edit(
+                id,
+                slot,
+                recording.core.store.open().guard(slot, &mut recording.edit).object(),
+            );
+            if recording.edit == Edit::Escaped {
+                recording.core.store.record(slot, core::mem::take(&mut recording.edit));
+                escapes.slots.push(slot as u32);
+            }
+            drop(recording);
+            if let Err(error) = result {
+                outcome = outcome.and(Err(error));
+            }
+            if escapes.slots.len() == ESCAPES {
+                escapes.flush();
             }
         }
         outcome

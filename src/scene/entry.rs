@@ -14,6 +14,7 @@ use crate::math::lanes::{MinMax, root, sum, wide};
 use crate::math::{Each, Placement, Vec3, max, min};
 use crate::object::Object;
 use crate::shape::{Geometry, Instance};
+use crate::storage::{prefetch, prefetch_by};
 use crate::tree::{Box3, Masks, PlaneProbe};
 
 /// A fat AABB has this much space on every side, relative to its width: enough to turn in.
@@ -63,13 +64,15 @@ pub(super) fn half_space_probe(
     Some(PlaneProbe::new(normal, normal.dot(instance.position()) + margin + rounding))
 }
 
+/// The key follows the object's labels, since they are read together.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(super) struct Entry {
     pub(super) object: Object,
-    /// The box in the BVH.
-    pub(super) fat: Aabb,
     /// Null in a vacant slot.
     pub(super) key: DefaultKey,
+    /// The box in the BVH.
+    pub(super) fat: Aabb,
     /// That of the object's space.
     pub(super) tree: u32,
     /// Whether `fat` was sized for a steady motion.
@@ -119,25 +122,27 @@ impl Entry {
         Masks { member: self.object.layers().bits(), accepts: self.object.collides_with().bits() }
     }
 
-    /// Reads something from each cache line of the object's geometry and placement.
+    /// Prefetches each cache line of the object's geometry and placement.
     #[inline]
-    pub(super) fn prefetch_instance(&self) -> u32 {
+    pub(super) fn prefetch_instance(&self) {
         let instance = &self.object.instance;
-        u32::from(instance.geometry.is_half_space())
-            ^ instance.placement.position.as_array()[2].to_bits()
-            ^ instance.placement.columns[0].as_array()[0].to_bits()
-            ^ instance.bounding_radius.to_bits()
+        prefetch(&instance.placement.columns[0]);
+        prefetch(&instance.placement.position);
+        prefetch_by(&instance.geometry, Geometry::is_half_space);
+        prefetch(&instance.is_orthogonal);
     }
 
     /// The same for its id, classes and layers.
     #[inline]
-    pub(super) fn prefetch_labels(&self) -> u32 {
-        self.object.classes().len() as u32 ^ self.object.layers().bits() as u32 ^ self.tree
+    pub(super) fn prefetch_labels(&self) {
+        self.object.prefetch_labels();
+        prefetch(&self.key);
     }
 
     #[inline]
-    pub(super) fn prefetch(&self) -> u32 {
-        self.prefetch_instance() ^ self.prefetch_labels()
+    pub(super) fn prefetch(&self) {
+        self.prefetch_instance();
+        self.prefetch_labels();
     }
 
     /// Forgets all that was known of the object's place.

@@ -142,10 +142,10 @@ impl ImpactSearch {
         let (mut buffer, mut narrow_tests) = (core::mem::take(&mut self.list), 0);
         let list = buffer.fill(|list| {
             for batch in candidates.chunks(16) {
-                let prefetch = |sum, &key| {
-                    slots_of(key).iter().fold(sum, |sum, &slot| sum ^ store.entry(slot).prefetch())
-                };
-                core::hint::black_box(batch.iter().fold(0, prefetch));
+                batch
+                    .iter()
+                    .flat_map(|&key| slots_of(key))
+                    .for_each(|slot| store.entry(slot).prefetch());
                 for slots in batch.iter().map(|&key| slots_of(key)) {
                     if wants(slots.each(|slot| store.entry(slot))) {
                         narrow_tests += 1;
@@ -249,6 +249,7 @@ impl ImpactSearch {
                 Some(store.entry(own).masks().accepts),
                 f32::MAX,
                 test,
+                |_| {},
                 offer,
             );
         }

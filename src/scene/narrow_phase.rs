@@ -8,7 +8,7 @@ use crate::math::tolerance::SKEW;
 use crate::math::{Each, Vec3, below, max};
 use crate::query::{Pair, Penetration};
 use crate::solver::{Output, SeparatingAxis, Separation};
-use crate::storage::{Keyed, Pool, clone_by_field};
+use crate::storage::{Keyed, Pool, clone_by_field, prefetch};
 
 /// A pair's answer when it is not known whether the two touch.
 const UNKNOWN: u32 = u32::MAX;
@@ -57,6 +57,12 @@ pub(super) struct KeptAnswer {
 }
 
 impl KeptAnswer {
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        prefetch(&self.witness);
+        prefetch(&self.deepest);
+    }
+
     #[inline]
     pub(super) fn witness(&self, need: Need) -> Option<Point3<f32>> {
         if need == Need::Depth { self.deepest.map(|(witness, _)| witness) } else { self.witness }

@@ -22,8 +22,6 @@ pub(crate) struct ObjectStore {
     keys: KeyPool,
     /// By slot. A vacant one holds a placeholder.
     entries: Tracked<Entry>,
-    /// Whether `entries` has grown since pairs were last found.
-    growing: bool,
     /// By slot.
     drifts: Tracked<Drift>,
     /// By slot, the [`address`] of an object's geometry. Slots past the end have none.
@@ -34,17 +32,7 @@ pub(crate) struct ObjectStore {
     /// an earlier edit does not pass for the one that was given out.
     serials: Stamps,
 }
-clone_by_field!(ObjectStore {
-    tag,
-    settings,
-    keys,
-    entries,
-    growing,
-    drifts,
-    addresses,
-    holders,
-    serials
-});
+clone_by_field!(ObjectStore { tag, settings, keys, entries, drifts, addresses, holders, serials });
 
 /// Part of the address of a geometry that is edited in place; 0 for any other.
 fn address(object: &Object) -> u32 {
@@ -83,7 +71,6 @@ impl ObjectStore {
             settings: Settings { accuracy: Accuracy::DEFAULT, contacts: ContactOptions::default() },
             keys: KeyPool::default(),
             entries: Tracked::default(),
-            growing: false,
             drifts: Tracked::default(),
             addresses: Tracked::default(),
             holders: SortedList::default(),
@@ -178,6 +165,14 @@ impl ObjectStore {
         &self.entries[slot as usize]
     }
 
+    /// Prefetches an object for an edit, if there is such a slot.
+    #[inline]
+    pub(super) fn prefetch(&self, slot: usize) {
+        if let Some(entry) = self.entries.get(slot) {
+            entry.prefetch();
+        }
+    }
+
     /// By slot.
     #[inline]
     pub(super) fn drifts(&self) -> &[Drift] {
@@ -195,7 +190,7 @@ impl ObjectStore {
             self.entries.push(Entry::vacant());
         }
         if slot == self.entries.len() {
-            self.make_place();
+            self.entries.make_room();
             self.entries.push(entry);
         } else {
             self.entries[slot] = entry;
@@ -203,16 +198,6 @@ impl ObjectStore {
         self.drifts.reach(slot, Drift::default);
         self.reset(slot);
         slot
-    }
-
-    /// Makes room for one more entry. Growing by a quarter each time would copy a level five times
-    /// over as it is loaded, so the room doubles until [`Self::clear_travel`] takes it back.
-    fn make_place(&mut self) {
-        if self.entries.len() == self.entries.capacity()
-            && core::mem::replace(&mut self.growing, true)
-        {
-            self.entries.reserve_total(2 * self.entries.len());
-        }
     }
 
     pub(super) fn remove(&mut self, slot: usize) -> Entry {
@@ -280,9 +265,7 @@ impl ObjectStore {
 
     /// Due when pairs have been found. Starts the travel of some objects from zero again.
     pub(super) fn clear_travel(&mut self, slots: &[u32]) {
-        if core::mem::take(&mut self.growing) {
-            self.entries.shrink_to(self.entries.len() + self.entries.len() / 4 + 4);
-        }
+        self.entries.settle();
         if 2 * slots.len() > self.drifts.len() {
             self.drifts.all_mut().iter_mut().for_each(|drift| drift.travel = 0.0);
         } else {

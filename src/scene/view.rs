@@ -1,6 +1,7 @@
 //! The searches behind a [`Query`](super::Query), free of its type parameters.
 
 use nalgebra::Point3;
+use smallvec::SmallVec;
 use wide::f32x4;
 
 use super::entry::half_space_probe;
@@ -164,7 +165,8 @@ impl View<'_> {
                 }
             }
         }
-        broad_phase.bvh().walk(0, self.layers.map(Layers::bits), limit, test, |slot| {
+        let soon = |slot: u32| self.core.store.prefetch(slot as usize);
+        broad_phase.bvh().walk(0, self.layers.map(Layers::bits), limit, test, soon, |slot| {
             limit = offer(slot, limit);
             limit
         });
@@ -250,26 +252,37 @@ impl View<'_> {
     /// The objects that pass both tests, by id. No empty lane may pass the first.
     fn gather(
         &self,
-        test: &dyn Fn(&Boxes) -> u32,
+        test: impl Fn(&Boxes) -> u32,
         accepts: &dyn Fn(ObjectId, &Object) -> bool,
     ) -> Found<ObjectId> {
-        let (SceneCore { store, broad_phase, .. }, mut ids) = (self.core, Gathered::new());
-        let mut offer = |slots: &[u32]| {
-            core::hint::black_box(
-                slots.iter().fold(0, |sum, &slot| sum ^ store.entry(slot).prefetch()),
-            );
-            for &slot in slots {
-                if let Some((id, object)) = self.seen(slot)
-                    && accepts(id, object)
-                {
-                    ids.push(id);
-                }
-            }
-        };
-        offer(broad_phase.half_spaces());
+        let mut found = SmallVec::<[u32; 32]>::new();
+        let broad_phase = &self.core.broad_phase;
+        let mut offer = |slots: &[u32]| self.sift(slots, accepts, &mut found);
+        if !broad_phase.half_spaces().is_empty() {
+            offer(broad_phase.half_spaces());
+        }
         broad_phase.bvh().gather(self.layers.map(Layers::bits), test, &mut offer);
-        ids.sort_unstable();
-        Found::new(ids)
+        // Ids are in the order of their slots.
+        found.sort_unstable();
+        Found::new(found.iter().map(|&slot| self.core.store.id(slot as usize)).collect())
+    }
+
+    /// Adds to `found` those of `slots` whose objects are seen and accepted.
+    fn sift(
+        &self,
+        slots: &[u32],
+        accepts: &dyn Fn(ObjectId, &Object) -> bool,
+        found: &mut SmallVec<[u32; 32]>,
+    ) {
+        const AHEAD: usize = 4;
+        let prefetch = |&slot: &u32| self.core.store.prefetch(slot as usize);
+        slots.iter().take(AHEAD).for_each(prefetch);
+        for (place, &slot) in slots.iter().enumerate() {
+            slots.get(place + AHEAD).map(prefetch);
+            if self.seen(slot).is_some_and(|(id, object)| accepts(id, object)) {
+                found.push(slot);
+            }
+        }
     }
 
     pub(crate) fn overlapping(&self, instance: &Instance) -> Found<ObjectId> {
@@ -283,16 +296,16 @@ impl View<'_> {
         };
         let tolerance = self.accuracy().tolerance();
         if let Some(probe) = half_space_probe(instance, tolerance, 0.0) {
-            return self.gather(&|boxes| probe.test(boxes, 0.0).1, &touches);
+            return self.gather(|boxes| probe.test(boxes, 0.0).1, &touches);
         }
         let (bounds, ball) = (instance.loose_bounds(tolerance), instance.loose_ball(tolerance));
-        self.gather(&|boxes| boxes.overlapping(&bounds) & boxes.reaching(ball), &touches)
+        self.gather(|boxes| boxes.overlapping(&bounds) & boxes.reaching(ball), &touches)
     }
 
     pub(super) fn containing(&self, point: Point3<f32>) -> Result<Found<ObjectId>, Error> {
         let point = limits::point(point)?;
         let bounds = Box3::new(point, point).grown(1e-30);
-        Ok(self.gather(&|boxes| boxes.overlapping(&bounds), &|id, object| {
+        Ok(self.gather(|boxes| boxes.overlapping(&bounds), &|id, object| {
             self.with_parts(id, |parts| {
                 point::contains(&object.instance, parts, wide(point), self.accuracy())
             })
@@ -319,7 +332,7 @@ impl View<'_> {
                 })
         };
         let test = |boxes: &Boxes| boxes.overlapping(&bounds) & boxes.occupied();
-        self.gather(&test, &|id, object| {
+        self.gather(test, &|id, object| {
             let may_be_absent = self.parts.is_some() && object.geometry().0.is_composite();
             !aabb.is_bounded() && !may_be_absent || touches(id, object)
         })
@@ -333,7 +346,7 @@ impl View<'_> {
             };
             planes.iter().fold(boxes.occupied(), inside)
         };
-        self.gather(&test, &|id, Object { instance, .. }| {
+        self.gather(test, &|id, Object { instance, .. }| {
             let reach = f64::from(instance.bounding_radius);
             let reaches_in = |&(normal, offset): &(Vec3, f64)| {
                 let height = normal.dot(instance.position()) + offset;

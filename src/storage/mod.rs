@@ -2,6 +2,7 @@
 //! allocate while their size is steady, and they give memory back after a burst.
 
 mod pool;
+mod prefetch;
 mod scratch;
 mod sorted;
 #[cfg(test)]
@@ -9,6 +10,7 @@ mod tests;
 mod tracked;
 
 pub(crate) use pool::Pool;
+pub(crate) use prefetch::{prefetch, prefetch_by};
 pub(crate) use scratch::{Scratch, is_oversized, leave_room, trim};
 pub(crate) use sorted::{Change, Keyed, SortedList};
 pub(crate) use tracked::{Stamps, Tracked};

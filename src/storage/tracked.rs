@@ -52,6 +52,8 @@ pub(crate) struct Tracked<T> {
     items: Vec<T>,
     /// Whether another vector may have the same `base`. Until then, writes need no stamps.
     shared: AtomicBool,
+    /// Whether it has grown since it last settled.
+    growing: bool,
     /// Stamps are only compared between vectors with the same base.
     base: u64,
     /// The last write to each block and to each group; 0 or missing if there was none.
@@ -70,7 +72,7 @@ impl<T> From<Vec<T>> for Tracked<T> {
     fn from(items: Vec<T>) -> Self {
         let mut stamps = Stamps::default();
         let (shared, base) = (AtomicBool::new(false), stamps.next());
-        Self { items, shared, base, blocks: Vec::new(), groups: Vec::new(), stamps }
+        Self { items, shared, growing: false, base, blocks: Vec::new(), groups: Vec::new(), stamps }
     }
 }
 
@@ -142,8 +144,19 @@ impl<T> Tracked<T> {
         self.items.capacity()
     }
 
-    pub(crate) fn shrink_to(&mut self, capacity: usize) {
-        self.items.shrink_to(capacity);
+    /// Makes room for one more. Growing by a quarter each time would copy a level five times over as
+    /// it is loaded, so the room doubles until [`Self::settle`] takes it back.
+    #[inline]
+    pub(crate) fn make_room(&mut self) {
+        if self.len() == self.capacity() && core::mem::replace(&mut self.growing, true) {
+            self.reserve_total(2 * self.len());
+        }
+    }
+
+    pub(crate) fn settle(&mut self) {
+        if core::mem::take(&mut self.growing) {
+            self.items.shrink_to(self.len() + self.len() / 4 + 4);
+        }
     }
 
     pub(crate) fn reserve_total(&mut self, capacity: usize) {

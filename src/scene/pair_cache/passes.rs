@@ -6,11 +6,11 @@ use crate::scene::broad_phase::BroadPhase;
 use crate::scene::entry::Entry;
 use crate::scene::narrow_phase::{KeptAnswer, Need};
 use crate::scene::store::ObjectStore;
-use crate::storage::{Keyed, leave_room};
+use crate::storage::{Keyed, leave_room, prefetch};
 use crate::tree::{Threads, pair_key};
 
 /// How many pairs are prefetched at a time.
-const BATCH: usize = 16;
+const BATCH: usize = 4;
 
 impl PairCache {
     #[inline]
@@ -87,9 +87,8 @@ impl PairCache {
         self.queue.extend(indices.filter(|&index| self.list.at(index).separation <= look_ahead));
     }
 
-    /// Due before each queued pair in turn, with its `place` in the queue. It brings the objects of
-    /// the next few into the cache, since loads that do not wait for each other overlap. `also` may
-    /// prefetch more.
+    /// Due before each queued pair in turn, with its `place` in the queue. It prefetches the objects of
+    /// the pairs that are coming up, and the pairs after those. `also` may prefetch more.
     #[inline]
     pub(in crate::scene) fn prefetch(
         &self,
@@ -97,24 +96,27 @@ impl PairCache {
         place: usize,
         also: impl FnOnce(&[[u32; 2]]),
     ) {
-        if place.is_multiple_of(BATCH) {
-            let (mut batch, mut count, mut sum) = ([[0; 2]; BATCH], 0, 0);
-            let mut unknown = 0;
-            for (slots, &index) in batch.iter_mut().zip(&self.queue[place..]) {
-                let pair = self.list.at(index);
-                unknown |= u32::from(pair.is_unknown()) << count;
-                (*slots, count) = (pair.slots, count + 1);
-            }
-            for &[first, second] in &batch[..count] {
-                sum ^= store.entry(first).prefetch_labels() ^ store.entry(second).prefetch_labels();
-            }
-            for [first, second] in bits(unknown).map(|place| batch[place % BATCH]) {
-                sum ^= store.entry(first).prefetch_instance()
-                    ^ store.entry(second).prefetch_instance();
-            }
-            core::hint::black_box(sum);
-            also(&batch[..count]);
+        let batch_at =
+            |ahead: usize| self.queue.get(place + ahead * BATCH..)?.first_chunk::<BATCH>();
+        if !place.is_multiple_of(BATCH) {
+            return;
         }
+        for &index in batch_at(4).into_iter().flatten() {
+            prefetch(&self.list.at(index).slots);
+            prefetch(&self.list.at(index).kept);
+        }
+        let Some(batch) = batch_at(2) else { return };
+        also(&batch.each(|index| {
+            let pair = self.list.at(index);
+            let entries = pair.slots.each(|slot| store.entry(slot));
+            entries.each(Entry::prefetch_labels);
+            if pair.is_unknown() {
+                entries.each(Entry::prefetch_instance);
+            } else if let Some(answer) = self.data.answer(pair) {
+                answer.prefetch();
+            }
+            pair.slots
+        }));
     }
 
     /// Whether the pair at `index` touches. If so, [`Self::answer`] then has what is needed.
@@ -178,7 +180,7 @@ impl PairCache {
 
         use rayon::prelude::*;
 
-        const SHARE: usize = 16 * BATCH;
+        const SHARE: usize = 256;
         let run = |start: usize| {
             let (mut tested, mut answers, mut need_of) =
                 (Vec::with_capacity(SHARE), Vec::new(), judge());

@@ -1,37 +1,42 @@
 //! Brings the pair cache up to date: ages the pairs of changed objects, and adds and drops pairs.
 
-use core::hint::select_unpredictable;
-
 use wide::f32x4;
 
 use super::{PAIRS_PER_SEARCH, PageNote, PairCache};
-use crate::math::lanes::{root, sum};
+use crate::math::lanes::MinMax;
 use crate::math::{Each, bits, max, min};
 use crate::scene::broad_phase::{BroadPhase, MOVED};
 use crate::scene::entry::Drift;
 use crate::scene::narrow_phase::{BARELY_APART, CachedPair, PairData};
 use crate::scene::store::ObjectStore;
-use crate::storage::{Change, Keyed};
+use crate::storage::{Change, Keyed, prefetch};
 use crate::tree::{Threads, pair_key};
 
-/// At most the gap between the bounding balls of two objects.
+/// At most the gap between the bounding balls of two objects, for four pairs.
 #[inline]
-fn ball_gap([first, second]: [&Drift; 2]) -> f32 {
-    let offset = f32x4::from_array(first.ball) - f32x4::from_array(second.ball);
-    root(sum(offset * offset)) * (1.0 - 4.0 * f32::EPSILON) - (first.ball[3] + second.ball[3])
+fn ball_gaps(drifts: [[&Drift; 2]; 4]) -> f32x4 {
+    let signs = f32x4::from_array([-0.0, -0.0, -0.0, 0.0]);
+    let [x, y, z, radii] = f32x4::transpose(drifts.each(|[first, second]| {
+        f32x4::from_array(first.ball) + (f32x4::from_array(second.ball) ^ signs)
+    }));
+    (x * x + y * y + z * z).sqrt() * f32x4::splat(1.0 - 4.0 * f32::EPSILON) - radii
 }
 
-/// Takes from a pair's separation what the travel of its objects may have closed.
+/// Takes from the separations of four pairs what the travel of their objects may have closed. A
+/// lane may be named twice.
 #[inline]
-fn age(pair: &mut CachedPair, drifts: &[Drift], data: &mut PairData) {
-    let drifts = pair.slots.each(|slot| &drifts[slot as usize]);
-    let travel = drifts[0].travel + drifts[1].travel;
-    let left = max(pair.separation * (1.0 - 2.0 * f32::EPSILON) - travel, 0.0);
-    // The drifts are all over memory, so nothing that is hard to predict waits for one to load.
-    pair.separation =
-        select_unpredictable(travel != 0.0, max(left, ball_gap(drifts)), pair.separation);
-    if travel != 0.0 {
-        data.expire(pair, travel);
+fn age(pairs: &mut [CachedPair], lanes: [usize; 4], drifts: &[Drift], data: &mut PairData) {
+    let drifts = lanes.each(|lane| pairs[lane].slots.each(|slot| &drifts[slot as usize]));
+    let travel = f32x4::from_array(drifts.each(|[first, second]| first.travel + second.travel));
+    let before = f32x4::from_array(lanes.each(|lane| pairs[lane].separation));
+    let left = (before * f32x4::splat(1.0 - 2.0 * f32::EPSILON) - travel).lane_max(f32x4::ZERO);
+    let after = travel.simd_eq(f32x4::ZERO).select(before, left.lane_max(ball_gaps(drifts)));
+    for at in 0..4 {
+        let (pair, travel) = (&mut pairs[lanes[at]], travel.as_array()[at]);
+        pair.separation = after.as_array()[at];
+        if travel != 0.0 {
+            data.expire(pair, travel);
+        }
     }
 }
 
@@ -102,14 +107,17 @@ impl PairCache {
         let (drifts, look_ahead) = (store.drifts(), store.settings().contacts.look_ahead());
         let flags_of =
             |pair: &CachedPair| flags[pair.slots[0] as usize] | flags[pair.slots[1] as usize];
-        for position in pages.iter().map(|&position| position as usize) {
-            let pairs = self.list.page(position).1;
+        for (place, position) in pages.iter().map(|&position| position as usize).enumerate() {
+            let page = |ahead: usize| {
+                pages.get(place + ahead).map_or(&[][..], |&at| self.list.page(at as usize).1)
+            };
+            page(2).iter().step_by(2).for_each(|pair| prefetch(&pair.slots));
+            let pairs = page(0);
             let stale = if 2 * changed.len() > flags.len() {
-                // In a loop this short the cache misses overlap: the drifts, and the next page.
-                let next = self.list.page(min(position + 1, self.list.page_count() - 1)).1;
-                let travel = |pair: &CachedPair| drifts[pair.slots[1] as usize].travel.to_bits();
-                let loaded = next.iter().step_by(2).fold(0, |sum, pair| sum ^ pair.slots[0]);
-                core::hint::black_box(pairs.iter().fold(loaded, |sum, pair| sum ^ travel(pair)));
+                for drift in page(1).iter().map(|pair| &drifts[pair.slots[1] as usize]) {
+                    prefetch(&drift.ball);
+                    prefetch(&drift.travel);
+                }
                 u32::MAX >> (32 - pairs.len())
             } else {
                 (0..)
@@ -120,9 +128,15 @@ impl PairCache {
                 continue;
             }
             let (pairs, mut suspect) = (self.list.page_mut(position), 0);
-            for lane in bits(stale) {
-                age(&mut pairs[lane], drifts, &mut self.data);
-                suspect |= u32::from(flags_of(&pairs[lane]) & MOVED != 0) << lane;
+            let (mut rest, last) = (stale, 1 << stale.ilog2());
+            while rest != 0 {
+                let lanes = [(); 4].each(|()| {
+                    let lane = (rest | last).trailing_zeros() as usize;
+                    rest &= rest.wrapping_sub(1);
+                    suspect |= u32::from(flags_of(&pairs[lane]) & MOVED != 0) << lane;
+                    lane
+                });
+                age(pairs, lanes, drifts, &mut self.data);
             }
             let note = PageNote::of(pairs, self.edition, look_ahead);
             self.list.set_note(position, note);
@@ -157,8 +171,10 @@ impl PairCache {
                 lost.split_off_first().map(|&key| Change::Remove(key))
             } else {
                 let mut pair = CachedPair::new(*new.split_off_first()?);
-                pair.separation =
-                    max(ball_gap(pair.slots.each(|slot| &drifts[slot as usize])), 0.0);
+                pair.separation = max(
+                    ball_gaps([pair.slots.each(|slot| &drifts[slot as usize]); 4]).as_array()[0],
+                    0.0,
+                );
                 Some(Change::Put(pair))
             }
         });

@@ -1,13 +1,11 @@
 //! Inserts, moves and removes entries. One that leaves its node's box is inserted afresh.
 
-use core::hint::select_unpredictable;
-
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
 use super::{DynamicBvh, Lane, Link, Masks, NESTED, NONE, Tree, VACANT, is_entry, link, split};
-use crate::math::lanes::{dots, spread};
-use crate::math::{Each, bits, min};
-use crate::tree::node::{Box3, LEAF, Node};
+use crate::math::lanes::{MinMax, dots, spread};
+use crate::math::{Each, bits, max, min};
+use crate::tree::node::{Box3, Boxes, LEAF, Node};
 
 /// A subtree whose area would grow by this factor is left whole, beside the new entry.
 const OUTLIER: f32 = 5.0;
@@ -21,6 +19,19 @@ impl DynamicBvh {
         }
         self.edit(tree, LEAF | id, Some(Lane { child: LEAF | id, bounds, masks }));
         self.publish(tree);
+    }
+
+    /// Prefetches the nodes that moves of these leaves will start from. It goes up a level at a
+    /// time for them all, so that their cache misses overlap.
+    pub(crate) fn prefetch_paths(&self, ids: &mut [u32]) {
+        let links = ids;
+        links.iter_mut().for_each(|id| *id = self.homes.get(*id as usize).copied().unwrap_or(NONE));
+        for _ in 0..3 {
+            links.iter().for_each(|at| self.prefetch(at >> 2));
+            for at in &mut *links {
+                *at = self.branches.get(split(*at).0).map_or(NONE, |branch| branch.parent);
+            }
+        }
     }
 
     /// Removes leaf `id` from `tree`, if it is there.
@@ -120,18 +131,26 @@ impl DynamicBvh {
     fn insert(&mut self, root: usize, new: Lane) {
         let (mut index, mut worn) = (root, None);
         let mut area = self.branches[root].node.boxes.union().merged(&new.bounds).area();
+        let (spread, new_area) =
+            (Boxes([new.bounds.min, new.bounds.max].each(spread)), new.bounds.area());
         for depth in 1.. {
+            self.branches[index].node.children.each(|child| self.prefetch(child));
             let branch = &mut self.branches[index];
             (branch.entries, branch.wear) = (branch.entries + 1, branch.wear.saturating_add(1));
             if branch.is_worn(area) && worn.is_none() {
                 worn = Some(index);
             }
-            let (lane, areas) = cheapest(&branch.node, &new.bounds);
+            let (lane, areas) = cheapest(&branch.node, &spread, new_area);
             let child = branch.node.children[lane];
             area = areas[1];
             if !is_entry(child) && area <= OUTLIER * areas[0] {
-                let bounds = branch.node.boxes.get(lane).merged(&new.bounds);
-                branch.node.boxes.set(lane, &bounds);
+                let [low, high] = &mut branch.node.boxes.0;
+                for axis in 0..3 {
+                    let (low, high) =
+                        (&mut low[axis].as_mut_array()[lane], &mut high[axis].as_mut_array()[lane]);
+                    *low = min(*low, new.bounds.min.as_array()[axis]);
+                    *high = max(*high, new.bounds.max.as_array()[axis]);
+                }
                 if !self.masks.is_empty() {
                     self.masks[index][lane] = self.masks[index][lane].union(new.masks);
                 }
@@ -155,24 +174,28 @@ impl DynamicBvh {
     }
 }
 
-/// The lane of `node` where `new` adds least surface area, with that lane's area before and after.
+/// The lane of `node` where a box adds least surface area, with that lane's area before and after.
+/// `new` has the box in every lane.
 #[inline]
-fn cheapest(node: &Node, new: &Box3) -> (usize, [f32; 2]) {
-    let (areas, grown) = (node.boxes.areas(), node.boxes.areas_with(new));
-    let (center, [low, high]) = (spread(new.min + new.max), &node.boxes.0);
-    let offset = [0, 1, 2].each(|axis| low[axis] + high[axis] - center[axis]);
+fn cheapest(node: &Node, Boxes(new): &Boxes, new_area: f32) -> (usize, [f32; 2]) {
+    let [low, high] = &node.boxes.0;
+    let area = |[x, y, z]: [f32x4; 3]| x * y + (x + y) * z;
+    let areas = area([0, 1, 2].each(|axis| high[axis] - low[axis]));
+    let grown = area(
+        [0, 1, 2].each(|axis| high[axis].lane_max(new[1][axis]) - low[axis].lane_min(new[0][axis])),
+    );
+    let offset = [0, 1, 2].each(|axis| low[axis] + high[axis] - (new[0][axis] + new[1][axis]));
     // The small terms prefer the tighter and the nearer of subtrees that grow alike. Without them,
     // objects that come in rows make long thin boxes.
-    let ties = grown * f32x4::splat(1e-3) + dots(&offset, &offset) * f32x4::splat(1e-2);
-    let below = (grown - areas + ties + f32x4::splat(new.area())).to_array();
+    let ties = dots(&offset, &offset) * f32x4::splat(1e-2);
+    let below = grown * f32x4::splat(1.001) + (ties + (f32x4::splat(new_area) - areas));
     // An entry gets a new node around both, and an empty lane costs the new box's own area.
-    let costs = [0, 1, 2, 3].each(|lane| {
-        select_unpredictable(is_entry(node.children[lane]), grown.as_array()[lane], below[lane])
-    });
-    let cheaper = |a: (usize, f32), b: (usize, f32)| {
-        (select_unpredictable(b.1 < a.1, b.0, a.0), min(b.1, a.1))
-    };
-    let (lane, _) =
-        cheaper(cheaper((0, costs[0]), (1, costs[1])), cheaper((2, costs[2]), (3, costs[3])));
-    (lane & 3, [areas, grown].each(|areas| areas.as_array()[lane & 3]))
+    let is_node = (u32x4::from_array(node.children) >> 30_u32).simd_eq(u32x4::ZERO);
+    let costs = f32x4::from_bits(is_node).select(below, grown);
+    let [a, b, c, d] = costs.to_array();
+    let lesser = costs.lane_min(f32x4::from_array([b, a, d, c]));
+    let [a, b, c, d] = lesser.to_array();
+    let least = lesser.lane_min(f32x4::from_array([c, d, a, b]));
+    let lane = costs.simd_eq(least).to_bitmask().trailing_zeros() as usize & 3;
+    (lane, [areas, grown].each(|areas| areas.as_array()[lane]))
 }

@@ -1,14 +1,14 @@
 //! Finds all the leaves that pass a test, in no order.
 //!
-//! Several nodes are opened at a time, with no branch on what passes, so their cache misses overlap.
+//! It goes breadth first, with no branch on what passes, so that the cache misses overlap.
 
-use super::{DynamicBvh, NESTED};
+use super::{DynamicBvh, NESTED, leaf_lanes};
 use crate::math::Each;
-use crate::tree::node::{Boxes, LEAF, is_leaf};
+use crate::tree::node::{Boxes, LEAF};
 use crate::tree::walk::Stack;
 
-/// How many nodes are opened together.
-const WAVE: usize = 8;
+/// The most nodes that are opened in one round, and the most leaves that it finds.
+const ROUND: usize = 64;
 
 /// For each mask of four bits, the lanes that it names, and how many they are.
 const SET_BITS: [([u8; 4], u8); 16] = {
@@ -22,44 +22,68 @@ const SET_BITS: [([u8; 4], u8); 16] = {
     table
 };
 
+/// Some children, in a list of fixed size.
+struct Children {
+    items: [u32; ROUND],
+    len: usize,
+}
+
+impl Children {
+    const NONE: Self = Self { items: [0; ROUND], len: 0 };
+
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.len <= ROUND - 4
+    }
+
+    #[inline]
+    fn extend(&mut self, children: &[u32; 4], lanes: u32) {
+        let (lanes, count) = &SET_BITS[lanes as usize % 16];
+        let chosen =
+            [0, 1, 2, 3].each(|at| children[usize::from(lanes[at] % 4)] & !(LEAF | NESTED));
+        self.items[self.len..self.len + 4].copy_from_slice(&chosen);
+        self.len += usize::from(*count);
+    }
+}
+
 impl DynamicBvh {
     /// Gives the leaves of every tree whose boxes pass `test`, some at a time, passing over what
     /// is in none of `layers`. No empty lane may pass.
+    #[inline]
     pub(crate) fn gather(
         &self,
         layers: Option<u64>,
-        test: &dyn Fn(&Boxes) -> u32,
+        test: impl Fn(&Boxes) -> u32,
         visit: &mut dyn FnMut(&[u32]),
     ) {
-        let (mut pending, mut passing) = (Stack::<u32, 64>::new(0), [0; 4 * WAVE]);
-        let (mut wave, mut count) = ([self.trees[0].root; WAVE], 1);
-        while count > 0 {
-            let mut found = 0;
-            for &child in &wave[..count] {
-                let index = (child & !NESTED) as usize;
+        let (mut nodes, mut leaves, mut pending) = (Children::NONE, Children::NONE, None);
+        // The root is node 0.
+        nodes.len = 1;
+        while nodes.len > 0 {
+            let mut next = 0;
+            while next < nodes.len && nodes.has_room() && leaves.has_room() {
+                let index = nodes.items[next] as usize;
                 let node = &self.branches[index].node;
                 let mut passed = test(&node.boxes);
                 if let Some(layers) = layers {
                     passed &= self.lanes_where(index, |masks| masks.member & layers != 0);
                 }
-                let (lanes, count) = SET_BITS[passed as usize % 16];
-                let children = lanes.each(|lane| node.children[usize::from(lane % 4)]);
-                passing[found..found + 4].copy_from_slice(&children);
-                found += usize::from(count);
+                let leaf_lanes = leaf_lanes(node);
+                nodes.extend(&node.children, passed & !leaf_lanes);
+                leaves.extend(&node.children, passed & leaf_lanes);
+                next += 1;
             }
-            // The leaves move to the front of the same list.
-            let mut leaves = 0;
-            for index in 0..found {
-                let child = passing[index];
-                passing[leaves] = child & !LEAF;
-                leaves += usize::from(is_leaf(child));
-                pending.push_if(!is_leaf(child), child);
+            if leaves.len > 0 {
+                visit(&leaves.items[..core::mem::take(&mut leaves.len)]);
             }
-            if leaves > 0 {
-                visit(&passing[..leaves]);
+            if next == nodes.len && pending.is_none() {
+                return;
             }
-            count =
-                wave.iter_mut().map_while(|slot| pending.pop().map(|next| *slot = next)).count();
+            // The next round starts from the deepest nodes, which keeps the stack short.
+            let pending = pending.get_or_insert_with(|| Stack::<u32, 256>::new(0));
+            nodes.items[next..nodes.len].iter().for_each(|&node| pending.push(node));
+            let starts = nodes.items[..ROUND / 8].iter_mut();
+            nodes.len = starts.map_while(|start| pending.pop().map(|node| *start = node)).count();
         }
     }
 }

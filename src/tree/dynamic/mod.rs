@@ -16,8 +16,8 @@ use wide::f32x4;
 use super::node::{Box3, Boxes, EMPTY, LEAF, Node, is_leaf};
 use super::walk::walk;
 use crate::math::lanes::spread;
-use crate::math::{Each, min};
-use crate::storage::{Tracked, clone_by_field};
+use crate::math::{Each, bits, min};
+use crate::storage::{Tracked, clone_by_field, prefetch};
 
 /// Marks a child as the root of a nested tree.
 const NESTED: u32 = 1 << 30;
@@ -124,6 +124,12 @@ fn is_entry(child: u32) -> bool {
     child & (LEAF | NESTED) != 0
 }
 
+/// A bit for each child that is a leaf, or empty.
+#[inline]
+fn leaf_lanes(node: &Node) -> u32 {
+    f32x4::from_array(node.children.each(f32::from_bits)).to_bitmask()
+}
+
 impl DynamicBvh {
     pub(crate) fn new() -> Self {
         let mut bvh = Self {
@@ -193,6 +199,11 @@ impl DynamicBvh {
         self.trees[tree as usize].self_collides = collides;
     }
 
+    /// See [`Tracked::settle`].
+    pub(crate) fn settle(&mut self) {
+        self.branches.settle();
+    }
+
     /// The box of leaf `id`, if there is one.
     pub(crate) fn leaf_bounds(&self, id: u32) -> Option<Box3> {
         self.homes.get(id as usize).filter(|&&at| at != NONE).map(|&at| self.lane(at).bounds)
@@ -208,7 +219,8 @@ impl DynamicBvh {
         }
     }
 
-    /// Walks `tree` and those inside it, passing over what is in none of `layers`.
+    /// Walks `tree` and those inside it, passing over what is in none of `layers`. `soon` gets each
+    /// leaf as its box passes, which may be well before `visit` does.
     #[inline(always)]
     pub(crate) fn walk(
         &self,
@@ -216,6 +228,7 @@ impl DynamicBvh {
         layers: Option<u64>,
         limit: f32,
         mut test: impl FnMut(&Boxes, f32) -> (f32x4, u32),
+        mut soon: impl FnMut(u32),
         mut visit: impl FnMut(u32) -> f32,
     ) {
         let open = core::convert::identity(
@@ -224,23 +237,24 @@ impl DynamicBvh {
                 let index = (child & !NESTED) as usize;
                 let node = &self.branches[index].node;
                 // The children come into the cache while their boxes are tested.
-                let [a, b, c, d] = node.children.each(|child| self.prefetch(child));
-                core::hint::black_box(a ^ b ^ c ^ d);
+                node.children.each(|child| self.prefetch(child));
                 let (keys, mut passed) = test(&node.boxes, limit);
                 if let Some(layers) = layers {
                     passed &= self.lanes_where(index, |masks| masks.member & layers != 0);
                 }
+                bits(passed & leaf_lanes(node)).for_each(|lane| soon(node.children[lane] & !LEAF));
                 (keys, passed, node.children)
             },
         );
         walk(self.trees[tree as usize].root, limit, open, |leaf| visit(leaf & !LEAF));
     }
 
-    /// Reads something from both cache lines of a node. Any other child stands for the last node.
+    /// Prefetches both cache lines of a node. Any other child stands for the last node.
     #[inline]
-    fn prefetch(&self, child: u32) -> u32 {
+    fn prefetch(&self, child: u32) {
         let branch = &self.branches[min(child as usize, self.branches.len() - 1)];
-        branch.parent ^ branch.node.boxes.0[0][0].as_array()[0].to_bits()
+        prefetch(&branch.node.boxes.0[0][0]);
+        prefetch(&branch.node.boxes.0[1][2]);
     }
 
     /// Gives every box with its depth, from 0.
@@ -319,6 +333,7 @@ impl DynamicBvh {
 
     fn allocate(&mut self) -> usize {
         if self.first_free == NONE {
+            self.branches.make_room();
             self.branches.push(Branch::BLANK);
             if !self.masks.is_empty() {
                 self.masks.push([VACANT.masks; 4]);

@@ -96,10 +96,16 @@ impl DynamicBvh {
 
     fn search(&self, start: &[Task], found: &mut Vec<u64>) -> usize {
         let mut pending = SmallVec::<[Task; 4096]>::from_slice(start);
-        let mut outcome = BatchOutput::default();
-        while !pending.is_empty() {
+        let (mut outcome, mut batch) = (BatchOutput::default(), SmallVec::<[Task; BATCH]>::new());
+        while !(pending.is_empty() && batch.is_empty()) {
+            // The nodes of the next batch come into the cache while this one runs.
             let rest = pending.len().saturating_sub(BATCH);
-            self.run(&pending[rest..], &mut outcome, found);
+            pending[rest..].iter().for_each(|&(first, second)| {
+                self.prefetch(if second == NONE { first } else { second })
+            });
+            self.run(&batch, &mut outcome, found);
+            batch.clear();
+            batch.extend_from_slice(&pending[rest..]);
             pending.truncate(rest);
             pending.extend_from_slice(outcome.tasks.take());
         }
@@ -130,8 +136,6 @@ impl DynamicBvh {
     }
 
     fn run(&self, batch: &[Task], outcome: &mut BatchOutput, found: &mut Vec<u64>) {
-        // Loads that do not wait for each other overlap.
-        core::hint::black_box(batch.iter().fold(0, |sum, &(_, node)| sum ^ self.prefetch(node)));
         for &(first, second) in batch {
             if second == NONE {
                 self.search_within(first as usize, outcome);
