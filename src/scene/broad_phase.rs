@@ -18,6 +18,9 @@ pub(super) const CHANGED: u8 = 1;
 /// A flag: its pairs must also be looked for again, as when its fat AABB is new or gone.
 pub(super) const MOVED: u8 = 2;
 
+/// How many objects [`BroadPhase::place_all`] takes together.
+pub(super) const ESCAPES: usize = 32;
+
 /// A change to a part of one object's geometry, which leaves its pairs elsewhere as they were.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LocalEdit {
@@ -116,10 +119,14 @@ impl BroadPhase {
         }
     }
 
-    /// Prefetches what [`Self::update`] needs for some objects that have left their fat AABBs.
-    pub(super) fn prefetch(&self, slots: &[u32]) {
-        let mut ids = smallvec::SmallVec::<[u32; 64]>::from_slice(slots);
-        self.bvh.prefetch_paths(&mut ids);
+    /// [`Self::update`] for some objects that have left their fat AABBs. Taken together, their
+    /// cache misses overlap.
+    pub(super) fn place_all<'a>(&mut self, slots: &[u32], entry: impl Fn(u32) -> &'a Entry) {
+        for batch in slots.chunks(ESCAPES) {
+            batch.iter().for_each(|&slot| entry(slot).prefetch());
+            self.bvh.prefetch_paths(batch);
+            batch.iter().for_each(|&slot| self.place(slot, entry(slot)));
+        }
     }
 
     fn place(&mut self, slot: u32, entry: &Entry) {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::broad_phase::LocalEdit;
+use super::broad_phase::{ESCAPES, LocalEdit};
 use super::entry::Edit;
 use super::id::{ObjectId, slot_of};
 use super::scene_core::SceneCore;
@@ -32,9 +32,6 @@ impl Drop for Recording<'_> {
     }
 }
 
-/// The BVH follows this many objects at a time, so that their cache misses overlap.
-const ESCAPES: usize = 32;
-
 /// The objects that have left their fat AABBs, until the broad phase is told.
 struct Escapes<'a> {
     core: &'a mut SceneCore,
@@ -43,10 +40,9 @@ struct Escapes<'a> {
 
 impl Escapes<'_> {
     fn flush(&mut self) {
-        self.core.broad_phase.prefetch(&self.slots);
-        self.slots
-            .drain(..)
-            .for_each(|slot| self.core.tell_broad_phase(slot as usize, Edit::Escaped));
+        let SceneCore { store, broad_phase, .. } = self.core;
+        broad_phase.place_all(&self.slots, |slot| store.entry(slot));
+        self.slots.clear();
     }
 }
 

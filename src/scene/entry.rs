@@ -214,7 +214,11 @@ impl Entry {
         let phase = (slot_of(self.key) as u32).wrapping_mul(0x9E37_79B9) >> 24;
         let share = if self.in_motion && !jumped { 1.0 } else { (phase + 1) as f32 / 256.0 };
         let room = min(ROOM * width, MOVES_AHEAD * travel) * share;
-        let (bounds, ahead) = (bounds.grown(room), step * f32x4::splat(moves * share));
+        let (roomy, ahead) = (bounds.grown(room), step * f32x4::splat(moves * share));
+        let instance = &self.object.instance;
+        let (center, radius) = (instance.placement.position, wide([instance.bounding_radius; 3]));
+        let ball = Box3 { min: center - radius, max: center + radius }.merged(bounds).grown(0.3 * room);
+        let bounds = Box3 { min: roomy.min.lane_max(ball.min), max: roomy.max.lane_min(ball.max) };
         let (min, max) =
             (bounds.min + ahead.lane_min(f32x4::ZERO), bounds.max + ahead.lane_max(f32x4::ZERO));
         (self.fat, self.in_motion) = (Box3 { min, max }.to_aabb(), true);

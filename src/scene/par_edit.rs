@@ -1,7 +1,7 @@
 //! Edits every object on rayon's threads.
 //!
 //! The slots are taken in waves. While the threads edit the objects of one, the BVH follows the
-//! wave before, in the order of the slots, and so comes out as it does on one thread.
+//! wave before, in an order that does not depend on the threads.
 
 use alloc::vec::Vec;
 
@@ -58,6 +58,7 @@ impl EditShare<'_> {
     ) -> Result<(), Error> {
         let mut outcome = Ok(());
         for (index, recorded) in self.edits.iter_mut().enumerate() {
+            self.slots.entries.get(index + 8).inspect(|entry| entry.prefetch());
             let entry: &Entry = &self.slots.entries[index];
             if !entry.is_vacant() {
                 let id = ObjectId { key: entry.key, tag };
@@ -71,9 +72,14 @@ impl EditShare<'_> {
 
     /// Returns the slot after the share.
     fn follow(&self, broad_phase: &mut BroadPhase) -> usize {
-        for (index, (entry, &edit)) in self.slots.entries.iter().zip(&*self.edits).enumerate() {
-            broad_phase.update((self.start + index) as u32, entry, edit);
+        let (entry, mut escapes) = (|slot: u32| &self.slots.entries[slot as usize - self.start], Vec::new());
+        for (slot, &edit) in (self.start as u32..).zip(&*self.edits) {
+            match edit {
+                Edit::Escaped => escapes.push(slot),
+                _ => broad_phase.update(slot, entry(slot), edit),
+            }
         }
+        broad_phase.place_all(&escapes, entry);
         self.start + self.edits.len()
     }
 }

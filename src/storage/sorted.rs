@@ -5,7 +5,7 @@
 use core::iter::Peekable;
 use core::ops::Range;
 
-use super::{Pool, Scratch, Tracked, clone_by_field};
+use super::{Pool, Scratch, Tracked, clone_by_field, prefetch};
 
 /// Items in a full page. Every page but the last is at least half full.
 const PAGE: usize = 32;
@@ -102,6 +102,14 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
     pub(crate) fn page_mut(&mut self, position: usize) -> &mut [T] {
         let heading = &self.directory[position];
         &mut self.pages[heading.page][..heading.len as usize]
+    }
+
+    /// Prefetches a page, if there is one at `position`.
+    #[inline]
+    pub(crate) fn prefetch(&self, position: usize) {
+        if let Some(heading) = self.directory.get(position) {
+            self.pages[heading.page].iter().step_by((64 / size_of::<T>()).max(1)).for_each(prefetch);
+        }
     }
 
     #[inline]
@@ -230,21 +238,20 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
         self.carried.reserve_exact(4 * PAGE);
         loop {
             let (heading, next) = (self.directory.get(position).copied(), self.start(position + 1));
+            self.prefetch(position + 1);
             let (page, mut lanes) = heading.map_or((0, 0..0), |it| (it.page, 0..it.len as usize));
             while let Some(&change) = changes.peek()
                 && next.is_none_or(|next| change.key() < next)
             {
                 changes.next();
                 debug_assert!(self.carried.last().is_none_or(|last| last.key() < change.key()));
-                while !lanes.is_empty() && self.pages[page][lanes.start].key() <= change.key() {
-                    let item = self.pages[page][lanes.start];
-                    lanes.start += 1;
-                    if item.key() == change.key() {
-                        self.len -= 1;
-                        dropped(item);
-                    } else {
-                        self.carried.push(item);
-                    }
+                let items = self.pages.get(page).map_or(&[][..], |items| &items[lanes.clone()]);
+                let (before, rest) = items.split_at(items.partition_point(|item| item.key() < change.key()));
+                self.carried.extend_from_slice(before);
+                lanes.start += before.len();
+                if let Some(&item) = rest.first().filter(|item| item.key() == change.key()) {
+                    (lanes.start, self.len) = (lanes.start + 1, self.len - 1);
+                    dropped(item);
                 }
                 if let Change::Put(item) = change {
                     self.carried.push(item);

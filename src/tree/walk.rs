@@ -33,17 +33,6 @@ impl<T: Copy, const N: usize> Stack<T, N> {
         self.len += 1;
     }
 
-    /// Has no branch on `is_wanted`.
-    #[inline]
-    pub(crate) fn push_if(&mut self, is_wanted: bool, entry: T) {
-        match self.inline.get_mut(self.len) {
-            Some(slot) => *slot = entry,
-            None if is_wanted => self.spill(entry),
-            None => {}
-        }
-        self.len += usize::from(is_wanted);
-    }
-
     /// Pushes the first `count` of `entries`, with no branch on how many that is.
     #[inline(always)]
     fn push_first(&mut self, count: usize, entries: [T; 3]) {

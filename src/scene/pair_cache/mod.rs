@@ -25,6 +25,8 @@ pub(super) struct PairCache {
     data: PairData,
     /// Counts the updates.
     edition: u64,
+    /// Whether the notes of this edition are exact, as they are until a pass has tested pairs.
+    is_fresh: bool,
     /// The work since the last call to [`Self::update`].
     box_tests: usize,
     narrow_tests: usize,
@@ -40,6 +42,7 @@ clone_by_field!(PairCache {
     list,
     data,
     edition,
+    is_fresh,
     box_tests,
     narrow_tests,
     queue,

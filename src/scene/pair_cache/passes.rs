@@ -24,6 +24,7 @@ impl PairCache {
         let (look_ahead, capacity) =
             (store.settings().contacts.look_ahead(), self.queue.capacity());
         self.queue.clear();
+        let exact = core::mem::take(&mut self.is_fresh).then_some(self.edition);
         for position in 0..self.list.page_count() {
             let note = self.list.note(position);
             if note.close == 0 || Some(note.edition) <= edition {
@@ -31,7 +32,7 @@ impl PairCache {
             }
             let (first, pairs) = self.list.page(position);
             let is_close = |lane: usize| u32::from(pairs[lane].separation <= look_ahead);
-            let close = bits(note.close).fold(0, |close, lane| close | is_close(lane) << lane);
+            let close = if Some(note.edition) == exact { note.close } else { bits(note.close).fold(0, |close, lane| close | is_close(lane) << lane) };
             self.queue.extend(bits(close).map(|lane| first + lane as u32));
             if close != note.close {
                 self.list.set_note(position, PageNote { close, ..note });
@@ -198,6 +199,7 @@ impl PairCache {
         let starts = (0..self.queue.len()).into_par_iter().step_by(SHARE);
         for (tested, answers) in starts.with_max_len(1).map(run).collect::<Vec<_>>() {
             self.narrow_tests += tested.len();
+            tested.iter().for_each(|&(index, _)| prefetch(&self.list.at(index).slots));
             tested.into_iter().for_each(|(index, pair)| *self.list.at_mut(index) = pair);
             answers
                 .into_iter()

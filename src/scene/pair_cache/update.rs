@@ -61,7 +61,8 @@ impl PairCache {
         threads: Threads,
     ) {
         (self.box_tests, self.narrow_tests) = (0, 0);
-        if broad_phase.changed().is_empty() {
+        self.is_fresh = !broad_phase.changed().is_empty();
+        if !self.is_fresh {
             return;
         }
         self.edition += 1;
@@ -111,7 +112,7 @@ impl PairCache {
             let page = |ahead: usize| {
                 pages.get(place + ahead).map_or(&[][..], |&at| self.list.page(at as usize).1)
             };
-            page(2).iter().step_by(2).for_each(|pair| prefetch(&pair.slots));
+            self.list.prefetch(pages.get(place + 2).map_or(position, |&at| at as usize));
             let pairs = page(0);
             let stale = if 2 * changed.len() > flags.len() {
                 for drift in page(1).iter().map(|pair| &drifts[pair.slots[1] as usize]) {
@@ -150,7 +151,11 @@ impl PairCache {
         let (drifts, look_ahead) = (store.drifts(), store.settings().contacts.look_ahead());
         let (found, lost) = (&mut *self.found, &mut *self.lost);
         let (mut read, mut new) = (0, 0);
-        for &(position, lanes) in self.suspects.iter() {
+        for (place, &(position, lanes)) in self.suspects.iter().enumerate() {
+            if let Some(&(position, lanes)) = self.suspects.get(place + 4) {
+                let pairs = self.list.page(position as usize).1;
+                [lanes.trailing_zeros(), lanes.ilog2()].each(|lane| prefetch(&pairs[lane as usize].slots));
+            }
             let pairs = self.list.page(position as usize).1;
             for key in bits(lanes).map(|lane| pairs[lane].key()) {
                 while let Some(&earlier) = found.get(read).filter(|&&other| other < key) {

@@ -1,5 +1,6 @@
 //! Inserts, moves and removes entries. One that leaves its node's box is inserted afresh.
 
+use smallvec::SmallVec;
 use wide::{f32x4, u32x4};
 
 use super::{DynamicBvh, Lane, Link, Masks, NESTED, NONE, Tree, VACANT, is_entry, link, split};
@@ -23,12 +24,12 @@ impl DynamicBvh {
 
     /// Prefetches the nodes that moves of these leaves will start from. It goes up a level at a
     /// time for them all, so that their cache misses overlap.
-    pub(crate) fn prefetch_paths(&self, ids: &mut [u32]) {
-        let links = ids;
-        links.iter_mut().for_each(|id| *id = self.homes.get(*id as usize).copied().unwrap_or(NONE));
+    pub(crate) fn prefetch_paths(&self, ids: &[u32]) {
+        let home = |&id: &u32| self.homes.get(id as usize).copied().unwrap_or(NONE);
+        let mut links: SmallVec<[Link; 32]> = ids.iter().map(home).collect();
         for _ in 0..3 {
             links.iter().for_each(|at| self.prefetch(at >> 2));
-            for at in &mut *links {
+            for at in &mut links {
                 *at = self.branches.get(split(*at).0).map_or(NONE, |branch| branch.parent);
             }
         }
@@ -90,7 +91,7 @@ impl DynamicBvh {
     #[inline]
     fn stays(&self, at: Link, bounds: &Box3) -> bool {
         let branch = &self.branches[split(at).0];
-        branch.node.boxes.union().contains(bounds)
+        branch.node.boxes.union().contains(bounds) || branch.tree == NONE && branch.node.boxes.overlapping(bounds) & !(1 << split(at).1) != 0 && self.branches[split(branch.parent).0].node.boxes.union().contains(bounds)
             || branch.node.children.iter().all(|&child| is_entry(child)) && branch.tree != NONE
     }
 

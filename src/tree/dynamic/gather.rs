@@ -2,13 +2,15 @@
 //!
 //! It goes breadth first, with no branch on what passes, so that the cache misses overlap.
 
+use core::hint::select_unpredictable;
+
 use super::{DynamicBvh, NESTED, leaf_lanes};
 use crate::math::Each;
 use crate::tree::node::{Boxes, LEAF};
 use crate::tree::walk::Stack;
 
 /// The most nodes that are opened in one round, and the most leaves that it finds.
-const ROUND: usize = 64;
+const ROUND: usize = 32;
 
 /// For each mask of four bits, the lanes that it names, and how many they are.
 const SET_BITS: [([u8; 4], u8); 16] = {
@@ -60,18 +62,21 @@ impl DynamicBvh {
         // The root is node 0.
         nodes.len = 1;
         while nodes.len > 0 {
-            let mut next = 0;
+            let (mut next, mut index) = (0, nodes.items[0] as usize);
             while next < nodes.len && nodes.has_room() && leaves.has_room() {
-                let index = nodes.items[next] as usize;
                 let node = &self.branches[index].node;
+                node.children.each(|child| self.prefetch(child));
                 let mut passed = test(&node.boxes);
                 if let Some(layers) = layers {
                     passed &= self.lanes_where(index, |masks| masks.member & layers != 0);
                 }
                 let leaf_lanes = leaf_lanes(node);
+                next += 1;
+                // A lone path goes on from a register, without waiting for the list to be written.
+                let first = node.children[(passed & !leaf_lanes).trailing_zeros() as usize % 4] & !NESTED;
+                index = select_unpredictable(next < nodes.len, nodes.items[next], first) as usize;
                 nodes.extend(&node.children, passed & !leaf_lanes);
                 leaves.extend(&node.children, passed & leaf_lanes);
-                next += 1;
             }
             if leaves.len > 0 {
                 visit(&leaves.items[..core::mem::take(&mut leaves.len)]);
@@ -82,7 +87,7 @@ impl DynamicBvh {
             // The next round starts from the deepest nodes, which keeps the stack short.
             let pending = pending.get_or_insert_with(|| Stack::<u32, 256>::new(0));
             nodes.items[next..nodes.len].iter().for_each(|&node| pending.push(node));
-            let starts = nodes.items[..ROUND / 8].iter_mut();
+            let starts = nodes.items[..ROUND / 4].iter_mut();
             nodes.len = starts.map_while(|start| pending.pop().map(|node| *start = node)).count();
         }
     }

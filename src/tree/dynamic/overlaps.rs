@@ -60,9 +60,10 @@ impl DynamicBvh {
     /// Marks the paths to the `moved` leaves, for [`Self::marked_overlaps`]. The marks are no part of
     /// the tree's state: [`Self::unmark`] is due before anything else.
     pub(crate) fn mark(&mut self, moved: &[u32]) {
-        let branches = self.branches.unmarked_mut();
-        for &id in moved {
-            let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
+        for (place, &id) in moved.iter().enumerate() {
+            let home = |&id: &u32| self.homes.get(id as usize).copied().unwrap_or(NONE);
+            self.prefetch(moved.get(place + 8).map_or(NONE, home) >> 2);
+            let (mut at, branches) = (home(&id), self.branches.unmarked_mut());
             while at != NONE {
                 let branch = &mut branches[split(at).0];
                 let marked_above = branch.moved != 0;
@@ -73,9 +74,10 @@ impl DynamicBvh {
     }
 
     pub(crate) fn unmark(&mut self, moved: &[u32]) {
-        let branches = self.branches.unmarked_mut();
-        for &id in moved {
-            let mut at = self.homes.get(id as usize).copied().unwrap_or(NONE);
+        for (place, &id) in moved.iter().enumerate() {
+            let home = |&id: &u32| self.homes.get(id as usize).copied().unwrap_or(NONE);
+            self.prefetch(moved.get(place + 8).map_or(NONE, home) >> 2);
+            let (mut at, branches) = (home(&id), self.branches.unmarked_mut());
             while at != NONE {
                 let branch = &mut branches[split(at).0];
                 at = if core::mem::take(&mut branch.moved) == 0 { NONE } else { branch.parent };
