@@ -217,7 +217,8 @@ impl Entry {
         let (roomy, ahead) = (bounds.grown(room), step * f32x4::splat(moves * share));
         let instance = &self.object.instance;
         let (center, radius) = (instance.placement.position, wide([instance.bounding_radius; 3]));
-        let ball = Box3 { min: center - radius, max: center + radius }.merged(bounds).grown(0.3 * room);
+        let ball =
+            Box3 { min: center - radius, max: center + radius }.merged(bounds).grown(0.3 * room);
         let bounds = Box3 { min: roomy.min.lane_max(ball.min), max: roomy.max.lane_min(ball.max) };
         let (min, max) =
             (bounds.min + ahead.lane_min(f32x4::ZERO), bounds.max + ahead.lane_max(f32x4::ZERO));

@@ -72,7 +72,8 @@ impl EditShare<'_> {
 
     /// Returns the slot after the share.
     fn follow(&self, broad_phase: &mut BroadPhase) -> usize {
-        let (entry, mut escapes) = (|slot: u32| &self.slots.entries[slot as usize - self.start], Vec::new());
+        let (entry, mut escapes) =
+            (|slot: u32| &self.slots.entries[slot as usize - self.start], Vec::new());
         for (slot, &edit) in (self.start as u32..).zip(&*self.edits) {
             match edit {
                 Edit::Escaped => escapes.push(slot),

@@ -108,7 +108,10 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
     #[inline]
     pub(crate) fn prefetch(&self, position: usize) {
         if let Some(heading) = self.directory.get(position) {
-            self.pages[heading.page].iter().step_by((64 / size_of::<T>()).max(1)).for_each(prefetch);
+            self.pages[heading.page]
+                .iter()
+                .step_by((64 / size_of::<T>()).max(1))
+                .for_each(prefetch);
         }
     }
 
@@ -246,7 +249,8 @@ impl<T: Keyed, N: Copy> SortedList<T, N> {
                 changes.next();
                 debug_assert!(self.carried.last().is_none_or(|last| last.key() < change.key()));
                 let items = self.pages.get(page).map_or(&[][..], |items| &items[lanes.clone()]);
-                let (before, rest) = items.split_at(items.partition_point(|item| item.key() < change.key()));
+                let (before, rest) =
+                    items.split_at(items.partition_point(|item| item.key() < change.key()));
                 self.carried.extend_from_slice(before);
                 lanes.start += before.len();
                 if let Some(&item) = rest.first().filter(|item| item.key() == change.key()) {

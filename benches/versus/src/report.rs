@@ -24,6 +24,7 @@ pub fn counting() -> bool {
 
 #[derive(Default)]
 pub struct Report {
+    /// What the wanted rows start with, separated by commas.
     pub prefix: String,
     pub seed: u64,
     /// Whether to print each pair of shapes and each of parry's routes, on standard error.
@@ -158,12 +159,12 @@ pub fn duration(seconds: f64) -> String {
 
 impl Report {
     pub fn wants(&self, name: &str) -> bool {
-        name.starts_with(&self.prefix) || self.prefix.starts_with("all")
+        self.prefix.split(',').any(|prefix| name.starts_with(prefix)) || self.prefix.starts_with("all")
     }
 
     /// Whether any row that starts with `family` may be wanted, so that its set-up is needed.
     pub fn wants_family(&self, family: &str) -> bool {
-        self.wants(family) || self.prefix.starts_with(family)
+        self.wants(family) || self.prefix.split(',').any(|prefix| prefix.starts_with(family))
     }
 
     /// Measures and prints a row, if it is wanted.

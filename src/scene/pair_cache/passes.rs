@@ -32,7 +32,11 @@ impl PairCache {
             }
             let (first, pairs) = self.list.page(position);
             let is_close = |lane: usize| u32::from(pairs[lane].separation <= look_ahead);
-            let close = if Some(note.edition) == exact { note.close } else { bits(note.close).fold(0, |close, lane| close | is_close(lane) << lane) };
+            let close = if Some(note.edition) == exact {
+                note.close
+            } else {
+                bits(note.close).fold(0, |close, lane| close | is_close(lane) << lane)
+            };
             self.queue.extend(bits(close).map(|lane| first + lane as u32));
             if close != note.close {
                 self.list.set_note(position, PageNote { close, ..note });

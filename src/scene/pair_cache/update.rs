@@ -154,7 +154,8 @@ impl PairCache {
         for (place, &(position, lanes)) in self.suspects.iter().enumerate() {
             if let Some(&(position, lanes)) = self.suspects.get(place + 4) {
                 let pairs = self.list.page(position as usize).1;
-                [lanes.trailing_zeros(), lanes.ilog2()].each(|lane| prefetch(&pairs[lane as usize].slots));
+                [lanes.trailing_zeros(), lanes.ilog2()]
+                    .each(|lane| prefetch(&pairs[lane as usize].slots));
             }
             let pairs = self.list.page(position as usize).1;
             for key in bits(lanes).map(|lane| pairs[lane].key()) {

@@ -91,7 +91,10 @@ impl DynamicBvh {
     #[inline]
     fn stays(&self, at: Link, bounds: &Box3) -> bool {
         let branch = &self.branches[split(at).0];
-        branch.node.boxes.union().contains(bounds) || branch.tree == NONE && branch.node.boxes.overlapping(bounds) & !(1 << split(at).1) != 0 && self.branches[split(branch.parent).0].node.boxes.union().contains(bounds)
+        branch.node.boxes.union().contains(bounds)
+            || branch.tree == NONE
+                && branch.node.boxes.overlapping(bounds) & !(1 << split(at).1) != 0
+                && self.branches[split(branch.parent).0].node.boxes.union().contains(bounds)
             || branch.node.children.iter().all(|&child| is_entry(child)) && branch.tree != NONE
     }
 

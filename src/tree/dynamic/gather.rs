@@ -73,7 +73,8 @@ impl DynamicBvh {
                 let leaf_lanes = leaf_lanes(node);
                 next += 1;
                 // A lone path goes on from a register, without waiting for the list to be written.
-                let first = node.children[(passed & !leaf_lanes).trailing_zeros() as usize % 4] & !NESTED;
+                let first =
+                    node.children[(passed & !leaf_lanes).trailing_zeros() as usize % 4] & !NESTED;
                 index = select_unpredictable(next < nodes.len, nodes.items[next], first) as usize;
                 nodes.extend(&node.children, passed & !leaf_lanes);
                 leaves.extend(&node.children, passed & leaf_lanes);
