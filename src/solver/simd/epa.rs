@@ -86,6 +86,7 @@ pub(super) fn enclosed(
 struct SimdPolytope {
     vertices: [SimdVertex; MAX_VERTICES],
     count: usize,
+    /// Three vertices, and 1 if the plane was found in `f64`.
     corners: [[u8; 4]; MAX_FACES],
     /// The last bits of each floor hold the face's number.
     planes: [FacePlanes; MAX_FACES / 4],
@@ -127,6 +128,11 @@ fn expand(
             let witness = polytope.point_at(face, normal, height, request.max_error * least)?;
             return Some(witness.separation(-normal, -most, -least));
         }
+        // Rounding in a thin face's plane can be all that keeps the bounds apart.
+        let rounding = polytope.planes[face / 4].distances.as_array()[face % 4] - floor;
+        if most - least <= request.max_error * least + 2.0 * rounding && polytope.sharpen(face) {
+            continue;
+        }
         polytope.add(vertex, face, request)?;
     }
 }
@@ -149,6 +155,27 @@ impl SimdPolytope {
         let floor = from.floors.as_array()[lane % 4].to_bits();
         planes.floors.as_mut_array()[face % 4] =
             f32::from_bits(floor & !(MAX_FACES as u32 - 1) | face as u32);
+    }
+
+    /// Finds a face's plane anew in `f64`, unless that was done before or it has none.
+    #[inline(never)]
+    fn sharpen(&mut self, face: usize) -> bool {
+        let [a, b, c, is_sharp] = self.corners[face % MAX_FACES];
+        let [p, q, r] = [a, b, c].each(|corner| widened(self.vertices[usize::from(corner)].point));
+        let (u, v) = (p - r, q - r);
+        let (normal, sides) = (u.cross(v), u.length_squared() + v.length_squared());
+        if is_sharp != 0 || normal.length_squared() <= 1e-12 * sides * sides {
+            return false;
+        }
+        let normal = normal / normal.length();
+        let distances = f32x4::splat(normal.dot(r) as f32);
+        let planes = FacePlanes {
+            normals: normal.to_f32().each(f32x4::splat),
+            distances,
+            floors: distances,
+        };
+        self.set(face, [a, b, c, 1], &planes, 0);
+        true
     }
 
     #[inline]
