@@ -9,7 +9,7 @@ use super::span::Span;
 use super::{BoundingVolume, Containment, Extent, Frustum, Volume};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
-use crate::math::lanes::{narrow, rounded_up, sum_rounded_up};
+use crate::math::lanes::{narrow, rounded_up, sum_rounded_up, wide};
 use crate::math::{Each, Vec3, max, min};
 use crate::ray::Ray;
 
@@ -45,9 +45,11 @@ impl Aabb {
     /// The least box that holds the corners.
     #[inline(always)]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
-        let [[a, b], [x, y], [c, z]] =
-            rounded_up([[-min.x, -min.y], [max.x, max.y], [-min.z, max.z]]);
-        Self { min: [-a, -b, -c], max: [x, y, z] }
+        let [[a, b], [c, x], [y, z]] =
+            rounded_up([[-min.x, -min.y], [-min.z, max.x], [max.y, max.z]]);
+        // Four are stored at once, so that a copy of the box does not stall.
+        let [a, b, c, x] = (f32x4::from_array([a, b, c, x]) ^ wide([-0.0; 3])).to_array();
+        Self { min: [a, b, c], max: [x, y, z] }
     }
 
     /// The least box that holds a ball.

@@ -335,6 +335,7 @@ impl Object {
     }
 
     /// The least world box that holds the object, margin included.
+    #[inline]
     pub fn aabb(&self) -> Aabb {
         crate::bounds::Extent::aabb(&self.instance)
     }

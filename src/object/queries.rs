@@ -246,6 +246,7 @@ impl<'a> WithAccuracy<'a> {
         self.contains(wide(point.into().into()))
     }
 
+    #[inline]
     fn contains(&self, point: f32x4) -> Result<bool, Error> {
         let point = limits::lanes("the point", point)?;
         Ok(query::point::contains(&self.object.instance, PartFilter::ALL, point, self.accuracy))
@@ -259,11 +260,8 @@ impl<'a> WithAccuracy<'a> {
         self.nearest(wide(point.into().into()))
     }
 
-    #[inline]
     fn nearest(&self, point: f32x4) -> Result<NearestPoint, Error> {
         let (instance, from) = (&self.object.instance, limits::lanes("the point", point)?);
-        let found =
-            query::point::nearest(instance, PartFilter::ALL, from, f64::INFINITY, self.accuracy);
-        Ok(found.unwrap_or(NearestPoint::NOWHERE))
+        Ok(query::point::nearest(instance, PartFilter::ALL, from, f64::INFINITY, self.accuracy))
     }
 }

@@ -58,6 +58,12 @@ impl NearestPoint {
         part: 0,
         child: 0,
     };
+
+    /// None for [`Self::NOWHERE`].
+    #[inline]
+    pub(crate) fn somewhere(self) -> Option<Self> {
+        (self.distance < f32::MAX).then_some(self)
+    }
 }
 
 impl ClosestPoints {
@@ -111,6 +117,9 @@ impl Question for Distance {
 
     #[inline(never)]
     fn search(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> f32 {
+        if first.inner_balls_overlap(second) {
+            return 0.0;
+        }
         let pair = Pair::new(first, second, accuracy);
         self.reply(&pair, pair.search(&self.request(&pair), Output::Bounds))
     }

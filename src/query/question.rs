@@ -181,6 +181,9 @@ impl Question for Touches {
 
     #[inline(never)]
     fn search(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> bool {
+        if first.inner_balls_overlap(second) {
+            return true;
+        }
         if let Some(touch) = narrow::boxes_touch(first, second, accuracy.tolerance()) {
             return touch;
         }

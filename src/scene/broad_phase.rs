@@ -119,7 +119,7 @@ impl BroadPhase {
         }
     }
 
-    /// [`Self::update`] for some objects that have left their fat AABBs. Taken together, their
+    /// [`Self::update`] for some objects that need a new leaf. Taken together, their
     /// cache misses overlap.
     pub(super) fn place_all<'a>(&mut self, slots: &[u32], entry: impl Fn(u32) -> &'a Entry) {
         for batch in slots.chunks(ESCAPES) {
@@ -156,7 +156,7 @@ impl BroadPhase {
     }
 
     #[inline(always)]
-    fn mark_changed(&mut self, slot: u32) {
+    pub(super) fn mark_changed(&mut self, slot: u32) {
         if self.flags[slot as usize] == 0 {
             self.flags[slot as usize] = CHANGED;
             self.changed.push(slot);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::broad_phase::{ESCAPES, LocalEdit};
-use super::entry::Edit;
+use super::entry::{AHEAD, Edit};
 use super::id::{ObjectId, slot_of};
 use super::scene_core::SceneCore;
 use crate::error::Error;
@@ -32,21 +32,40 @@ impl Drop for Recording<'_> {
     }
 }
 
-/// The objects that have left their fat AABBs, until the broad phase is told.
-struct Escapes<'a> {
-    core: &'a mut SceneCore,
-    slots: SmallVec<[u32; ESCAPES]>,
+/// [`Recording`] for many slots in turn. The objects that need a new leaf wait for each other.
+struct Batch<'a> {
+    recording: Recording<'a>,
+    escapes: SmallVec<[u32; ESCAPES]>,
 }
 
-impl Escapes<'_> {
+impl Batch<'_> {
+    #[inline]
+    fn record(&mut self) {
+        let Recording { core, slot, edit } = &mut self.recording;
+        match core::mem::take(edit) {
+            Edit::Nothing => {}
+            Edit::Contained => {
+                core.store.record(*slot, Edit::Contained);
+                core.broad_phase.mark_changed(*slot as u32);
+            }
+            edit => {
+                core.store.record(*slot, edit);
+                self.escapes.push(*slot as u32);
+                if self.escapes.len() == ESCAPES {
+                    self.flush();
+                }
+            }
+        }
+    }
+
     fn flush(&mut self) {
-        let SceneCore { store, broad_phase, .. } = self.core;
-        broad_phase.place_all(&self.slots, |slot| store.entry(slot));
-        self.slots.clear();
+        let SceneCore { store, broad_phase, .. } = self.recording.core;
+        broad_phase.place_all(&self.escapes, |slot| store.entry(slot));
+        self.escapes.clear();
     }
 }
 
-impl Drop for Escapes<'_> {
+impl Drop for Batch<'_> {
     fn drop(&mut self) {
         self.flush();
     }
@@ -110,30 +129,20 @@ impl SceneCore {
         &mut self,
         edit: &mut dyn FnMut(ObjectId, usize, &mut Object) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (mut outcome, mut escapes) = (Ok(()), Escapes { core: self, slots: SmallVec::new() });
-        for slot in 0..escapes.core.store.slot_count() {
-            let core = &mut *escapes.core;
-            core.store.prefetch(slot + 8);
-            if core.store.entry(slot as u32).is_vacant() {
-                continue;
-            }
-            let id = core.store.id(slot);
-            let mut recording = Recording { core, slot, edit: Edit::Nothing };
-            let result = edit(
-                id,
-                slot,
-                recording.core.store.open().guard(slot, &mut recording.edit).object(),
-            );
-            if recording.edit == Edit::Escaped {
-                recording.core.store.record(slot, core::mem::take(&mut recording.edit));
-                escapes.slots.push(slot as u32);
-            }
-            drop(recording);
-            if let Err(error) = result {
-                outcome = outcome.and(Err(error));
-            }
-            if escapes.slots.len() == ESCAPES {
-                escapes.flush();
+        let (mut outcome, count) = (Ok(()), self.store.slot_count());
+        let recording = Recording { core: self, slot: 0, edit: Edit::Nothing };
+        let mut batch = Batch { recording, escapes: SmallVec::new() };
+        for slot in 0..count {
+            let Recording { core: SceneCore { store, .. }, slot: open, edit: made } =
+                &mut batch.recording;
+            store.prefetch(slot + AHEAD);
+            if !store.entry(slot as u32).is_vacant() {
+                *open = slot;
+                let id = store.id(slot);
+                if let Err(error) = edit(id, slot, store.open().guard(slot, made).object()) {
+                    outcome = outcome.and(Err(error));
+                }
+                batch.record();
             }
         }
         outcome

@@ -18,12 +18,17 @@ use crate::storage::{prefetch, prefetch_by};
 use crate::tree::{Box3, Masks, PlaneProbe};
 
 /// A fat AABB has this much space on every side, relative to its width: enough to turn in.
-const ROOM: f32 = 0.07;
+const ROOM: f32 = 0.05;
+/// No turn takes an object past its bounding ball, so only this share of the space is kept there.
+const ROOM_PAST_BALL: f32 = 0.3;
 /// It also reaches ahead by this many moves like the last one.
 const MOVES_AHEAD: f32 = 16.0;
 /// The space around an object that stands still, relative to its shortest side. Rays pass closer
 /// to a tight box, so this is only enough for the rounding of a shift of the origin.
 const STILL_ROOM: f32 = 1.0 / 256.0;
+
+/// A pass over the slots prefetches the entry that is this many further on.
+pub(super) const AHEAD: usize = 8;
 
 /// What decides how near two objects must be to make a pair.
 #[derive(Clone, Copy, Debug)]
@@ -217,8 +222,9 @@ impl Entry {
         let (roomy, ahead) = (bounds.grown(room), step * f32x4::splat(moves * share));
         let instance = &self.object.instance;
         let (center, radius) = (instance.placement.position, wide([instance.bounding_radius; 3]));
-        let ball =
-            Box3 { min: center - radius, max: center + radius }.merged(bounds).grown(0.3 * room);
+        let ball = Box3 { min: center - radius, max: center + radius }
+            .merged(bounds)
+            .grown(ROOM_PAST_BALL * room);
         let bounds = Box3 { min: roomy.min.lane_max(ball.min), max: roomy.max.lane_min(ball.max) };
         let (min, max) =
             (bounds.min + ahead.lane_min(f32x4::ZERO), bounds.max + ahead.lane_max(f32x4::ZERO));

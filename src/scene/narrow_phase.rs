@@ -180,6 +180,10 @@ impl CachedPair {
     pub(super) fn test(&mut self, store: &ObjectStore, need: Need) -> Option<KeptAnswer> {
         let ([first, second], accuracy) =
             (self.slots.each(|slot| store.instance(slot)), store.accuracy());
+        if need == Need::Touch && first.inner_balls_overlap(second) {
+            (self.axis, self.answer) = ([0.0; 3], self.answer.min(TOUCHING));
+            return None;
+        }
         if let Some(gap) = Pair::bounding_spheres_apart(first, second, accuracy) {
             self.separation = max(below(gap), BARELY_APART);
             return None;

@@ -107,6 +107,7 @@ impl View<'_> {
         self.k_nearest(&Probe::Separation(probe), (count, within), |id, object, limit| {
             let nearest = self.with_parts(id, |parts| {
                 point::nearest(&object.instance, parts, wide(point), limit, self.accuracy())
+                    .somewhere()
             })?;
             Some((nearest.distance, nearest))
         })

@@ -1,14 +1,14 @@
 //! Edits every object on rayon's threads.
 //!
 //! The slots are taken in waves. While the threads edit the objects of one, the BVH follows the
-//! wave before, in an order that does not depend on the threads.
+//! wave before, in the order of the slots, and so comes out as it does on one thread.
 
 use alloc::vec::Vec;
 
 use rayon::prelude::*;
 
 use super::broad_phase::BroadPhase;
-use super::entry::{Edit, Entry};
+use super::entry::{AHEAD, Edit, Entry};
 use super::id::ObjectId;
 use super::scene_core::SceneCore;
 use super::store::Slots;
@@ -58,7 +58,7 @@ impl EditShare<'_> {
     ) -> Result<(), Error> {
         let mut outcome = Ok(());
         for (index, recorded) in self.edits.iter_mut().enumerate() {
-            self.slots.entries.get(index + 8).inspect(|entry| entry.prefetch());
+            self.slots.entries.get(index + AHEAD).into_iter().for_each(Entry::prefetch);
             let entry: &Entry = &self.slots.entries[index];
             if !entry.is_vacant() {
                 let id = ObjectId { key: entry.key, tag };
@@ -76,8 +76,9 @@ impl EditShare<'_> {
             (|slot: u32| &self.slots.entries[slot as usize - self.start], Vec::new());
         for (slot, &edit) in (self.start as u32..).zip(&*self.edits) {
             match edit {
-                Edit::Escaped => escapes.push(slot),
-                _ => broad_phase.update(slot, entry(slot), edit),
+                Edit::Nothing => {}
+                Edit::Contained => broad_phase.mark_changed(slot),
+                Edit::Escaped | Edit::Replaced => escapes.push(slot),
             }
         }
         broad_phase.place_all(&escapes, entry);

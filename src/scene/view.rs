@@ -278,7 +278,7 @@ impl View<'_> {
         let prefetch = |&slot: &u32| self.core.store.prefetch(slot as usize);
         slots.iter().take(AHEAD).for_each(prefetch);
         for (place, &slot) in slots.iter().enumerate() {
-            slots.get(place + AHEAD).map(prefetch);
+            slots.get(place + AHEAD).into_iter().for_each(prefetch);
             if self.seen(slot).is_some_and(|(id, object)| accepts(id, object)) {
                 found.push(slot);
             }
@@ -298,7 +298,11 @@ impl View<'_> {
         if let Some(probe) = half_space_probe(instance, tolerance, 0.0) {
             return self.gather(|boxes| probe.test(boxes, 0.0).1, &touches);
         }
-        let (bounds, ball) = (instance.loose_bounds(tolerance), instance.loose_ball(tolerance));
+        let ball = instance.loose_ball(tolerance);
+        if instance.is_ball() {
+            return self.gather(|boxes| boxes.reaching(ball), &touches);
+        }
+        let bounds = instance.loose_bounds(tolerance);
         self.gather(|boxes| boxes.overlapping(&bounds) & boxes.reaching(ball), &touches)
     }
 
@@ -395,7 +399,7 @@ impl View<'_> {
                 let nearest = |parts: PartFilter<'_>| {
                     point::nearest(instance, parts, wide(point), hits.limit, self.accuracy())
                 };
-                if let Some(found) = self.with_parts(id, nearest) {
+                if let Some(found) = self.with_parts(id, nearest).somewhere() {
                     hits.offer(found.distance, id, found);
                 }
                 max(hits.key_limit(1.0), 0.0)

@@ -142,9 +142,12 @@ impl Triangles {
         let sum = |[a, b, c]: &[Vectors; 3]| [0, 1, 2].each(|axis| a[axis] + b[axis] + c[axis]);
         let axes =
             [self.normals(), other.normals(), minus(&sum(&self.corners), &sum(&other.corners))];
-        axes.into_iter().map(unit).fold(f32x4::ZERO, |widest, axis| {
-            self.gap(other, |corner| dots(corner, &axis)).lane_max(widest)
-        })
+        let mut widest = f32x4::ZERO;
+        for axis in axes {
+            let axis = unit(axis);
+            widest = self.gap(other, |corner| dots(corner, &axis)).lane_max(widest);
+        }
+        widest
     }
 }
 

@@ -1,7 +1,7 @@
 //! The separations that need no search: a point or a half-space against a piece, and two segments.
 
 use crate::math::tolerance::ORTHOGONAL;
-use crate::math::{Affine, Each, Vec3, max};
+use crate::math::{Affine, Each, Mat3, Vec3, max};
 use crate::shape::{BuiltIn, Convex, Core, Skeleton, dispatch};
 use crate::solver::{Request, Separation, between_segments, on_segment, toward_triangle};
 
@@ -123,7 +123,8 @@ pub(crate) fn from_point(
                 0.0 => linear.is_orthogonal().then(|| linear.column_lengths())?,
                 scale => Vec3::splat(scale),
             };
-            dispatch!(primitive, shape => from_local(point, frame, scale, shape.concrete(), cutoff))
+            let inverse = || frame.linear.inverse_transpose();
+            dispatch!(primitive, shape => from_local(point, frame, inverse, scale, shape.concrete(), cutoff))
         }
         Core::Cloud(_) | Core::HalfSpace(_) => None,
     }
@@ -135,15 +136,17 @@ pub(crate) fn from_point(
 pub(super) fn from_local(
     point: Vec3,
     frame: &Affine,
+    inverse_transpose: impl FnOnce() -> Mat3,
     scale: Vec3,
     shape: &impl BuiltIn,
     cutoff: f64,
 ) -> Option<Separation> {
+    shape.may_project(scale).then_some(())?;
     // Rounding must not make a round shape oval.
     let is_round = (scale.x - scale.z).abs() <= ORTHOGONAL * scale.x;
     let scale = if is_round { Vec3 { z: scale.x, ..scale } } else { scale };
     // The transpose would do for the inverse, but its error grows with the shape, not the gap.
-    let (inverse_transpose, shrink) = (frame.linear.inverse_transpose(), scale.map(f64::recip));
+    let (inverse_transpose, shrink) = (inverse_transpose(), scale.map(f64::recip));
     let local = inverse_transpose.project(point - frame.translation);
     let found = shape.project_point(local.times(scale), scale, cutoff)?;
     let normal = inverse_transpose * found.normal.times(scale);

@@ -3,8 +3,8 @@
 use wide::f32x4;
 
 use super::closed_form::{from_local, from_segments, from_skeleton, over_plane};
-use crate::math::Vec3;
 use crate::math::lanes::widened;
+use crate::math::{Mat3, Vec3};
 use crate::shape::{BuiltIn, Capsule, Core, HalfSpace, Instance, Shape, Skeleton, dispatch};
 use crate::solver::{Request, Separation};
 
@@ -30,7 +30,8 @@ pub(crate) fn point_and_shape(
         ),
         None => {
             let scale = body.orthogonal_scale()?;
-            (from_local(Vec3::ZERO, &frame, scale, shape, cutoff + margin)?, margin)
+            let inverse = || placement.inverse_transpose().unwrap_or(Mat3::IDENTITY);
+            (from_local(Vec3::ZERO, &frame, inverse, scale, shape, cutoff + margin)?, margin)
         }
     })
 }

@@ -2,6 +2,7 @@
 
 mod contains;
 mod nearest;
+mod rounded;
 mod surface;
 
 pub(crate) use contains::{clearly_contains, contains};

@@ -2,10 +2,11 @@
 
 use wide::f32x4;
 
+use super::rounded::RoundedPoint;
 use crate::accuracy::Accuracy;
-use crate::math::lanes::{narrow, widened};
-use crate::math::tolerance::{F32_ROUNDING, SKEW};
-use crate::math::{Vec3, above, max};
+use crate::math::lanes::{dots, narrow, root, spread, sum, widened};
+use crate::math::tolerance::{F32_ROUNDING, SKEW, TRANSPOSED};
+use crate::math::{Vec3, above, max, min};
 use crate::query::closest::NearestPoint;
 use crate::query::least::nearest_leaf;
 use crate::query::narrow::{over_plane, point_and_shape};
@@ -13,21 +14,26 @@ use crate::query::pair::Pair;
 use crate::shape::{BuiltIn, HalfSpace, Instance, Kind, PartFilter, dispatch};
 use crate::solver::{Output, Separation};
 
-/// The nearest point of the parts that `filter` keeps. It may give None past `cutoff`.
-#[inline(never)]
+/// The most that the bound on the rounding of `f32` may be, relative to a distance. The rounding
+/// itself is some twenty times less.
+const ROUNDED: f32 = 2.5e-4;
+
+/// The nearest point of the parts that `filter` keeps. It is [`NearestPoint::NOWHERE`] if there
+/// is none, and may be past `cutoff`.
+#[inline]
 pub(crate) fn nearest(
     instance: &Instance,
     filter: PartFilter<'_>,
     point: f32x4,
     cutoff: f64,
     accuracy: Accuracy,
-) -> Option<NearestPoint> {
+) -> NearestPoint {
     let query = PointQuery { instance, point };
     match &instance.geometry.0 {
         Kind::Convex(primitive) => {
             dispatch!(primitive, shape => query.on_shape(shape.concrete(), cutoff, accuracy))
         }
-        Kind::HalfSpace(half) => Some(query.on_half_space(half)),
+        Kind::HalfSpace(half) => query.on_half_space(half),
         Kind::Composite(_) => query.search(filter, cutoff, accuracy),
     }
 }
@@ -79,23 +85,48 @@ impl PointQuery<'_> {
         self.answer(cores.second + cores.normal * radius, cores.upper - radius, radius, 0)
     }
 
+    /// None beside the surface, where the rounding of `f32` would be much of the distance.
+    #[inline(always)]
+    fn in_f32(self, shape: &impl BuiltIn, accuracy: Accuracy) -> Option<NearestPoint> {
+        let Instance { placement, margin, .. } = self.instance;
+        let local = RoundedPoint::exact(self.point).seen_from(self.instance)?;
+        let offset = dots(&placement.columns, &spread(shape.excess(local.position, placement)?));
+        let distance = root(sum(offset * offset));
+        // The origin is inside, so no length on the way here is more than that from it. The last
+        // term covers squares that underflow.
+        let error = 0.5 * TRANSPOSED * sum((self.point - placement.position).abs()) + 2e-9;
+        let is_inside = (shape.level_set(local.position)? < -local.error) & (distance == 0.0);
+        let is_clear = is_inside | (error < distance * min(accuracy.max_error(), ROUNDED));
+        (is_clear & (*margin == 0.0)).then(|| {
+            let [x, y, z, _] = (self.point - offset).to_array();
+            NearestPoint {
+                point: [x, y, z].into(),
+                distance,
+                error_bound: min(error, distance),
+                part: 0,
+                child: 0,
+            }
+        })
+    }
+
     #[inline(never)]
-    fn on_shape(
-        self,
-        shape: &impl BuiltIn,
-        cutoff: f64,
-        accuracy: Accuracy,
-    ) -> Option<NearestPoint> {
-        let cutoff = max(cutoff, self.tolerance());
-        match point_and_shape(self.point, self.instance, shape, self.tolerance(), cutoff) {
-            Some((cores, radius)) if cores.upper - radius > cutoff => None,
-            Some((cores, radius)) => Some(self.beyond_core(&cores, radius)),
+    fn on_shape(&self, shape: &impl BuiltIn, cutoff: f64, accuracy: Accuracy) -> NearestPoint {
+        self.in_f32(shape, accuracy).unwrap_or_else(|| self.in_f64(shape, cutoff, accuracy))
+    }
+
+    #[inline(never)]
+    fn in_f64(&self, shape: &impl BuiltIn, cutoff: f64, accuracy: Accuracy) -> NearestPoint {
+        let tolerance = self.tolerance();
+        let cutoff = max(cutoff, tolerance);
+        match point_and_shape(self.point, self.instance, shape, tolerance, cutoff) {
+            Some((cores, radius)) if cores.upper - radius > cutoff => NearestPoint::NOWHERE,
+            Some((cores, radius)) => self.beyond_core(&cores, radius),
             None => self.by_solver(PartFilter::ALL, cutoff, accuracy),
         }
     }
 
-    #[inline]
-    fn on_half_space(self, half: &HalfSpace) -> NearestPoint {
+    #[inline(never)]
+    fn on_half_space(&self, half: &HalfSpace) -> NearestPoint {
         let Instance { placement, margin, .. } = self.instance;
         let anchor = self.instance.position() - widened(self.point);
         self.beyond_core(
@@ -117,36 +148,25 @@ impl PointQuery<'_> {
     }
 
     #[inline(never)]
-    fn search(
-        self,
-        filter: PartFilter<'_>,
-        cutoff: f64,
-        accuracy: Accuracy,
-    ) -> Option<NearestPoint> {
-        if let Some(surface) = self.instance.geometry.0.surface()
-            && filter.0.is_none()
-            && let Some(found) = self.on_triangles(surface, cutoff)
-        {
-            return found;
+    fn search(&self, filter: PartFilter<'_>, cutoff: f64, accuracy: Accuracy) -> NearestPoint {
+        let direct = match (filter.0, self.instance.geometry.0.surface()) {
+            (Some(_), _) => None,
+            (None, Some(surface)) => self.on_triangles(surface, cutoff),
+            (None, None) => self.on_leaves(cutoff),
+        };
+        match direct {
+            Some(found) => found.unwrap_or(NearestPoint::NOWHERE),
+            None => self.by_solver(filter, cutoff, accuracy),
         }
-        if filter.0.is_none()
-            && let Some(found) = self.on_leaves(cutoff)
-        {
-            return found;
-        }
-        self.by_solver(filter, cutoff, accuracy)
     }
 
     #[inline(never)]
-    fn by_solver(
-        self,
-        filter: PartFilter<'_>,
-        cutoff: f64,
-        accuracy: Accuracy,
-    ) -> Option<NearestPoint> {
+    fn by_solver(&self, filter: PartFilter<'_>, cutoff: f64, accuracy: Accuracy) -> NearestPoint {
         let from = Instance::point(self.point);
         let pair = Pair::new(&from, self.instance, accuracy).filtered(filter);
-        let answer = pair.search(&pair.request(max(cutoff, pair.tolerance)), Output::Points);
-        Some(pair.closest(answer.as_ref().ok()?).nearest_to(narrow(self.point).into()))
+        match &pair.search(&pair.request(max(cutoff, pair.tolerance)), Output::Points) {
+            Ok(found) => pair.closest(found).nearest_to(narrow(self.point).into()),
+            Err(_) => NearestPoint::NOWHERE,
+        }
     }
 }

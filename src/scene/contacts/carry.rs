@@ -6,9 +6,13 @@ use nalgebra::Point3;
 use wide::f32x4;
 
 use crate::math::lanes::{by_axis, cross, dots, narrow, root, spread, sum, turned, wide};
+use crate::math::tolerance::SKEW;
 use crate::math::{Each, Placement};
 use crate::query::Manifold;
 use crate::shape::Instance;
+
+/// The strain between two placements that both count as rigid.
+const RIGID: f32 = 2.0 * SKEW as f32;
 
 /// A matrix, by columns.
 type Columns = [f32x4; 3];
@@ -18,16 +22,13 @@ type Columns = [f32x4; 3];
 pub(super) struct Pose {
     position: f32x4,
     columns: Columns,
-    inverse: Columns,
+    similarity: f32,
 }
 
 impl Pose {
     pub(super) fn of(instance: &Instance) -> Self {
-        let Placement { position, columns: columns @ [x, y, z], .. } = instance.placement;
-        let [a, b, c] = [cross(y, z), cross(z, x), cross(x, y)];
-        let determinant = f32x4::splat(sum(x * a));
-        let inverse = by_axis([a, b, c, f32x4::ZERO]).each(|column| column / determinant);
-        Self { position, columns, inverse }
+        let Placement { position, columns, similarity, .. } = instance.placement;
+        Self { position, columns, similarity }
     }
 
     #[inline]
@@ -43,28 +44,40 @@ fn apply(matrix: &Columns, vector: f32x4) -> f32x4 {
     dots(matrix, &spread(vector))
 }
 
+/// `matrix` times the one with these `rows`.
+#[inline(always)]
+fn times_rows(matrix: &Columns, rows: &[f32x4; 3]) -> Columns {
+    let [x, y, z] = rows.each(spread);
+    [0, 1, 2].each(|axis| dots(matrix, &[x[axis], y[axis], z[axis]]))
+}
+
 /// What has become of one object: its point `p` is now at `p + step + turn * (p - center)`.
 struct Displacement {
     center: f32x4,
     step: f32x4,
     turn: Columns,
+    /// At least how far `I + turn` is from a rotation, as after a change of scale.
+    strain: f32,
 }
 
 impl Displacement {
-    #[inline]
+    #[inline(always)]
     fn between(then: &Pose, now: &Placement) -> Self {
-        // turn = (now - then) * then⁻¹, which is exactly zero if the object has not turned.
         let change = [0, 1, 2].each(|axis| now.columns[axis] - then.columns[axis]);
-        let turn = then.inverse.each(|column| apply(&change, column));
-        Self { center: then.position, step: now.position - then.position, turn }
-    }
-
-    /// Its lanes add up to how far `I + turn` is from a rotation, as after a change of scale. The
-    /// rows of a rotation are unit and at right angles.
-    #[inline]
-    fn strain(&self) -> f32x4 {
-        let whole = [0, 1, 2].each(|axis| self.turn[axis] + Placement::IDENTITY.columns[axis]);
-        (dots(&whole, &whole) - f32x4::ONE).abs() + dots(&whole, &whole.each(turned)).abs()
+        let (center, step) = (then.position, now.position - then.position);
+        // turn = (now - then) * then⁻¹, which is exactly zero if the object has not turned.
+        if (then.similarity, now.similarity) == (1.0, 1.0) {
+            return Self { center, step, turn: times_rows(&change, &then.columns), strain: RIGID };
+        }
+        let [x, y, z] = then.columns;
+        let cofactors = [cross(y, z), cross(z, x), cross(x, y)];
+        let determinant = f32x4::splat(sum(x * cofactors[0]));
+        let turn = times_rows(&change, &cofactors.each(|row| row / determinant));
+        // The rows of a rotation are unit and at right angles.
+        let whole = [0, 1, 2].each(|axis| turn[axis] + Placement::IDENTITY.columns[axis]);
+        let strain =
+            (dots(&whole, &whole) - f32x4::ONE).abs() + dots(&whole, &whole.each(turned)).abs();
+        Self { center, step, turn, strain: sum(strain) }
     }
 }
 
@@ -99,8 +112,7 @@ impl Carry {
         let moved = root(squares.to_array()[3]) + root(0.5 * sum(squares)) * radius;
         // Points that come from far away, as in a shift of the origin, bring their rounding along.
         let rounding = smaller.step.abs() * f32x4::splat(f32::EPSILON);
-        let distance =
-            moved + sum((smaller.strain() + larger.strain()) * f32x4::splat(radius) + rounding);
+        let distance = moved + (smaller.strain + larger.strain) * radius + sum(rounding);
         Self { is_first_smaller, smaller, larger_turn: larger.turn, relative, distance }
     }
 
@@ -117,7 +129,7 @@ impl Carry {
         let [x, y, z, lift] = apply(&self.relative, out).to_array();
         // The last lane works out the depth.
         let with = |vector: f32x4, last: f32| vector + f32x4::from_array([0.0, 0.0, 0.0, last]);
-        let Displacement { center, step, turn } = self.smaller;
+        let Displacement { center, step, turn, .. } = self.smaller;
         let (step, turn) =
             (with(step, -lift), [with(turn[0], -x), with(turn[1], -y), with(turn[2], -z)]);
         let mut all_stay = true;

@@ -32,11 +32,10 @@ impl PairCache {
             }
             let (first, pairs) = self.list.page(position);
             let is_close = |lane: usize| u32::from(pairs[lane].separation <= look_ahead);
-            let close = if Some(note.edition) == exact {
-                note.close
-            } else {
-                bits(note.close).fold(0, |close, lane| close | is_close(lane) << lane)
-            };
+            let mut close = note.close;
+            if Some(note.edition) != exact {
+                close = bits(close).fold(0, |close, lane| close | is_close(lane) << lane);
+            }
             self.queue.extend(bits(close).map(|lane| first + lane as u32));
             if close != note.close {
                 self.list.set_note(position, PageNote { close, ..note });
@@ -92,8 +91,8 @@ impl PairCache {
         self.queue.extend(indices.filter(|&index| self.list.at(index).separation <= look_ahead));
     }
 
-    /// Due before each queued pair in turn, with its `place` in the queue. It prefetches the objects of
-    /// the pairs that are coming up, and the pairs after those. `also` may prefetch more.
+    /// Due before each queued pair in turn, with its `place` in the queue. It prefetches the objects
+    /// of the pairs that are coming up, and the pairs after those. `also` may prefetch more.
     #[inline]
     pub(in crate::scene) fn prefetch(
         &self,

@@ -1,6 +1,6 @@
 //! The leaves of a surface's tree: four pieces side by side.
 
-use wide::f32x4;
+use wide::{f32x4, u32x4};
 
 use crate::math::lanes::MinMax;
 use crate::tree::{Boxes, EMPTY};
@@ -39,13 +39,13 @@ impl Packet {
     /// Whether any piece is marked [`CLOUD`].
     #[inline]
     pub(crate) fn has_cloud(&self) -> bool {
-        self.pieces.iter().fold(false, |any, piece| any | (piece >> 30 == 1))
+        (u32x4::from_array(self.pieces) >> 30_u32).simd_eq(u32x4::splat(1)).any()
     }
 
     /// A bit for each lane in use.
     #[inline]
     pub(crate) fn used(&self) -> u32 {
-        (0..4).fold(0, |used, lane| used | u32::from(self.pieces[lane] != EMPTY) << lane)
+        u32x4::from_array(self.pieces).simd_eq(u32x4::splat(EMPTY)).to_bitmask() ^ 0b1111
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use wide::{f32x4, f64x4};
 use super::filter::PartFilter;
 use super::geometry::Placed;
 use crate::bounds::{Aabb, Extent};
-use crate::math::lanes::{MinMax, doubled, greatest, narrow, wide, widened};
+use crate::math::lanes::{MinMax, doubled, greatest, narrow, sum, wide, widened};
 use crate::math::tolerance::{RESOLUTION, SKEW};
 use crate::math::{Each, Mat3, Placement, Vec3, above, max, round_up};
 use crate::shape::composite::Surface;
@@ -28,6 +28,9 @@ pub(crate) struct Instance {
     pub(crate) noise: f32,
     /// See [`Placement::is_orthogonal`].
     pub(crate) is_orthogonal: bool,
+    /// A ball about the position is inside if its radius is this many 256ths of the bounding radius,
+    /// unless that is none.
+    inner_share: u8,
 }
 
 impl Instance {
@@ -41,6 +44,7 @@ impl Instance {
             local_radius: 0.0,
             noise: 0.0,
             is_orthogonal: true,
+            inner_share: 0,
         };
         instance.measure();
         instance
@@ -58,6 +62,7 @@ impl Instance {
             local_radius: 0.0,
             noise: 0.0,
             is_orthogonal: true,
+            inner_share: 0,
         }
     }
 
@@ -72,6 +77,22 @@ impl Instance {
         let least_scale = Vec3::from(self.placement.scale).abs().smallest() as f32;
         let size = self.geometry.0.half_width() * least_scale + margin as f32;
         self.size = if self.geometry.is_half_space() { f32::MAX } else { size };
+        let inner =
+            self.geometry.0.primitive().map_or(0.0, |it| dispatch!(it, it => it.inner_radius()));
+        // The factor that is short of 256 covers every rounding.
+        let share = 255.0 * (inner * least_scale + self.margin) / self.bounding_radius;
+        self.inner_share = if inner > 1e-12 && self.is_orthogonal { share as u8 } else { 0 };
+    }
+
+    /// Whether the two surely overlap, because the balls inside them do.
+    #[inline]
+    pub(crate) fn inner_balls_overlap(&self, other: &Self) -> bool {
+        let reach = |it: &Self| it.bounding_radius * f32::from(it.inner_share);
+        let reach = (reach(self) + reach(other)) / 256.0;
+        let offset = self.placement.position - other.placement.position;
+        (sum(offset * offset) + f32::MIN_POSITIVE < reach * reach)
+            & (self.inner_share > 0)
+            & (other.inner_share > 0)
     }
 
     /// The one that a pair is solved about.
@@ -119,6 +140,29 @@ impl Instance {
             child: 0,
             part: 0,
             filter: PartFilter::ALL,
+        }
+    }
+
+    #[inline(never)]
+    fn aabb_in_f64(&self) -> Aabb {
+        let Placement { columns, position, .. } = self.placement;
+        if let Some(Primitive::Cuboid(cuboid)) = self.geometry.0.primitive() {
+            let ([x, y, z], half) = (columns.each(|column| doubled(column.abs())), cuboid.half());
+            let half = x * half.x + y * half.y + (z * half.z + f64::from(self.margin));
+            let corner = |lanes: f64x4| {
+                Vec3::new(lanes.as_array()[0], lanes.as_array()[1], lanes.as_array()[2])
+            };
+            return Aabb::around(
+                corner(doubled(position) - half),
+                corner(doubled(position) + half),
+            );
+        }
+        match &self.geometry.0 {
+            Kind::Convex(primitive) => {
+                dispatch!(primitive, shape => self.shape_aabb(shape.concrete()))
+            }
+            Kind::Composite(_) => self.composite_aabb(),
+            Kind::HalfSpace(_) => Aabb::UNBOUNDED,
         }
     }
 
@@ -189,31 +233,15 @@ impl Extent for Instance {
         self.placed(Vec3::ZERO).support(direction)
     }
 
-    #[inline(always)]
+    #[inline]
     fn aabb(&self) -> Aabb {
-        let Placement { columns, position, similarity, .. } = self.placement;
-        if let Some(Primitive::Sphere(sphere)) = self.geometry.0.primitive()
-            && (similarity, self.margin) == (1.0, 0.0)
-        {
-            return Aabb::about(position, sphere.radius());
-        }
-        if let Some(Primitive::Cuboid(cuboid)) = self.geometry.0.primitive() {
-            let ([x, y, z], half) = (columns.each(|column| doubled(column.abs())), cuboid.half());
-            let half = x * half.x + y * half.y + (z * half.z + f64::from(self.margin));
-            let corner = |lanes: f64x4| {
-                Vec3::new(lanes.as_array()[0], lanes.as_array()[1], lanes.as_array()[2])
-            };
-            return Aabb::around(
-                corner(doubled(position) - half),
-                corner(doubled(position) + half),
-            );
-        }
-        match &self.geometry.0 {
-            Kind::Convex(primitive) => {
-                dispatch!(primitive, shape => self.shape_aabb(shape.concrete()))
+        match self.geometry.0.primitive() {
+            Some(Primitive::Sphere(sphere))
+                if (self.placement.similarity, self.margin) == (1.0, 0.0) =>
+            {
+                Aabb::about(self.placement.position, sphere.radius())
             }
-            Kind::Composite(_) => self.composite_aabb(),
-            Kind::HalfSpace(_) => Aabb::UNBOUNDED,
+            _ => self.aabb_in_f64(),
         }
     }
 

@@ -5,7 +5,7 @@ use wide::f32x4;
 use super::interval::RayEntry;
 use super::projection::PointProjection;
 use crate::math::lanes::spread;
-use crate::math::{Affine, Each, Mat3, Moments, Vec3};
+use crate::math::{Affine, Each, Mat3, Moments, Placement, Vec3, max};
 use crate::ray::Line;
 use crate::shape::support::Shape;
 use crate::solver::Feature;
@@ -90,6 +90,25 @@ pub(crate) trait BuiltIn: Shape {
     #[inline]
     fn level_set(&self, _point: f32x4) -> Option<f32> {
         None
+    }
+
+    /// At most the radius of a ball about the origin that is inside. Zero if there may be none.
+    #[inline]
+    fn inner_radius(&self) -> f32 {
+        self.level_set(f32x4::ZERO).map_or(0.0, |level| max(-level, 0.0))
+    }
+
+    /// How far `point` is past the shape's nearest point, which is zero inside. That point must be
+    /// the nearest under `placement` too, which does not shear.
+    #[inline]
+    fn excess(&self, _point: f32x4, _placement: &Placement) -> Option<f32x4> {
+        None
+    }
+
+    /// Whether [`Self::project_point`] may be called with this `scale`.
+    #[inline]
+    fn may_project(&self, _scale: Vec3) -> bool {
+        true
     }
 
     /// The surface point nearest `point` once the shape is scaled by the positive `scale`, if there

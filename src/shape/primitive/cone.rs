@@ -1,6 +1,7 @@
 //! Cones.
 
 use core::f64::consts::FRAC_PI_2;
+use core::hint::select_unpredictable;
 
 use wide::f32x4;
 
@@ -11,8 +12,8 @@ use super::projection::PointProjection;
 use super::round::{disc_extents, radial, radial_scale, simd_radial};
 use crate::error::Error;
 use crate::limits;
-use crate::math::lanes::spread;
-use crate::math::{Each, Mat3, Moments, Vec3, clamp, max, min};
+use crate::math::lanes::{spread, wide};
+use crate::math::{Each, Mat3, Moments, Placement, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -147,6 +148,21 @@ impl BuiltIn for Cone {
         let lean = self.height / (self.height + self.radius + 1e-30);
         let past_side = from_axis * lean + (y - self.height / 2.0) * (1.0 - lean);
         Some(max(past_side, -y - self.height / 2.0))
+    }
+
+    #[inline]
+    fn excess(&self, point: f32x4, placement: &Placement) -> Option<f32x4> {
+        let Self { radius, height } = *self;
+        let (from_axis, down) =
+            (simd_radial(point).as_array()[0], height / 2.0 - point.as_array()[1]);
+        let along =
+            (from_axis * radius + down * height) / (radius * radius + height * height + 1e-36);
+        let along = min(max(along, 0.0), 1.0);
+        let aside = (from_axis - along * radius) / from_axis;
+        let past_side = point * wide([aside, 0.0, aside]) + wide([0.0, along * height - down, 0.0]);
+        let past_base = wide([0.0, min(height - down, 0.0), 0.0]);
+        let faces_side = (from_axis > radius) | (from_axis * height > down * radius);
+        (placement.similarity > 0.0).then(|| select_unpredictable(faces_side, past_side, past_base))
     }
 
     /// The base or a line down the side.

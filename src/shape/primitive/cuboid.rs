@@ -8,8 +8,8 @@ use super::interval::RayEntry;
 use super::projection::PointProjection;
 use crate::error::Error;
 use crate::limits;
-use crate::math::lanes::wide;
-use crate::math::{Affine, Each, Mat3, Moments, Vec3, max, min};
+use crate::math::lanes::{MinMax, wide};
+use crate::math::{Affine, Each, Mat3, Moments, Placement, Vec3, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -186,6 +186,12 @@ impl BuiltIn for Cuboid {
     fn level_set(&self, point: f32x4) -> Option<f32> {
         let [x, y, z, _] = (point.abs() - wide(self.size) * f32x4::splat(0.5)).to_array();
         Some(max(max(x, y), z))
+    }
+
+    #[inline]
+    fn excess(&self, point: f32x4, _: &Placement) -> Option<f32x4> {
+        let half = wide(self.size) * f32x4::HALF;
+        Some(point - point.lane_max(-half).lane_min(half))
     }
 
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {

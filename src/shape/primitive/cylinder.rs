@@ -11,8 +11,8 @@ use super::projection::PointProjection;
 use super::round::{disc_extents, radial, radial_scale, simd_radial};
 use crate::error::Error;
 use crate::limits;
-use crate::math::lanes::spread;
-use crate::math::{Each, Mat3, Moments, Vec3, clamp, max, min};
+use crate::math::lanes::{spread, wide};
+use crate::math::{Each, Mat3, Moments, Placement, Vec3, clamp, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::solver::{Corner, Feature};
@@ -121,6 +121,15 @@ impl BuiltIn for Cylinder {
     fn level_set(&self, point: f32x4) -> Option<f32> {
         let (from_axis, y) = (simd_radial(point).as_array()[0], point.as_array()[1]);
         Some(max(from_axis - self.radius, y.abs() - self.height / 2.0))
+    }
+
+    #[inline]
+    fn excess(&self, point: f32x4, placement: &Placement) -> Option<f32x4> {
+        let (from_axis, y) = (simd_radial(point).as_array()[0], point.as_array()[1]);
+        let aside = max(from_axis - self.radius, 0.0) / from_axis;
+        let above = y - min(max(y, -self.height / 2.0), self.height / 2.0);
+        (placement.similarity > 0.0 || placement.scale[0] == placement.scale[2])
+            .then(|| point * wide([aside, 0.0, aside]) + wide([0.0, above, 0.0]))
     }
 
     /// A cap or a line down the side.

@@ -32,6 +32,7 @@ impl Sphere {
     }
 
     /// The radius.
+    #[inline]
     pub fn radius(&self) -> f32 {
         self.radius
     }

@@ -1,5 +1,7 @@
 //! Triangles.
 
+use core::hint::select_unpredictable;
+
 use nalgebra::Point3;
 use wide::f32x4;
 
@@ -7,9 +9,9 @@ use super::built_in::{BuiltIn, Skeleton};
 use super::interval::RayEntry;
 use crate::error::Error;
 use crate::limits;
-use crate::math::lanes::widened;
+use crate::math::lanes::{sum, wide, widened};
 use crate::math::tolerance::RESOLUTION;
-use crate::math::{Affine, Each, Mat3, Vec3, min};
+use crate::math::{Affine, Each, Mat3, Vec3, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::tree::Box3;
@@ -69,6 +71,23 @@ impl BuiltIn for Triangle {
         let [a, b, c] = self.vertices.each(Vec3::from);
         let [a, b, c] = [*linear * a, *linear * b, *linear * c];
         [a.min(b).min(c), a.max(b).max(c)]
+    }
+
+    #[inline]
+    fn simd_scale(&self, _: bool) -> Option<([f32; 3], f32)> {
+        Some(([1.0; 3], 0.0))
+    }
+
+    #[inline]
+    fn simd_support(&self, direction: f32x4) -> [f32x4; 3] {
+        let [a, b, c] = self.vertices.each(|vertex| sum(wide(vertex.into()) * direction));
+        let highest = select_unpredictable(c > max(a, b), 2, usize::from(b > a));
+        <[f32; 3]>::from(self.vertices[highest]).each(f32x4::splat)
+    }
+
+    #[inline]
+    fn inner_radius(&self) -> f32 {
+        0.0
     }
 
     /// The height above its plane, or less.

@@ -1,15 +1,19 @@
-//! Inserts, moves and removes entries. One that leaves its node's box is inserted afresh.
+//! Inserts, moves and removes entries. One that strays from its node is inserted afresh.
 
 use smallvec::SmallVec;
 use wide::{f32x4, u32x4};
 
-use super::{DynamicBvh, Lane, Link, Masks, NESTED, NONE, Tree, VACANT, is_entry, link, split};
+use super::{
+    Branch, DynamicBvh, Lane, Link, Masks, NESTED, NONE, Tree, VACANT, is_entry, link, split,
+};
 use crate::math::lanes::{MinMax, dots, spread};
 use crate::math::{Each, bits, max, min};
 use crate::tree::node::{Box3, Boxes, LEAF, Node};
 
 /// A subtree whose area would grow by this factor is left whole, beside the new entry.
 const OUTLIER: f32 = 5.0;
+/// About this many nodes stay in the cache, and need no prefetching.
+const CACHED: usize = 4096;
 
 impl DynamicBvh {
     /// Inserts leaf `id` in `tree`, or moves it within that tree.
@@ -87,15 +91,20 @@ impl DynamicBvh {
         }
     }
 
-    /// Whether an entry's new box is still at home in its node.
+    /// Whether an entry's new box is still at home in its node: inside it, or inside its parent and
+    /// beside another of its own.
     #[inline]
     fn stays(&self, at: Link, bounds: &Box3) -> bool {
-        let branch = &self.branches[split(at).0];
-        branch.node.boxes.union().contains(bounds)
-            || branch.tree == NONE
-                && branch.node.boxes.overlapping(bounds) & !(1 << split(at).1) != 0
-                && self.branches[split(branch.parent).0].node.boxes.union().contains(bounds)
-            || branch.node.children.iter().all(|&child| is_entry(child)) && branch.tree != NONE
+        let (index, lane) = split(at);
+        let Branch { node, parent, tree, .. } = &self.branches[index];
+        if node.boxes.union().contains(bounds) {
+            return true;
+        }
+        if *tree != NONE {
+            return node.children.iter().all(|&child| is_entry(child));
+        }
+        node.boxes.overlapping(bounds) & !(1 << lane) != 0
+            && self.branches[split(*parent).0].node.boxes.union().contains(bounds)
     }
 
     fn vacate(&mut self, at: Link) {
@@ -138,7 +147,9 @@ impl DynamicBvh {
         let (spread, new_area) =
             (Boxes([new.bounds.min, new.bounds.max].each(spread)), new.bounds.area());
         for depth in 1.. {
-            self.branches[index].node.children.each(|child| self.prefetch(child));
+            if self.branches.len() > CACHED {
+                self.branches[index].node.children.each(|child| self.prefetch(child));
+            }
             let branch = &mut self.branches[index];
             (branch.entries, branch.wear) = (branch.entries + 1, branch.wear.saturating_add(1));
             if branch.is_worn(area) && worn.is_none() {

@@ -40,6 +40,8 @@ pub(crate) struct HullData {
     simd_rows: Vec<[f32x4; 4]>,
     pub(super) bounds: Box3,
     pub(super) radius: f64,
+    /// How far the origin is below every face, if it is.
+    pub(super) inner_radius: f32,
 }
 
 enum SupportSearch {
@@ -77,6 +79,7 @@ impl HullData {
         let mut solid = Self {
             bounds: Box3::of_points(vertices.iter().map(|&vertex| vertex.into())),
             radius: vertices.iter().map(|&vertex| Vec3::from(vertex).length()).fold(0.0, max),
+            inner_radius: 0.0,
             vertices,
             corners: hull.corners,
             face_starts: hull.starts,
@@ -92,6 +95,10 @@ impl HullData {
         };
         solid.link_edges();
         solid.find_planes();
+        if solid.planes.len() >= 4 {
+            let depth = solid.planes.iter().map(|plane| plane.offset).fold(f64::MAX, min);
+            solid.inner_radius = max(depth, 0.0) as f32;
+        }
         solid.clipper = Clipper::new(&solid.planes, &solid.bounds);
         if solid.vertices.len() <= MAX_SCANNED {
             (solid.search, solid.simd_rows) = (solid.rows(), solid.simd_rows());

@@ -148,10 +148,17 @@ impl BuiltIn for Polytope {
     }
 
     #[inline]
+    fn inner_radius(&self) -> f32 {
+        self.0.inner_radius
+    }
+
+    #[inline]
+    fn may_project(&self, scale: Vec3) -> bool {
+        !self.0.projector.is_empty() && scale == Vec3::splat(scale.x)
+    }
+
+    #[inline]
     fn project_point(&self, point: Vec3, scale: Vec3, cutoff: f64) -> Option<PointProjection> {
-        if self.0.projector.is_empty() || scale != Vec3::splat(scale.x) {
-            return None;
-        }
         let found = self.0.project(point / scale.x, cutoff / scale.x)?;
         Some(PointProjection {
             point: found.point * scale.x,
