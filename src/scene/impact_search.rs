@@ -192,7 +192,7 @@ impl ImpactSearch {
         if member & accepts == 0 {
             return 0;
         }
-        bvh.clear();
+        bvh.clear(self.fast.len());
         // Seen from a frame that moves with them, the boxes of a fleet or a volley are short.
         let shared = median_translation(&self.steps, &self.fast);
         for (place, step) in

@@ -143,9 +143,13 @@ impl DynamicBvh {
         bvh
     }
 
-    /// Removes every leaf and every tree but the outermost, and keeps the memory.
-    pub(crate) fn clear(&mut self) {
+    /// Removes every leaf and every tree but the outermost, and keeps the memory. There is then room
+    /// for any tree of this many `leaves`, which has no more nodes than that.
+    pub(crate) fn clear(&mut self, leaves: usize) {
         self.branches.truncate(0);
+        if self.branches.capacity() < leaves {
+            self.branches.reserve_total(leaves + leaves / 4);
+        }
         self.masks.truncate(0);
         self.trees.truncate(0);
         self.homes.truncate(0);
