@@ -2,12 +2,14 @@
 //!
 //! `GRAZE3D_CASES=10000` runs that many rounds of each generated test, in place of a quick few.
 
+mod box_overlap;
 mod brute_force;
 mod cases;
 mod certified;
 mod compounds;
 mod consistency;
 mod decomposition;
+mod direct_rays;
 mod enclosure;
 mod extremes;
 mod fast_paths;
@@ -15,14 +17,20 @@ mod flattened;
 mod hard_cases;
 mod judge;
 mod kinds;
+mod least_boxes;
+mod leaves;
 mod mass;
 mod meshes;
 mod model;
+mod nearest_faces;
 mod objects;
 mod oracle;
 #[path = "../../examples/support/random.rs"]
 mod random;
+mod sites;
 mod solids;
+mod surface_rays;
+mod triangles;
 mod vector;
 mod volumes;
 mod voxels;
