@@ -8,6 +8,10 @@ mod cost;
 mod direct;
 #[path = "contacts/faces.rs"]
 mod faces;
+#[path = "contacts/leaves.rs"]
+mod leaves;
+#[path = "contacts/overlaps.rs"]
+mod overlaps;
 #[path = "../examples/support/random.rs"]
 #[allow(dead_code, reason = "shared with the examples")]
 mod random;

@@ -8,6 +8,7 @@ mod crossings;
 mod floors;
 mod parts;
 mod seams;
+mod sharp;
 mod straight;
 mod turning;
 mod work;
