@@ -173,6 +173,29 @@ fn a_steady_frame_does_not_allocate() -> Outcome {
     Ok(())
 }
 
+/// Fast objects get a tree of their own at each call, whose number of nodes depends on their paths.
+#[test]
+fn a_volley_does_not_allocate_whichever_way_it_flies() -> Outcome {
+    let random = &mut Random(3);
+    for count in 2..60 {
+        let mut scene = Scene::new();
+        let mut shots = Vec::new();
+        for index in 0..count {
+            let shot = ball(0.0).position([100.0 * index as f32, 0.0, 0.0]).build()?;
+            shots.push((scene.insert(shot, ()), Motion::default()));
+        }
+        for frame in 0..40 {
+            for (_, motion) in &mut shots {
+                let way = random.direction() * random.between(2.0, 300.0);
+                *motion = Motion::linear([0.0, way.y.abs() + 2.0, way.z])?;
+            }
+            let volley = || scene.impacts(shots.iter().copied()).unwrap().count();
+            assert!(allocations(volley) == 0 || frame < 2, "{count} shots, frame {frame}");
+        }
+    }
+    Ok(())
+}
+
 fn ball(x: f32) -> graze3d::ObjectBuilder {
     Object::builder(graze3d::shape::Sphere::new(0.6).unwrap()).position([x, 0.0, 0.0])
 }

@@ -1,8 +1,10 @@
 //! Scenes and response tables, through the public API.
 
 mod brute_force;
+mod bulk_updates;
 mod contact_reuse;
 mod contacts;
+mod crowds;
 mod deformation;
 mod edits;
 mod event_pairing;
