@@ -1,69 +1,13 @@
 //! The closed forms for rays, points and boxes, against the same shape as a user's own, which has
 //! only its support mapping.
 
-use graze3d::nalgebra::{Matrix4, Point3, Vector3};
+use graze3d::nalgebra::{Point3, Vector3};
 use graze3d::shape::{Cuboid, HalfSpace, HeightField, Mesh, Point, Polytope, Sphere};
-use graze3d::{Object, Ray};
+use graze3d::{Accuracy, Object, Ray};
 
 use crate::model::Form;
 use crate::random::Random;
-
-#[derive(Debug)]
-struct Opaque(Box<dyn graze3d::Shape>);
-
-impl graze3d::Shape for Opaque {
-    fn support(&self, direction: graze3d::nalgebra::UnitVector3<f32>) -> Point3<f32> {
-        self.0.support(direction)
-    }
-}
-
-fn forms(random: &mut Random) -> Vec<Form> {
-    let turn = random.orientation();
-    // Rounding cracks the faces of a turned box.
-    let corner =
-        |bits: u8| turn * Vector3::from([1, 2, 4].map(|bit| f32::from(bits & bit != 0) - 0.5));
-    let mut forms = vec![
-        Form::Sphere(0.5),
-        Form::Cuboid([1.0, 0.6, 0.3]),
-        Form::Cylinder(0.4, 1.0),
-        Form::Cone(0.4, 1.0),
-        Form::Capsule(0.2, 0.6),
-        Form::Points((0..8).map(|bits| corner(bits).into()).collect()),
-    ];
-    let ball =
-        |count| Form::Points((0..count).map(|_| (random.direction() * 0.6).into()).collect());
-    forms.extend([3, 4, 24, 150, 250].map(ball));
-    forms
-}
-
-/// Rigid, scaled, mirrored, given as a matrix and sheared, from millimetres to kilometres.
-fn each_twin(check: impl Fn([&Object; 2], f32, &mut Random)) {
-    for seed in 0..crate::rounds(30) {
-        let random = &mut Random(seed);
-        for form in forms(random) {
-            let _note = crate::Note(format!("{seed} {form:?}"));
-            let size = [1e-3, 1.0, 1e3][random.below(3)];
-            let scale = [[1.0; 3], [2.0, 0.5, 2.0], [-1.0, 3.0, 0.4]][seed as usize % 3];
-            let mut own = Object::builder(form.shape())
-                .scale(Vector3::from(scale) * size)
-                .position(random.in_cube(3.0 * size))
-                .margin(if seed % 4 == 3 { 0.1 * size } else { 0.0 })
-                .build()
-                .unwrap();
-            if seed % 5 != 0 {
-                own.set_orientation(random.orientation()).unwrap();
-            }
-            if seed % 5 > 2 {
-                let mut shear = Matrix4::identity();
-                shear[(0, 1)] = (seed % 5 - 3) as f32 / 2.0;
-                own.set_matrix(Matrix4::from_column_slice(&own.matrix()) * shear).unwrap();
-            }
-            let mut general = own.clone();
-            general.set_geometry(Opaque(form.shape()));
-            check([&own, &general], size, random);
-        }
-    }
-}
+use crate::twins::{each_twin, twins};
 
 #[test]
 fn boxes_match_the_general_path() {
@@ -99,6 +43,44 @@ fn points_match_the_general_path() {
             }
         }
     });
+}
+
+#[test]
+fn a_nearest_point_in_f32_is_that_of_the_finest_accuracy() {
+    let finest = Accuracy::default().with_max_error(1e-9).unwrap();
+    let solids = [
+        Form::Cuboid([1.0, 0.0, 0.3]),
+        Form::Cone(0.02, 1.0),
+        Form::Cone(0.5, 0.0),
+        Form::Cone(0.4, 1.0),
+        Form::Cylinder(0.0, 1.0),
+        Form::Cylinder(0.4, 1.0),
+        Form::Cuboid([1.0, 0.6, 0.3]),
+    ];
+    for seed in 0..crate::rounds(120) {
+        let random = &mut Random(seed);
+        let (form, size) = (&solids[seed as usize % 7], [1e-6, 1e-3, 1.0, 1e3][random.below(4)]);
+        let [own, _] = twins(form, size, seed, random);
+        for reach in [0.3, 1.0, 1e3].repeat(20) {
+            let point = own.position() + random.in_cube(reach * size);
+            let (found, exact) = (
+                own.nearest_point(point).unwrap(),
+                own.with_accuracy(finest).nearest_point(point).unwrap(),
+            );
+            let (error, note) =
+                ((found.distance - exact.distance).abs(), format!("{own:?} {found:?} {exact:?}"));
+            assert!(error <= found.error_bound + exact.error_bound, "{note}");
+            assert_eq!(found.distance == 0.0, exact.distance == 0.0, "{note}");
+            // Under an even scale, both are closed forms.
+            if seed % 3 == 0 && seed % 5 != 4 {
+                assert!(error <= 3e-5 * exact.distance, "{note}");
+                assert!(
+                    (found.point - exact.point).amax() <= 2e-6 * (size + point.coords.amax()),
+                    "{note}"
+                );
+            }
+        }
+    }
 }
 
 #[test]
