@@ -43,7 +43,7 @@ impl Aabb {
     }
 
     /// The least box that holds the corners.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
         let [[a, b], [c, x], [y, z]] =
             rounded_up([[-min.x, -min.y], [-min.z, max.x], [max.y, max.z]]);
@@ -53,7 +53,7 @@ impl Aabb {
     }
 
     /// The least box that holds a ball.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn about(center: f32x4, radius: f32) -> Self {
         let [min, max] =
             [f32x4::ZERO - sum_rounded_up(-center, radius), sum_rounded_up(center, radius)]

@@ -162,7 +162,7 @@ impl Pair<'_> {
             .map(|found| self.closest(found))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn closest(&self, found: &PairSeparation) -> ClosestPoints {
         let (separation, distance) =
             (&found.separation, distance_of(found.separation.upper, self.tolerance));

@@ -27,7 +27,7 @@ pub(crate) trait Question: Copy {
         self.reply(pair, with_radii(cores, radii, &self.request(pair)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn ask(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> Self::Reply {
         let (own, other, swapped) = match (&first.geometry.0, &second.geometry.0) {
             _ if first.is_ball() => (first, second, false),

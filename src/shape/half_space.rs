@@ -42,7 +42,7 @@ impl HalfSpace {
     }
 
     /// The unit normal under `placement`, which seldom turns a floor.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn normal_at(&self, placement: &Placement) -> Vec3 {
         if placement.is_upright() {
             return Vec3::from(self.outward).unit_or_up();

@@ -86,7 +86,7 @@ impl Separation {
     }
 
     /// The same with every point moved by `offset`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn shifted(self, offset: Vec3) -> Self {
         let (first, second) = (self.first + offset, self.second + offset);
         Self { first, second, shared: self.shared.map(|point| point + offset), ..self }

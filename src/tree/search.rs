@@ -5,7 +5,7 @@ use super::walk::Stack;
 
 /// Searches down from `root`. `open` gives a bit for each of a node's boxes that passes, and the
 /// children. `visit` takes a leaf, and says whether to go on. Returns whether it always did.
-#[inline(always)]
+#[inline]
 pub(crate) fn search(
     root: u32,
     mut open: impl FnMut(u32) -> (u32, [u32; 4]),

@@ -17,7 +17,7 @@ const MAX_CELLS: usize = 9;
 
 /// Unsure for a ray over many cells, and for one that meets the surface within rounding of an edge
 /// or of its own ends.
-#[inline(always)]
+#[inline]
 pub(super) fn cross_few_cells(
     field: &HeightFieldData,
     line: &Line,
@@ -49,7 +49,7 @@ pub(super) fn cross_few_cells(
 }
 
 /// Each lane sees its triangle from the square corner, along the sides of the cell.
-#[inline(always)]
+#[inline]
 fn cross_cell(
     field: &HeightFieldData,
     cell: [usize; 2],

@@ -64,7 +64,7 @@ pub(crate) enum Crossing {
 }
 
 impl Course {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(line: &Line, surface: Surface<'_>) -> Self {
         let (origin, steps) = (wide(line.origin.to_f32()), wide(line.direction.to_f32()));
         let course = Self { origin, steps, speed: 1.0, magnitude: surface.magnitude() };
@@ -76,7 +76,7 @@ impl Course {
         Self { steps: wide((line.direction / speed).to_f32()), speed, ..course }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn probe(&self) -> PathProbe {
         let pad = RESOLUTION as f32 * self.magnitude + f32::MIN_POSITIVE;
         PathProbe::stepping(&Box3 { min: self.origin, max: self.origin }.grown(pad), self.steps)
@@ -89,7 +89,7 @@ impl Course {
 }
 
 impl Sheared {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(course: &Course) -> Self {
         use Axis::{X, Y, Z};
         /// By whether x is less than y, y than z, and z than x.

@@ -39,7 +39,7 @@ struct Overlap {
     edges: [[u32; 4]; 2],
 }
 
-#[inline(always)]
+#[inline]
 fn next(lanes: f32x4) -> f32x4 {
     let [a, b, c, d] = lanes.to_array();
     f32x4::from_array([b, c, d, a])
@@ -48,7 +48,7 @@ fn next(lanes: f32x4) -> f32x4 {
 impl Overlap {
     /// `halves` are the subject's, `middle` is the depth at its centre, and `rims` are the window's least
     /// and greatest coordinates. None for a subject that is too wide or too thin.
-    #[inline(always)]
+    #[inline]
     fn new([across, along]: [[f32; 3]; 2], middle: f32, rims: [[f32; 2]; 2]) -> Option<Self> {
         let area = across[0] * along[1] - across[1] * along[0];
         let squared = across[0] * across[0]
@@ -93,7 +93,7 @@ impl Overlap {
     }
 
     /// A bit for each of the sixteen that is.
-    #[inline(always)]
+    #[inline]
     fn as_deep_as(&self, depth: f32) -> u32 {
         let [a, b, c, d] =
             self.blocks.each(|block| block[2].simd_ge(f32x4::splat(depth)).to_bitmask());
@@ -101,7 +101,7 @@ impl Overlap {
     }
 
     /// `unit` is the slack. None unless some point reaches the `needed` depth.
-    #[inline(always)]
+    #[inline]
     fn choose(&self, unit: f64, [shallowest, needed]: [f64; 2], pair: &Pair<'_>) -> Option<Chosen> {
         let kept = self.present & self.as_deep_as(0.0);
         (kept & self.as_deep_as((needed - shallowest) as f32) != 0).then_some(())?;

@@ -114,7 +114,7 @@ impl Pair<'_> {
     }
 
     /// Capsules lie along each other only while their axes are all but parallel.
-    #[inline(always)]
+    #[inline]
     fn are_crossed_capsules(&self, normal: Vec3) -> bool {
         let axis = |placed: &Placed<'_>| {
             matches!(placed.kind.primitive(), Some(Primitive::Capsule(_)))
@@ -128,7 +128,7 @@ impl Pair<'_> {
     }
 
     /// For shapes that touch in one point, which the narrow phase has found.
-    #[inline(always)]
+    #[inline]
     fn one_point(&self, found: &PairSeparation) -> Contacts {
         let Separation { normal, lower, .. } = found.separation;
         let point = Candidate {

@@ -147,7 +147,7 @@ impl<const N: usize> Edges<'_, N> {
 
 impl Crossings {
     /// `heights` gives those of the two ends above each of `count` edges. An end that is within the slack of an edge stands for its crossing.
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(count: usize, heights: impl Fn(usize) -> [f32x4; 2]) -> Self {
         let (mut missed, mut marginal) = (f32x4::ZERO, f32x4::ZERO);
         // Each share is from its own end. An edge with all bits set stands for none.

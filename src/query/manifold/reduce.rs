@@ -53,13 +53,13 @@ pub(super) fn highest(scores: impl Iterator<Item = f64>) -> usize {
 pub(super) struct Scatter<'a>(pub(super) &'a [[[f32; 4]; 2]]);
 
 impl Scatter<'_> {
-    #[inline(always)]
+    #[inline]
     fn point(&self, place: usize) -> [f32x4; 2] {
         self.0[place / 4].each(|axis| f32x4::splat(axis[place % 4]))
     }
 
     /// The first point whose score is above `least` and is not clearly beaten, and the highest score.
-    #[inline(always)]
+    #[inline]
     fn best(&self, least: f32, score: impl Fn([f32x4; 2]) -> f32x4) -> Option<(usize, f32)> {
         let mut most = f32x4::ZERO;
         for block in self.0 {
@@ -80,7 +80,7 @@ impl Scatter<'_> {
         None
     }
 
-    #[inline(always)]
+    #[inline]
     fn furthest(&self, from: usize) -> (usize, f32) {
         let [a, b] = self.point(from);
         self.best(0.0, |[x, y]| (x - a) * (x - a) + (y - b) * (y - b)).unwrap_or((from, 0.0))
@@ -153,7 +153,7 @@ pub(super) fn reduce(
 
 /// The choice of [`reduce`] among points that are laid out in some `unit`. `start` is the first that
 /// lasts, and it is kept if it `is_corner`.
-#[inline(always)]
+#[inline]
 pub(super) fn choose(
     (scatter, unit): (&Scatter<'_>, f64),
     (start, is_corner): (usize, bool),

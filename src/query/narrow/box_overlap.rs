@@ -8,7 +8,7 @@ use crate::math::tolerance::TRANSPOSED;
 use crate::shape::{Instance, Primitive};
 
 /// The unit axes and the half-extents of a box that has neither shear nor margin.
-#[inline(always)]
+#[inline]
 fn axes_of(instance: &Instance) -> Option<([f32x4; 3], f32x4)> {
     let Primitive::Cuboid(cuboid) = instance.geometry.0.primitive()? else { return None };
     (instance.is_orthogonal && instance.margin == 0.0).then_some(())?;

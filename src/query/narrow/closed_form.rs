@@ -71,7 +71,7 @@ fn from_points(first: Vec3, second: Vec3, tolerance: f64) -> Option<Separation> 
     from_offset(first, first - second, tolerance)
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn from_segments(
     first: [Vec3; 2],
     second: [Vec3; 2],

@@ -86,7 +86,7 @@ impl PointQuery<'_> {
     }
 
     /// None beside the surface, where the rounding of `f32` would be much of the distance.
-    #[inline(always)]
+    #[inline]
     fn in_f32(self, shape: &impl BuiltIn, accuracy: Accuracy) -> Option<NearestPoint> {
         let Instance { placement, margin, .. } = self.instance;
         let local = RoundedPoint::exact(self.point).seen_from(self.instance)?;

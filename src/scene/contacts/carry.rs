@@ -45,7 +45,7 @@ fn apply(matrix: &Columns, vector: f32x4) -> f32x4 {
 }
 
 /// `matrix` times the one with these `rows`.
-#[inline(always)]
+#[inline]
 fn times_rows(matrix: &Columns, rows: &[f32x4; 3]) -> Columns {
     let [x, y, z] = rows.each(spread);
     [0, 1, 2].each(|axis| dots(matrix, &[x[axis], y[axis], z[axis]]))
@@ -61,7 +61,7 @@ struct Displacement {
 }
 
 impl Displacement {
-    #[inline(always)]
+    #[inline]
     fn between(then: &Pose, now: &Placement) -> Self {
         let change = [0, 1, 2].each(|axis| now.columns[axis] - then.columns[axis]);
         let (center, step) = (then.position, now.position - then.position);

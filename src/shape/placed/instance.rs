@@ -187,7 +187,7 @@ impl Instance {
     }
 
     /// From the corners of the geometry's box about the position.
-    #[inline(always)]
+    #[inline]
     fn aabb_around(&self, [min, max]: [Vec3; 2]) -> Aabb {
         let (position, margin) = (self.position(), Vec3::splat(self.margin.into()));
         Aabb::around(position + min - margin, position + max + margin)

@@ -53,7 +53,7 @@ pub(super) fn disc_extents(linear: &Mat3) -> Vec3 {
 }
 
 /// The same for a ball, with the matrix's [`similarity`](Mat3::similarity).
-#[inline(always)]
+#[inline]
 pub(super) fn ball_extents(linear: &Mat3, similarity: f64) -> Vec3 {
     if similarity > 0.0 { Vec3::splat(similarity) } else { linear.transpose().column_lengths() }
 }

@@ -32,14 +32,14 @@ pub(crate) struct Portal {
 }
 
 /// Twice the area that two points span with the axis; positive if they run counter-clockwise.
-#[inline(always)]
+#[inline]
 fn area(first: f32x4, second: f32x4) -> f32 {
     let [[a, b, ..], [x, y, ..]] = [first, second].each(f32x4::to_array);
     a * y - b * x
 }
 
 /// Square to the edge from `start` to `end` and to the axis, on its left.
-#[inline(always)]
+#[inline]
 fn left_of(start: f32x4, end: f32x4) -> f32x4 {
     let [x, y, ..] = (end - start).to_array();
     wide([-y, x, 0.0])
@@ -47,7 +47,7 @@ fn left_of(start: f32x4, end: f32x4) -> f32x4 {
 
 /// None if `f32` cannot settle it, and otherwise the portal unless the ray misses. `start` is a guess
 /// at the normal, and is not zero.
-#[inline(always)]
+#[inline]
 pub(crate) fn cast(
     cores: &impl SimdDifference,
     start: f32x4,

@@ -281,7 +281,7 @@ impl HeightFieldData {
     }
 
     /// The first and last column, and row, that a box is over. Beside the grid, they are the nearest.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn cells_under(&self, low: Vec3, high: Vec3) -> [[usize; 2]; 2] {
         let count = f64x2::from_array(self.cells().each(|count| f64::from(count as u32)));
         // This covers the rounding of the grid's lines.

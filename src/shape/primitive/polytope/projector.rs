@@ -87,7 +87,7 @@ impl Projector {
 }
 
 /// The number of the highest of up to 128 scores, but for their last bits.
-#[inline(always)]
+#[inline]
 fn highest(scores: impl Iterator<Item = f32x4>) -> usize {
     let (mut best, mut numbers) = (f32x4::splat(f32::MIN), u32x4::from_array([0, 1, 2, 3]));
     for scores in scores {
