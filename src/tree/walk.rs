@@ -1,4 +1,4 @@
-//! The one traversal: nearest child first, under a limit that shrinks as results come in.
+//! The ordered traversal: nearest child first, under a limit that shrinks as results come in.
 
 use alloc::vec::Vec;
 
