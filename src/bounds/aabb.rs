@@ -52,11 +52,11 @@ impl Aabb {
         Self { min: [a, b, c], max: [x, y, z] }
     }
 
-    /// The least box that holds a ball.
+    /// The least box that reaches this far `below` and `above` a point.
     #[inline]
-    pub(crate) fn about(center: f32x4, radius: f32) -> Self {
+    pub(crate) fn about(center: f32x4, [below, above]: [f32x4; 2]) -> Self {
         let [min, max] =
-            [f32x4::ZERO - sum_rounded_up(-center, radius), sum_rounded_up(center, radius)]
+            [f32x4::ZERO - sum_rounded_up(-center, below), sum_rounded_up(center, above)]
                 .each(narrow);
         Self { min, max }
     }

@@ -70,8 +70,8 @@ pub(crate) fn rounded_up(values: [[f64; 2]; 3]) -> [[f32; 2]; 3] {
 
 /// The least `f32`s that are not below `lanes` plus `term`.
 #[inline(always)]
-pub(crate) fn sum_rounded_up(lanes: f32x4, term: f32) -> f32x4 {
-    let (term, sum) = (f32x4::splat(term), lanes + f32x4::splat(term));
+pub(crate) fn sum_rounded_up(lanes: f32x4, term: f32x4) -> f32x4 {
+    let sum = lanes + term;
     // Taking the larger operand off again is exact.
     let is_low = ((sum - lanes).simd_lt(term) | (sum - term).simd_lt(lanes)).to_bits();
     let step = sum.simd_lt(f32x4::ZERO).to_bits() | u32x4::splat(1);

@@ -1,5 +1,7 @@
 //! The least separation among the pieces of two objects.
 
+use wide::f32x4;
+
 use super::midphase::{DONE, LocalView, MidPhase};
 use super::narrow::{self, Leaves, PairSeparation};
 use crate::math::lanes::widened;
@@ -7,7 +9,6 @@ use crate::math::{Vec3, min};
 use crate::shape::{Instance, Piece};
 use crate::solver::{Output, Request, Separation};
 use crate::tree::{LEAF, Probe, STOP, walk};
-use wide::f32x4;
 
 /// Among the pairs that `run` finds.
 pub(super) fn least_separation(

@@ -116,7 +116,8 @@ impl<T, C: ?Sized> Responder for Test<'_, T, C> {
 
     fn prefetch(&self, mut pairs: &[[u32; 2]]) {
         // Patterns, unlike iterators, cost no calls in a game's debug build.
-        while let [[_, second], rest @ ..] = pairs {
+        while let [[first, second], rest @ ..] = pairs {
+            prefetch_by(&self.data[*first as usize], Option::is_some);
             prefetch_by(&self.data[*second as usize], Option::is_some);
             pairs = rest;
         }

@@ -1,17 +1,14 @@
 //! A geometry with its placement and margin: all of an object that decides what it touches.
 
-use wide::{f32x4, f64x4};
+use wide::f32x4;
 
 use super::filter::PartFilter;
 use super::geometry::Placed;
-use crate::bounds::{Aabb, Extent};
-use crate::math::lanes::{MinMax, doubled, greatest, narrow, sum, wide, widened};
-use crate::math::tolerance::{RESOLUTION, SKEW};
-use crate::math::{Each, Mat3, Placement, Vec3, above, max, round_up};
-use crate::shape::composite::Surface;
+use crate::math::lanes::{greatest, sum, widened};
+use crate::math::tolerance::RESOLUTION;
+use crate::math::{Placement, Vec3, above, round_up};
 use crate::shape::geometry::{Geometry, Kind};
 use crate::shape::primitive::{BuiltIn, Primitive, Sphere, dispatch};
-use crate::tree::Box3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Instance {
@@ -141,123 +138,5 @@ impl Instance {
             part: 0,
             filter: PartFilter::ALL,
         }
-    }
-
-    #[inline(never)]
-    fn aabb_in_f64(&self) -> Aabb {
-        let Placement { columns, position, .. } = self.placement;
-        if let Some(Primitive::Cuboid(cuboid)) = self.geometry.0.primitive() {
-            let ([x, y, z], half) = (columns.each(|column| doubled(column.abs())), cuboid.half());
-            let half = x * half.x + y * half.y + (z * half.z + f64::from(self.margin));
-            let corner = |lanes: f64x4| {
-                Vec3::new(lanes.as_array()[0], lanes.as_array()[1], lanes.as_array()[2])
-            };
-            return Aabb::around(
-                corner(doubled(position) - half),
-                corner(doubled(position) + half),
-            );
-        }
-        match &self.geometry.0 {
-            Kind::Convex(primitive) => {
-                dispatch!(primitive, shape => self.shape_aabb(shape.concrete()))
-            }
-            Kind::Composite(_) => self.composite_aabb(),
-            Kind::HalfSpace(_) => Aabb::UNBOUNDED,
-        }
-    }
-
-    /// A function for each shape, so that none lays the matrix out in memory for another's sake.
-    #[inline(never)]
-    fn shape_aabb(&self, shape: &impl BuiltIn) -> Aabb {
-        self.aabb_around(shape.corners(&self.placement.linear(), self.placement.similarity.into()))
-    }
-
-    #[inline(never)]
-    fn composite_aabb(&self) -> Aabb {
-        match self.geometry.0.surface().and_then(Surface::tight_bounds) {
-            Some(bounds) if self.placement.is_upright() => self.aabb_around(bounds.corners()),
-            _ => self.searched_aabb(),
-        }
-    }
-
-    #[inline(never)]
-    fn searched_aabb(&self) -> Aabb {
-        let [min, max] = self.placed(Vec3::ZERO).corners();
-        Aabb::around(min, max)
-    }
-
-    /// From the corners of the geometry's box about the position.
-    #[inline]
-    fn aabb_around(&self, [min, max]: [Vec3; 2]) -> Aabb {
-        let (position, margin) = (self.position(), Vec3::splat(self.margin.into()));
-        Aabb::around(position + min - margin, position + max + margin)
-    }
-
-    /// The centre and the radius of a ball that holds the instance, and everything that touches it
-    /// at this relative `tolerance`, with room for a few roundings.
-    #[inline]
-    pub(crate) fn loose_ball(&self, tolerance: f32) -> [f32; 4] {
-        let [x, y, z] = narrow(self.placement.position);
-        let radius = self.bounding_radius * (1.0 + 4.0 * SKEW as f32 + tolerance);
-        [x, y, z, if self.geometry.is_half_space() { f32::INFINITY } else { radius }]
-    }
-
-    /// A quick world box that holds a bounded instance, and everything that touches it at this
-    /// relative `tolerance`. No code of the user's runs.
-    #[inline(always)]
-    pub(crate) fn loose_bounds(&self, tolerance: f32) -> Box3 {
-        let Placement { columns, position, .. } = self.placement;
-        let local = self.geometry.0.bounds();
-        let (low, high) = (local.min.to_array(), local.max.to_array());
-        let (mut min, mut max) = (f32x4::ZERO, f32x4::ZERO);
-        for (axis, column) in columns.into_iter().enumerate() {
-            let ends = (column * f32x4::splat(low[axis]), column * f32x4::splat(high[axis]));
-            (min, max) = (min + ends.0.lane_min(ends.1), max + ends.0.lane_max(ends.1));
-        }
-        let (margin, bounding_radius) = (
-            wide([self.margin + self.geometry.0.inner_margin() as f32; 3]),
-            wide([self.bounding_radius; 3]),
-        );
-        let rounding =
-            (position.abs() + bounding_radius + bounding_radius) * f32x4::splat(4.0 * f32::EPSILON);
-        let slack = rounding + wide([tolerance * self.size + 1e-30; 3]);
-        Box3 {
-            min: position + (min - margin).lane_max(-bounding_radius) - slack,
-            max: position + (max + margin).lane_min(bounding_radius) + slack,
-        }
-    }
-}
-
-impl Extent for Instance {
-    fn support(&self, direction: Vec3) -> Vec3 {
-        self.placed(Vec3::ZERO).support(direction)
-    }
-
-    #[inline]
-    fn aabb(&self) -> Aabb {
-        match self.geometry.0.primitive() {
-            Some(Primitive::Sphere(sphere))
-                if (self.placement.similarity, self.margin) == (1.0, 0.0) =>
-            {
-                Aabb::about(self.placement.position, sphere.radius())
-            }
-            _ => self.aabb_in_f64(),
-        }
-    }
-
-    fn is_bounded(&self) -> bool {
-        !self.geometry.is_half_space()
-    }
-
-    fn axes(&self) -> Mat3 {
-        self.placement.linear()
-    }
-
-    fn radius_about(&self, center: Vec3) -> f64 {
-        let mut radius = 0.0;
-        self.placed(center).each_convex(&mut |convex| {
-            radius = max(radius, convex.bounding_radius_about(Vec3::ZERO) + convex.radius)
-        });
-        radius * (1.0 + crate::math::tolerance::SKEW)
     }
 }

@@ -1,5 +1,6 @@
 //! The placed forms that queries work on, from a whole object down to one convex piece.
 
+mod bounds;
 mod convex;
 mod feature;
 mod filter;
