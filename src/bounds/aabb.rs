@@ -10,7 +10,7 @@ use super::{BoundingVolume, Containment, Extent, Frustum, Volume};
 use crate::error::Error;
 use crate::limits::{self, MAX_COORDINATE};
 use crate::math::lanes::{narrow, rounded_up, sum_rounded_up, wide};
-use crate::math::{Each, Vec3, max, min};
+use crate::math::{Each, Vec3, max, min, round_up};
 use crate::ray::Ray;
 
 /// A box whose sides are parallel to the world's axes.
@@ -43,8 +43,13 @@ impl Aabb {
     }
 
     /// The least box that holds the corners.
-    #[inline]
     pub(crate) fn around(min: Vec3, max: Vec3) -> Self {
+        Self { min: min.to_array().each(|low| -round_up(-low)), max: max.to_array().each(round_up) }
+    }
+
+    /// The same, where a subnormal coordinate is as good as zero beside the box's size.
+    #[inline]
+    pub(crate) fn around_sizable(min: Vec3, max: Vec3) -> Self {
         let [[a, b], [c, x], [y, z]] =
             rounded_up([[-min.x, -min.y], [-min.z, max.x], [max.y, max.z]]);
         // Four are stored at once, so that a copy of the box does not stall.

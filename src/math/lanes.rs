@@ -52,16 +52,11 @@ pub(crate) fn greatest(lanes: f32x4) -> f32 {
     super::max(super::max(a, b), super::max(c, d))
 }
 
-/// The least `f32`s that are not below `values`.
+/// The least `f32`s that are not below `values`, or the nearest where they are subnormal.
 #[inline(always)]
 pub(crate) fn rounded_up(values: [[f64; 2]; 3]) -> [[f32; 2]; 3] {
     // The bits that an `f32` lacks. Clearing them rounds toward zero.
     let (spare, lanes) = (u64x2::splat((1 << 29) - 1), values.each(f64x2::from_array));
-    let ([a, b, c], least) = (lanes.each(f64x2::abs), f64x2::splat(f32::MIN_POSITIVE.into()));
-    if a.lane_min(b).lane_min(c).simd_lt(least).any() {
-        // A subnormal `f32` lacks more.
-        return values.each(|pair| pair.each(super::round_up));
-    }
     lanes.each(|pair| {
         let bits = (pair.to_bits() + (pair.simd_gt(f64x2::ZERO).to_bits() & spare)) & !spare;
         f64x2::from_bits(bits).to_array().each(|value| value as f32)

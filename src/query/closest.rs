@@ -117,9 +117,6 @@ impl Question for Distance {
 
     #[inline(never)]
     fn search(self, first: &Instance, second: &Instance, accuracy: Accuracy) -> f32 {
-        if first.inner_balls_overlap(second) {
-            return 0.0;
-        }
         let pair = Pair::new(first, second, accuracy);
         self.reply(&pair, pair.search(&self.request(&pair), Output::Bounds))
     }
@@ -162,7 +159,7 @@ impl Pair<'_> {
             .map(|found| self.closest(found))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn closest(&self, found: &PairSeparation) -> ClosestPoints {
         let (separation, distance) =
             (&found.separation, distance_of(found.separation.upper, self.tolerance));

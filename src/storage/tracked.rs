@@ -4,12 +4,12 @@
 //! the stamps, so blocks with equal stamps are equal, whatever the history of the two vectors. A
 //! second level of stamps, one for each group of blocks, keeps the comparison short.
 
-use crate::math::Each;
 use alloc::vec::Vec;
 use core::ops::{Deref, Index, IndexMut};
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use super::{push_tight, trim};
+use crate::math::Each;
 
 /// Blocks in a group.
 const GROUP: usize = 32;

@@ -101,7 +101,7 @@ impl Overlap {
     }
 
     /// `unit` is the slack. None unless some point reaches the `needed` depth.
-    #[inline]
+    #[inline(always)]
     fn choose(&self, unit: f64, [shallowest, needed]: [f64; 2], pair: &Pair<'_>) -> Option<Chosen> {
         let kept = self.present & self.as_deep_as(0.0);
         (kept & self.as_deep_as((needed - shallowest) as f32) != 0).then_some(())?;

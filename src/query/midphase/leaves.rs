@@ -56,7 +56,7 @@ impl<'a> LocalView<'a> {
 
 /// Gives the leaves of `compound` that may meet a box of another frame. `there` is a box around that
 /// one in the compound's frame, and `back` carries the compound's boxes to the other.
-#[inline]
+#[inline(always)]
 fn each_meeting(
     compound: &CompoundData,
     [own, there]: [&Box3; 2],

@@ -109,7 +109,7 @@ impl PointQuery<'_> {
         })
     }
 
-    #[inline(never)]
+    #[inline]
     fn on_shape(&self, shape: &impl BuiltIn, cutoff: f64, accuracy: Accuracy) -> NearestPoint {
         self.in_f32(shape, accuracy).unwrap_or_else(|| self.in_f64(shape, cutoff, accuracy))
     }

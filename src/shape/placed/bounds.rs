@@ -12,10 +12,16 @@ use crate::shape::geometry::Kind;
 use crate::shape::primitive::{BuiltIn, Primitive, dispatch};
 use crate::tree::Box3;
 
+/// From this radius on, a subnormal `f32` is less than the rounding of `f64`.
+const SIZABLE: f32 = 1e-21;
+
 impl Instance {
     #[inline(never)]
     fn any_aabb(&self) -> Aabb {
         let Placement { columns, position, .. } = self.placement;
+        if self.bounding_radius < SIZABLE && !self.geometry.is_half_space() {
+            return self.searched_aabb();
+        }
         // A box is the commonest shape, and is worked out two axes at a time.
         if let Some(Primitive::Cuboid(cuboid)) = self.geometry.0.primitive() {
             let ([x, y, z], half) = (columns.each(|column| doubled(column.abs())), cuboid.half());
@@ -23,7 +29,7 @@ impl Instance {
             let corner = |lanes: f64x4| {
                 Vec3::new(lanes.as_array()[0], lanes.as_array()[1], lanes.as_array()[2])
             };
-            return Aabb::around(
+            return Aabb::around_sizable(
                 corner(doubled(position) - half),
                 corner(doubled(position) + half),
             );
@@ -42,7 +48,7 @@ impl Instance {
     fn shape_aabb(&self, shape: &impl BuiltIn) -> Aabb {
         let [min, max] = shape.corners(&self.placement.linear(), self.placement.similarity.into());
         let (position, margin) = (self.position(), Vec3::splat(self.margin.into()));
-        Aabb::around(position + min - margin, position + max + margin)
+        Aabb::around_sizable(position + min - margin, position + max + margin)
     }
 
     #[inline(never)]

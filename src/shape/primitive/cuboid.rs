@@ -58,7 +58,7 @@ impl Cuboid {
 
     /// [`BuiltIn::face`] under `frame`, for the world's `direction`. `is_similar` says that the frame
     /// keeps angles.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn placed_face(&self, frame: &Affine, is_similar: bool, direction: Vec3) -> BoxFace {
         let facing = if is_similar {
             frame.linear.project(direction)
@@ -95,7 +95,7 @@ pub(crate) struct BoxFace {
 }
 
 impl BoxFace {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn points(&self) -> [Vec3; 4] {
         let Self { center, halves: [across, along], .. } = *self;
         [

@@ -105,7 +105,7 @@ impl BuiltIn for Triangle {
 }
 
 /// Unsure within rounding of an edge, and for a line that starts in the plane.
-#[inline]
+#[inline(always)]
 pub(crate) fn enter_triangle([a, b, c]: [Vec3; 3], line: &Line) -> RayEntry {
     let (first, second, offset) = (b - a, c - a, line.origin - a);
     let (normal, moment) = (first.cross(second), offset.cross(line.direction));
