@@ -97,6 +97,46 @@ fn boxes_get_the_contacts_of_their_hulls() -> Outcome {
 }
 
 #[test]
+fn boxes_of_any_proportions_touch_on_their_surfaces_as_deep_as_they_are_sunk() -> Outcome {
+    let random = &mut Random(33);
+    for round in 0..6000 {
+        let size = [1e-3, 1.0, 1e3][round % 3];
+        let mut placed = || {
+            let sides =
+                [(); 3].map(|()| [0.0, 1e-6, 0.01, 0.1, 50.0, 1.0][random.below(12).min(5)]);
+            let tilt = random.in_cube(1.0) * [0.0, 1e-4, 0.02, 2.0][random.below(4)];
+            let turn = UnitQuaternion::new(tilt) * yaw([0.0, 0.6][random.below(2)]);
+            let scale = Vector3::from([[1.0; 3], [-1.0; 3], [0.7, 1.2, -0.9]][random.below(3)]);
+            let object = Object::builder(Cuboid::new(sides)?).scale(scale * size).orientation(turn);
+            let margin = [0.0, 0.0, 0.05 * size][random.below(3)];
+            object.position(random.in_cube(size)).margin(margin).build()
+        };
+        let (mut first, second) = (placed()?, placed()?);
+        let nearest = first.closest_points(&second);
+        let way =
+            first.penetration(&second).map_or(nearest.second - nearest.first, |it| it.vector());
+        first.set_position(first.position() + way + random.in_cube(2e-3 * size))?;
+        let contacts = first.contacts_within(&second, 0.01 * size)?;
+        let case = format!("round {round}: {contacts:?} {first:?} {second:?}");
+        let depth = first.penetration(&second).map_or(-first.distance(&second), |it| it.depth);
+        // From far away, the closest points are too rough to bring the two within reach.
+        if depth < -0.009 * size {
+            continue;
+        }
+        assert!((deepest(&contacts) - depth).abs() < 1e-3 * size, "{depth} in {case}");
+        let manifold = only(&contacts, &case);
+        for point in manifold.points() {
+            let off = first.nearest_point(point.first)?.distance
+                + second.nearest_point(point.second)?.distance;
+            let across = point.second - point.first - manifold.normal * point.depth;
+            assert!(off < 1e-4 * size && across.norm() < 0.06 * size, "{off} {across} in {case}");
+        }
+        ids(&contacts);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_ball_in_a_crease_keeps_the_id_of_each_side_whichever_is_deeper() -> Outcome {
     let field = HeightField::new([3, 2], [4.0; 2], [0.6, 0.0, 0.6, 0.6, 0.0, 0.6])?;
     let (valley, ball) = (Object::new(field), Sphere::new(0.5)?);

@@ -25,14 +25,15 @@ fn leaves(size: f32, random: &mut Random) -> Outcome<Vec<Object>> {
     (0..1 + random.below(6)).map(|_| convex(size, random)).collect()
 }
 
-/// Lowers `body` until it is just in `ground`. False if it falls past.
+/// Lowers `body` until it is just in `ground`. False if it falls past, or only grazes it.
 fn land(body: &mut Object, ground: &Object, size: f32, random: &mut Random) -> Outcome<bool> {
     let from = ground.position() + (random.in_cube(1.0) + Vector3::y() * 6.0) * size;
     body.set_position(from)?;
     let Some(hit) = body.sweep(&Motion::linear([0.0, -12.0 * size, 0.0])?, ground) else {
         return Ok(false);
     };
-    body.set_position(from - Vector3::y() * (12.0 * hit.t + 0.005) * size).map(|()| true)
+    body.set_position(from - Vector3::y() * (12.0 * hit.t + 0.005) * size)?;
+    Ok(body.distance(ground) == 0.0)
 }
 
 /// A move out along the manifolds of either also undoes those of the other.

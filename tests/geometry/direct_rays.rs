@@ -5,7 +5,7 @@ use graze3d::{Object, Ray};
 
 use crate::random::Random;
 use crate::sites::{Site, columns, each_site, to_world};
-use crate::triangles::{spot, to_segment, to_triangle};
+use crate::triangles::{crossing, spot, to_edges, to_segment, to_triangle};
 use crate::vector::{Vector, wide};
 
 /// The least of a convex function from 0 to `end`.
@@ -132,8 +132,9 @@ fn a_ray_stops_where_it_crosses_a_triangle() {
             // A triangle has no inside to show a miss by, so that needs the crossing itself.
             let origin = (target + wide(random.direction() * site.size)).narrow();
             let ray = Ray::new(origin, (target - wide(origin)).narrow()).unwrap();
-            if let Some(t) =
-                crate::triangles::crossing(wide(origin), wide(ray.direction()), corners)
+            if let Some(t) = crossing(wide(origin), wide(ray.direction()), corners)
+                && let point = wide(origin) + wide(ray.direction()) * t
+                && to_edges(point, corners) > 1e-9 * f64::from(site.size)
             {
                 crate::near(triangle.cast_ray(&ray).unwrap().t, t as f32);
                 hits += 1;

@@ -120,6 +120,27 @@ fn no_short_ray_leaks_through_an_inner_edge_or_vertex() {
     });
 }
 
+/// What counts as rounding must grow with a surface that an edit moves far from its origin.
+#[test]
+fn a_ray_that_ends_on_a_surface_hits_after_an_edit_has_raised_it() {
+    let random = &mut Random(1);
+    for _ in 0..50 {
+        let height = random.between(1e6, 1e9);
+        let mut field = HeightField::new([2; 2], [2.0; 2], [0.0; 4]).unwrap();
+        let corners = [0, 1].map(|part| field.triangle(part).unwrap()).concat();
+        let mut mesh = Mesh::from_triangles(corners.clone(), [[0, 1, 2], [3, 4, 5]]).unwrap();
+        mesh.deform(corners.iter().map(|corner| corner + Vector3::y() * height)).unwrap();
+        (0..4).for_each(|at| field.set_height([at % 2, at / 2], height).unwrap());
+        for surface in [Object::new(field), Object::new(mesh)] {
+            for _ in 0..20 {
+                let (from, to) = (random.in_cube(1.0), random.in_cube(0.9));
+                let ray = Ray::between(from, [to.x, height, to.z]).unwrap();
+                assert_eq!(surface.cast_ray(&ray).map(|hit| hit.t), Some(1.0), "{ray:?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_field_with_a_side_of_no_length_is_still_met() {
     for size in [[0.0, 2.0], [2.0, 0.0], [0.0, 0.0], [1e-44, 2.0]] {
