@@ -56,10 +56,13 @@ fn a_nearest_point_in_f32_is_that_of_the_finest_accuracy() {
         Form::Cylinder(0.0, 1.0),
         Form::Cylinder(0.4, 1.0),
         Form::Cuboid([1.0, 0.6, 0.3]),
+        Form::Points(vec![[0.5, 0.0, 0.1], [-0.4, 0.3, 0.0], [0.0, -0.2, 0.6]]),
+        Form::Points(vec![[0.5, 0.4, 0.1], [-0.5, 0.4, 0.1], [0.3, 0.55, 0.25]]),
     ];
-    for seed in 0..crate::rounds(120) {
+    for seed in 0..crate::rounds(300) {
         let random = &mut Random(seed);
-        let (form, size) = (&solids[seed as usize % 7], [1e-6, 1e-3, 1.0, 1e3][random.below(4)]);
+        let (form, size) =
+            (&solids[random.below(solids.len())], [1e-6, 1e-3, 1.0, 1e3][random.below(4)]);
         let [own, _] = twins(form, size, seed, random);
         for reach in [0.3, 1.0, 1e3].repeat(20) {
             let point = own.position() + random.in_cube(reach * size);

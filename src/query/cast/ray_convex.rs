@@ -6,7 +6,7 @@ use super::toi::onto_ball;
 use super::wanted::Wanted;
 use crate::accuracy::Accuracy;
 use crate::math::tolerance::{F32_ROUNDING, RESOLUTION, SKEW};
-use crate::math::{Each, Mat3, Vec3, clamp, max, min, sqrt};
+use crate::math::{Each, Vec3, clamp, max, min, sqrt};
 use crate::query::narrow::TOO_CLOSE;
 use crate::ray::Line;
 use crate::shape::{
@@ -103,9 +103,9 @@ fn cast_at_box(instance: &Instance, cuboid: &Cuboid, line: &Line) -> Option<RayH
         return Some(ExactRayHit::on_solid(t, normal, 0).rounded(line));
     }
     // The cofactors give the local frame times the determinant, whose sign a box does not show.
-    let [x, y, z] = instance.placement.linear().columns();
-    let cofactors = Mat3::new(y.cross(z), z.cross(x), x.cross(y));
-    let half = cuboid.half() * x.dot(cofactors.x);
+    let linear = instance.placement.linear();
+    let cofactors = linear.cofactors();
+    let half = cuboid.half() * linear.x.dot(cofactors.x);
     let RayEntry::At { t, normal } = enter_box(half, &about.seen_through(&cofactors)) else {
         return None;
     };

@@ -46,8 +46,8 @@ fn next(lanes: f32x4) -> f32x4 {
 }
 
 impl Overlap {
-    /// `halves` are the subject's, `middle` is the depth at its centre, and `rims` are the window's least
-    /// and greatest coordinates. None for a subject that is too wide or too thin.
+    /// `halves` are the subject's, `middle` is the depth at its centre, and `rims` are the
+    /// window's least and greatest coordinates. None for a subject that is too wide or too thin.
     #[inline]
     fn new([across, along]: [[f32; 3]; 2], middle: f32, rims: [[f32; 2]; 2]) -> Option<Self> {
         let area = across[0] * along[1] - across[1] * along[0];

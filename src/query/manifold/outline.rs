@@ -146,7 +146,8 @@ impl<const N: usize> Edges<'_, N> {
 }
 
 impl Crossings {
-    /// `heights` gives those of the two ends above each of `count` edges. An end that is within the slack of an edge stands for its crossing.
+    /// `heights` gives those of the two ends above each of `count` edges. An end that is within
+    /// the slack of an edge stands for its crossing.
     #[inline]
     pub(super) fn new(count: usize, heights: impl Fn(usize) -> [f32x4; 2]) -> Self {
         let (mut missed, mut marginal) = (f32x4::ZERO, f32x4::ZERO);

@@ -88,14 +88,15 @@ impl PointQuery<'_> {
     /// None beside the surface, where the rounding of `f32` would be much of the distance.
     #[inline]
     fn in_f32(self, shape: &impl BuiltIn, accuracy: Accuracy) -> Option<NearestPoint> {
-        let Instance { placement, margin, .. } = self.instance;
+        let Instance { placement, margin, bounding_radius, .. } = self.instance;
         let local = RoundedPoint::exact(self.point).seen_from(self.instance)?;
-        let offset = dots(&placement.columns, &spread(shape.excess(local.position, placement)?));
+        let (excess, depth) = shape.excess(local.position, placement)?;
+        let offset = dots(&placement.columns, &spread(excess));
         let distance = root(sum(offset * offset));
-        // The origin is inside, so no length on the way here is more than that from it. The last
-        // term covers squares that underflow.
-        let error = 0.5 * TRANSPOSED * sum((self.point - placement.position).abs()) + 2e-9;
-        let is_inside = (shape.level_set(local.position)? < -local.error) & (distance == 0.0);
+        // The last term covers squares that underflow.
+        let extent = sum((self.point - placement.position).abs()) + bounding_radius;
+        let error = 0.5 * TRANSPOSED * extent + 2e-9;
+        let is_inside = (depth > local.error) & (distance == 0.0);
         let is_clear = is_inside | (error < distance * min(accuracy.max_error(), ROUNDED));
         (is_clear & (*margin == 0.0)).then(|| {
             let [x, y, z, _] = (self.point - offset).to_array();

@@ -98,10 +98,10 @@ pub(crate) trait BuiltIn: Shape {
         self.level_set(f32x4::ZERO).map_or(0.0, |level| max(-level, 0.0))
     }
 
-    /// How far `point` is past the shape's nearest point, which is zero inside. That point must be
-    /// the nearest under `placement` too, which does not shear.
+    /// How far `point` is past the shape's nearest point, which is zero inside, and how deep it is at
+    /// least. That point must be the nearest under `placement` too, which does not shear.
     #[inline]
-    fn excess(&self, _point: f32x4, _placement: &Placement) -> Option<f32x4> {
+    fn excess(&self, _point: f32x4, _placement: &Placement) -> Option<(f32x4, f32)> {
         None
     }
 

@@ -151,7 +151,7 @@ impl BuiltIn for Cone {
     }
 
     #[inline]
-    fn excess(&self, point: f32x4, placement: &Placement) -> Option<f32x4> {
+    fn excess(&self, point: f32x4, placement: &Placement) -> Option<(f32x4, f32)> {
         let Self { radius, height } = *self;
         let (from_axis, down) =
             (simd_radial(point).as_array()[0], height / 2.0 - point.as_array()[1]);
@@ -162,7 +162,8 @@ impl BuiltIn for Cone {
         let past_side = point * wide([aside, 0.0, aside]) + wide([0.0, along * height - down, 0.0]);
         let past_base = wide([0.0, min(height - down, 0.0), 0.0]);
         let faces_side = (from_axis > radius) | (from_axis * height > down * radius);
-        (placement.similarity > 0.0).then(|| select_unpredictable(faces_side, past_side, past_base))
+        let excess = select_unpredictable(faces_side, past_side, past_base);
+        (placement.similarity > 0.0).then_some((excess, -self.level_set(point)?))
     }
 
     /// The base or a line down the side.

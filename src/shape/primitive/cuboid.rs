@@ -189,9 +189,9 @@ impl BuiltIn for Cuboid {
     }
 
     #[inline]
-    fn excess(&self, point: f32x4, _: &Placement) -> Option<f32x4> {
+    fn excess(&self, point: f32x4, _: &Placement) -> Option<(f32x4, f32)> {
         let half = wide(self.size) * f32x4::HALF;
-        Some(point - point.lane_max(-half).lane_min(half))
+        Some((point - point.lane_max(-half).lane_min(half), -self.level_set(point)?))
     }
 
     fn face(&self, toward: &Facing, feature: &mut Feature) -> bool {

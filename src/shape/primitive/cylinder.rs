@@ -124,12 +124,13 @@ impl BuiltIn for Cylinder {
     }
 
     #[inline]
-    fn excess(&self, point: f32x4, placement: &Placement) -> Option<f32x4> {
+    fn excess(&self, point: f32x4, placement: &Placement) -> Option<(f32x4, f32)> {
         let (from_axis, y) = (simd_radial(point).as_array()[0], point.as_array()[1]);
         let aside = max(from_axis - self.radius, 0.0) / from_axis;
         let above = y - min(max(y, -self.height / 2.0), self.height / 2.0);
+        let excess = point * wide([aside, 0.0, aside]) + wide([0.0, above, 0.0]);
         (placement.similarity > 0.0 || placement.scale[0] == placement.scale[2])
-            .then(|| point * wide([aside, 0.0, aside]) + wide([0.0, above, 0.0]))
+            .then_some((excess, -self.level_set(point)?))
     }
 
     /// A cap or a line down the side.

@@ -9,12 +9,15 @@ use super::built_in::{BuiltIn, Skeleton};
 use super::interval::RayEntry;
 use crate::error::Error;
 use crate::limits;
-use crate::math::lanes::{sum, wide, widened};
+use crate::math::lanes::{by_axis, cross, dots, greatest, spread, sum, turned, wide, widened};
 use crate::math::tolerance::RESOLUTION;
-use crate::math::{Affine, Each, Mat3, Vec3, max, min};
+use crate::math::{Affine, Each, Mat3, Placement, Vec3, max, min};
 use crate::ray::Line;
 use crate::shape::support::{Shape, support_from_f64};
 use crate::tree::Box3;
+
+/// The least squared height of a triangle that `f32` projects onto, relative to its longest side.
+const STOUT: f32 = 0.04;
 
 /// A two-sided triangle. A collapsed one acts as the segment or the point that it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,6 +91,30 @@ impl BuiltIn for Triangle {
     #[inline]
     fn inner_radius(&self) -> f32 {
         0.0
+    }
+
+    /// Each edge takes a lane. None for a sliver, whose normal `f32` does not resolve.
+    #[inline]
+    fn excess(&self, point: f32x4, placement: &Placement) -> Option<(f32x4, f32)> {
+        let [a, b, c] = self.vertices.each(|vertex| wide(vertex.into()));
+        let (edges, spokes) =
+            ([b - a, c - b, a - c, b - a], [a, b, c, a].each(|from| point - from));
+        let (normal, along, from) = (cross(edges[0], edges[1]), by_axis(edges), by_axis(spokes));
+        let (squares, area) = (dots(&along, &along), sum(normal * normal));
+        let shares = dots(&along, &from) / squares;
+        let sides = [(1, 2), (2, 0), (0, 1)].each(|(i, j)| along[i] * from[j] - along[j] * from[i]);
+        let is_beyond = dots(&sides, &spread(normal)).simd_lt(f32x4::ZERO);
+        let (is_before, is_after) = (shares.simd_le(f32x4::ZERO), shares.simd_ge(f32x4::ONE));
+        let holds = is_beyond & !(is_before | is_after) | is_before & turned(turned(is_after));
+        let (holders, longest) = (holds.to_bitmask() & 0b111, greatest(squares));
+        let edge = holders.trailing_zeros() as usize % 4;
+        let past_rim = spokes[edge] - edges[edge] * f32x4::splat(max(shares.as_array()[edge], 0.0));
+        let past_face = normal * f32x4::splat(sum(normal * spokes[0]) / area);
+        let is_stout = (area > STOUT * longest * longest) & (1e-12..1e12).contains(&longest);
+        // Rounding can leave a point between two regions.
+        let is_placed = (holders != 0) | is_beyond.none();
+        (is_stout & is_placed & (placement.similarity > 0.0))
+            .then_some((select_unpredictable(holders == 0, past_face, past_rim), 0.0))
     }
 
     /// The height above its plane, or less.
