@@ -15,7 +15,7 @@ use workloads::{Random, convex_shapes, ground, ground_builder, ground_field};
 type Outcome<T = ()> = Result<T, Error>;
 
 /// Any change to a solver's arithmetic changes this. A profile, a feature or a target must not.
-pub(crate) const PINNED: u64 = 0x422C_120F_2DAF_903A;
+pub(crate) const PINNED: u64 = 0xC558_00D2_DA8D_ECEC;
 const FRAMES: u32 = 160;
 /// More than one thread's share of objects and of pairs.
 const BODIES: usize = 640;

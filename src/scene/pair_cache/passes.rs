@@ -112,6 +112,10 @@ impl PairCache {
         let Some(batch) = batch_at(2) else { return };
         also(&batch.each(|index| {
             let pair = self.list.at(index);
+            // Threads may have found it apart since it was queued.
+            if pair.separation > store.settings().contacts.look_ahead() {
+                return [0; 2];
+            }
             let entries = pair.slots.each(|slot| store.entry(slot));
             entries.each(Entry::prefetch_labels);
             if pair.is_unknown() {
@@ -184,10 +188,10 @@ impl PairCache {
 
         use rayon::prelude::*;
 
-        const SHARE: usize = 256;
+        const SHARE: usize = 512;
         let run = |start: usize| {
             let (mut tested, mut answers, mut need_of) =
-                (Vec::with_capacity(SHARE), Vec::new(), judge());
+                (Vec::with_capacity(SHARE), Vec::with_capacity(SHARE), judge());
             for place in start..self.queue.len().min(start + SHARE) {
                 self.prefetch(store, place, |_| {});
                 let (index, mut pair) = (self.queue[place], *self.pair(self.queue[place]));
@@ -202,11 +206,17 @@ impl PairCache {
         let starts = (0..self.queue.len()).into_par_iter().step_by(SHARE);
         for (tested, answers) in starts.with_max_len(1).map(run).collect::<Vec<_>>() {
             self.narrow_tests += tested.len();
-            tested.iter().for_each(|&(index, _)| prefetch(&self.list.at(index).slots));
-            tested.into_iter().for_each(|(index, pair)| *self.list.at_mut(index) = pair);
-            answers
-                .into_iter()
-                .for_each(|(index, answer)| self.data.record(self.list.at_mut(index), answer));
+            let mut answers = answers.into_iter().peekable();
+            for (place, &(index, pair)) in tested.iter().enumerate() {
+                if let Some(&(ahead, _)) = tested.get(place + 4 * BATCH) {
+                    prefetch(&self.list.at(ahead).slots);
+                }
+                let cached = self.list.at_mut(index);
+                *cached = pair;
+                if let Some((_, answer)) = answers.next_if(|answer| answer.0 == index) {
+                    self.data.record(cached, answer);
+                }
+            }
         }
     }
 }
