@@ -3,7 +3,7 @@
 use slotmap::DefaultKey;
 
 use super::contacts::ContactOptions;
-use super::entry::{Drift, Edit, EditGuard, Entry, Settings, surrounds};
+use super::entry::{AHEAD, Drift, Edit, EditGuard, Entry, Settings, surrounds};
 use super::id::{ObjectId, new_tag, slot_of};
 use super::keys::KeyPool;
 use crate::accuracy::Accuracy;
@@ -256,10 +256,14 @@ impl ObjectStore {
 
     /// Subtracts `offset` from every position, and gives `shifted` each slot with what that did.
     pub(super) fn shift(&mut self, offset: [f32; 3], mut shifted: impl FnMut(u32, &Entry, Edit)) {
-        let slots = (0..).zip(self.entries.all_mut().iter_mut().zip(self.drifts.all_mut()));
-        for (slot, (entry, drift)) in slots.filter(|(_, (entry, _))| !entry.is_vacant()) {
-            let edit = entry.shift(drift, offset, &self.settings);
-            shifted(slot, entry, edit);
+        let (entries, drifts) = (self.entries.all_mut(), self.drifts.all_mut());
+        for (slot, drift) in drifts.iter_mut().enumerate() {
+            entries.get(slot + AHEAD).into_iter().for_each(Entry::prefetch);
+            let entry = &mut entries[slot];
+            if !entry.is_vacant() {
+                let edit = entry.shift(drift, offset, &self.settings);
+                shifted(slot as u32, entry, edit);
+            }
         }
     }
 

@@ -5,7 +5,6 @@ use alloc::sync::Arc;
 use super::{Child, Compound, CompoundData, Leaf};
 use crate::error::Error;
 use crate::limits::{self, MAX_PARTS};
-use crate::math::Vec3;
 use crate::shape::EditLog;
 use crate::tree::Box3;
 
@@ -33,8 +32,7 @@ impl Compound {
         let bounds = child.checked_bounds()?;
         let data = Arc::make_mut(&mut self.0);
         let (number, margin) = (data.first_leaves[index] as usize, child.0.margin.into());
-        data.leaves[number] =
-            Leaf::new(&child.0.geometry, child.0.placement.frame(Vec3::ZERO), margin);
+        data.leaves[number] = Leaf::of(&child.0);
         core::mem::swap(&mut data.children[index], child);
         data.refit(number, &bounds, margin);
         Ok(())

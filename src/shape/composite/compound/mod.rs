@@ -77,11 +77,14 @@ impl Child {
     }
 
     fn leaf(&self, index: usize) -> Leaf {
-        let Instance { geometry, placement, margin, .. } = &self.0;
-        let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
+        let Instance { placement, margin, .. } = &self.0;
         match self.compound().map(|inner| &inner.leaves[index]) {
-            None => Leaf::new(geometry, frame, margin),
-            Some(leaf) => Leaf::new(&leaf.geometry, frame.after(&leaf.frame), margin + leaf.margin),
+            None => Leaf::of(&self.0),
+            Some(leaf) => Leaf::new(
+                &leaf.geometry,
+                placement.frame(Vec3::ZERO).after(&leaf.frame),
+                f64::from(*margin) + leaf.margin,
+            ),
         }
     }
 
@@ -112,7 +115,18 @@ struct Leaf {
 }
 
 impl Leaf {
+    /// For a child that is no compound.
     #[inline]
+    fn of(Instance { geometry, placement, margin, .. }: &Instance) -> Self {
+        let (frame, margin) = (placement.frame(Vec3::ZERO), f64::from(*margin));
+        // A matrix that was rounded from a quaternion is close enough, and bones are posed so.
+        if !placement.is_matrix() && placement.scale == [placement.similarity; 3] {
+            let similarity = placement.similarity.into();
+            return Self { geometry: geometry.clone(), frame, similarity, margin };
+        }
+        Self::new(geometry, frame, margin)
+    }
+
     fn new(geometry: &Geometry, frame: Affine, margin: f64) -> Self {
         let similarity = frame.linear.similarity_within(SIMILARITY / 4.0);
         Self { geometry: geometry.clone(), frame, similarity, margin }
