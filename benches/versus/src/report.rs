@@ -159,7 +159,8 @@ pub fn duration(seconds: f64) -> String {
 
 impl Report {
     pub fn wants(&self, name: &str) -> bool {
-        self.prefix.split(',').any(|prefix| name.starts_with(prefix)) || self.prefix.starts_with("all")
+        self.prefix.split(',').any(|prefix| name.starts_with(prefix))
+            || self.prefix.starts_with("all")
     }
 
     /// Whether any row that starts with `family` may be wanted, so that its set-up is needed.
