@@ -44,7 +44,7 @@ pub fn twins(form: &Form, size: f32, seed: u64, random: &mut Random) -> [Object;
         .margin(if seed % 4 == 3 { 0.1 * size } else { 0.0 })
         .build()
         .unwrap();
-    if seed % 5 != 0 {
+    if !seed.is_multiple_of(5) {
         own.set_orientation(random.orientation()).unwrap();
     }
     if seed % 5 > 2 {
