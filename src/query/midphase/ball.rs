@@ -44,7 +44,7 @@ impl MidPhase<'_> {
         let rounding = 2.0 * f32::EPSILON * center.magnitude() + 1e-18;
         let reach = |limit: f64| (max(limit + radius, 0.0) * density) as f32 + rounding;
         let (extent, bound) =
-            (center.magnitude() + surface.bounds().magnitude(), [x, y, z, reach(self.limit)]);
+            (center.magnitude() + surface.magnitude(), [x, y, z, reach(self.limit)]);
         (extent + bound[3] < 1e9).then_some(())?;
         let mut visit = |packet: &Packet| {
             let mut lanes = body.kept_lanes(surface, packet, packet.boxes().reaching(bound));
